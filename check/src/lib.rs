@@ -1,0 +1,3 @@
+//! Play a match and tell whether a Quake 3 game and cgame agree.
+
+#![forbid(unsafe_code)]

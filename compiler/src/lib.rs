@@ -1,0 +1,3 @@
+//! A C compiler, assembler and linker for QVM bytecode.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,1 @@
+//! Compile QVM bytecode to machine code with Cranelift.

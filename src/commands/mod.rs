@@ -1,0 +1,23 @@
+//! One module per subcommand, each with an `Args` and its `run`.
+
+use clap::Subcommand;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {}
+
+/// What a command found out about the thing that it examined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    /// All is well: status 0.
+    Pass,
+    /// The thing examined is at fault: status 1.
+    Fail,
+    /// The command has said why it could not tell: status 2.
+    Inconclusive,
+}
+
+impl Command {
+    pub(crate) fn run(self) -> anyhow::Result<Outcome> {
+        match self {}
+    }
+}

@@ -1,0 +1,3 @@
+//! A headless Quake 3 engine, as game and cgame modules see it.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,1 @@
+//! The `qvm` command, run as a user runs it.

@@ -1,0 +1,1 @@
+//! The second suite: tests against a real engine, real maps and a real mod.

@@ -1,0 +1,3 @@
+//! Quake 3 maps: collision, visibility and a built-in arena.
+
+#![forbid(unsafe_code)]
