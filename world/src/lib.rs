@@ -1,3 +1,40 @@
 //! Quake 3 maps: collision, visibility and a built-in arena.
+//!
+//! A [`Map`] is checked once, when it is parsed. After that it never changes, so threads can share
+//! it, and no query on it allocates, fails or panics. Box traces give the same bits as ioquake3
+//! built with IEEE arithmetic, which is why the order of float operations here is never arbitrary.
+//!
+//! ```
+//! use qvmkit_world::{Contents, Map, Shape, Sweep, Vec3, arena};
+//!
+//! let map = Map::parse(arena::bsp())?;
+//! let drop = Sweep::ray(Vec3::new(0.0, 0.0, 64.0), Vec3::new(0.0, 0.0, -64.0), Contents::SOLID);
+//! let floor = map.trace(&drop, Shape::WORLD);
+//! assert_eq!(floor.plane.normal, Vec3::Z);
+//! assert_eq!(floor.end.z, 0.125);
+//! # Ok::<(), qvmkit_world::MapError>(())
+//! ```
 
 #![forbid(unsafe_code)]
+
+pub mod arena;
+mod brush;
+mod bsp;
+mod entities;
+mod geometry;
+mod map;
+mod material;
+mod patch;
+mod trace;
+mod tree;
+mod visibility;
+
+pub use glam::Vec3;
+
+pub use crate::bsp::MapError;
+pub use crate::entities::{Entity, next_token};
+pub use crate::geometry::{Axes, Bounds, Plane};
+pub use crate::map::{Map, ModelId};
+pub use crate::material::{Contents, SurfaceFlags};
+pub use crate::trace::{Hull, Placement, Shape, Sweep, Trace};
+pub use crate::visibility::{Area, AreaPortals, Cluster, Leaf, PortalError};
