@@ -1,0 +1,131 @@
+//! Runs the handlers, and does for them whatever is slow, rare or needs the host.
+
+use std::ops::ControlFlow;
+
+use super::Code;
+use super::machine::{Op, Registers, State, Stop};
+use crate::backend::{Activation, FunctionId};
+use crate::{CodeAddress, Fault, FaultKind};
+
+/// The handlers get fuel a sip at a time, and so return here often. That keeps the host's stack
+/// small even if the optimiser has left one of their tail calls a call.
+const SIP: i64 = 1 << 14;
+
+pub(super) fn run(code: &Code, activation: &mut Activation<'_>) -> Result<i32, Fault> {
+    let (base, layout) = (activation.base(), activation.layout());
+    let parked = Registers {
+        ip: code.translated(FunctionId(0)),
+        frame: base.wrapping_add(activation.sp() as usize),
+        base,
+        mask: layout.mask(),
+        acc: 0,
+        float_acc: 0.0,
+    };
+    let state = State {
+        code,
+        fuel: 0,
+        stack_floor: base.wrapping_add(layout.stack_floor as usize),
+        calls: Vec::with_capacity(32),
+        target: 0,
+        parked,
+    };
+    let mut driver = Driver { activation, state, saved_temps: Vec::new() };
+    let result = driver.run();
+    driver.return_fuel();
+    result.map_err(|fault| fault.through(&code.module, driver.stack()))
+}
+
+struct Driver<'a, 'host> {
+    activation: &'a mut Activation<'host>,
+    state: State<'a>,
+    saved_temps: Vec<u8>,
+}
+
+impl<'a> Driver<'a, '_> {
+    fn run(&mut self) -> Result<i32, Fault> {
+        self.take_fuel();
+        loop {
+            // SAFETY: `ip` is at `vmMain`'s first op, or where a handler or `help` has left it.
+            let stop = unsafe { self.state.parked.resume(&mut self.state) };
+            if self.help(stop)?.is_break() {
+                return Ok(self.state.parked.acc as i32);
+            }
+        }
+    }
+
+    /// Either finishes the op that stopped, or removes what kept it from running.
+    #[inline]
+    fn help(&mut self, stop: Stop) -> Result<ControlFlow<()>, Fault> {
+        const RUN_AGAIN: Result<ControlFlow<()>, Fault> = Ok(ControlFlow::Continue(()));
+        let (op, target) = (self.op(self.state.parked.ip), self.state.target);
+        match stop {
+            #[cfg(not(tail_calls))]
+            Stop::Next => return RUN_AGAIN,
+            Stop::Finished => return Ok(ControlFlow::Break(())),
+            Stop::Refuel => {
+                self.return_fuel();
+                if *self.activation.fuel() < 0 {
+                    self.activation.refuel()?;
+                }
+                self.take_fuel();
+            }
+            Stop::Call if (target as i32) < 0 => self.state.parked.acc = self.trap(!target)? as u32,
+            Stop::Call => {
+                let (code, target) = (self.state.code, CodeAddress(target));
+                code.translated(code.module.function_id(target).ok_or(FaultKind::BadCall(target))?);
+                return RUN_AGAIN;
+            }
+            Stop::GrowCalls => {
+                self.state.calls.reserve(1);
+                return RUN_AGAIN;
+            }
+            Stop::Copy => self.activation.copy(target, self.state.parked.acc, op.b)?,
+            Stop::SaveTemps => {
+                let temps = &self.activation.scratch()[..op.a as usize * 4];
+                self.saved_temps.extend_from_slice(temps);
+            }
+            Stop::RestoreTemps => {
+                let len = op.a as usize * 4;
+                let saved = self.saved_temps.drain(self.saved_temps.len() - len..);
+                self.activation.scratch()[..len].copy_from_slice(saved.as_slice());
+            }
+            Stop::StackOverflow => return Err(FaultKind::StackOverflow.into()),
+            Stop::DivisionByZero => return Err(FaultKind::DivisionByZero.into()),
+            Stop::BadJump => return Err(FaultKind::BadJump(CodeAddress(target)).into()),
+            Stop::Undefined => return Err(FaultKind::Undefined.into()),
+        }
+        Ok(self.state.parked.advance().map_break(drop))
+    }
+
+    #[inline]
+    fn trap(&mut self, number: u32) -> Result<i32, Fault> {
+        let sp = self.state.parked.sp();
+        if let Some(intrinsic) = self.state.code.intrinsics.get(number) {
+            return self.activation.intrinsic(intrinsic, sp);
+        }
+        self.return_fuel();
+        let result = self.activation.trap(number, sp);
+        self.take_fuel();
+        result
+    }
+
+    fn take_fuel(&mut self) {
+        self.state.fuel = SIP.min(*self.activation.fuel());
+        *self.activation.fuel() -= self.state.fuel;
+    }
+
+    fn return_fuel(&mut self) {
+        *self.activation.fuel() += std::mem::take(&mut self.state.fuel);
+    }
+
+    /// The instruction that each guest function is at, innermost first.
+    fn stack(&self) -> impl Iterator<Item = CodeAddress> {
+        let waiting = self.state.calls.iter().rev().copied();
+        std::iter::once(self.state.parked.ip).chain(waiting).map(|ip| self.op(ip).at())
+    }
+
+    fn op(&self, ip: *const Op) -> &'a Op {
+        // SAFETY: `ip` and the return addresses point into `state.code`.
+        unsafe { &*ip }
+    }
+}

@@ -1,0 +1,55 @@
+//! Ways to run a module.
+
+use std::sync::Arc;
+
+use crate::backend::Activation;
+use crate::{Fault, Intrinsics, Module};
+
+/// A way to run modules, such as the [`Interpreter`](crate::Interpreter).
+pub trait Engine: Send + Sync {
+    /// Readies `module` to run. The program serves `intrinsics` without asking its host.
+    fn prepare(&self, module: &Module, intrinsics: &Intrinsics) -> Result<Program, EngineError>;
+}
+
+/// Why an engine cannot work on this machine.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct EngineError(String);
+
+impl EngineError {
+    #[doc(hidden)]
+    pub fn new(cause: impl ToString) -> Self {
+        Self(cause.to_string())
+    }
+}
+
+/// An engine's code for one module.
+pub trait Executable: Send + Sync {
+    /// Runs `vmMain` on an instance of the module that this was made from.
+    fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault>;
+}
+
+/// A module that is ready to run. Clones and instances share its code, across threads too.
+#[derive(Clone)]
+pub struct Program {
+    module: Module,
+    pub(crate) executable: Arc<dyn Executable>,
+}
+
+impl Program {
+    #[doc(hidden)]
+    pub fn new(module: &Module, executable: impl Executable + 'static) -> Self {
+        Self { module: module.clone(), executable: Arc::new(executable) }
+    }
+
+    /// The module that it was made from.
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+}
+
+impl std::fmt::Debug for Program {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Program").field("module", &self.module).finish_non_exhaustive()
+    }
+}

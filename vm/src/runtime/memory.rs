@@ -1,0 +1,117 @@
+//! Guest memory, as a host sees it.
+
+use std::ffi::CStr;
+use std::ops::Range;
+
+use bytemuck::{AnyBitPattern, NoUninit};
+
+use crate::module::Layout;
+use crate::{Address, Fault, FaultKind, Module};
+
+/// An instance's data, variables and stack.
+///
+/// An address wraps around at the size of memory, as it does for the module's own loads and
+/// stores. A range that would cross the end is a fault.
+pub struct Memory {
+    /// The image, then the spare bytes, then the engine's scratch space.
+    bytes: Vec<u8>,
+    layout: Layout,
+}
+
+impl Memory {
+    pub(crate) fn new(module: &Module) -> Self {
+        let (image, layout) = (module.image(), module.layout());
+        let mut bytes = vec![0; (layout.scratch() + Layout::SCRATCH) as usize];
+        let (data, rest) = bytes.split_at_mut(image.data.len());
+        data.copy_from_slice(&image.data);
+        rest[..image.lit.len()].copy_from_slice(&image.lit);
+        Self { bytes, layout }
+    }
+
+    /// All of it.
+    #[inline]
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes[..self.layout.size as usize]
+    }
+
+    /// The `len` bytes at `address`.
+    #[inline]
+    pub fn bytes(&self, address: Address, len: usize) -> Result<&[u8], Fault> {
+        Ok(&self.bytes[self.range(address, len)?])
+    }
+
+    /// The `len` bytes at `address`, to write.
+    #[inline]
+    pub fn bytes_mut(&mut self, address: Address, len: usize) -> Result<&mut [u8], Fault> {
+        let range = self.range(address, len)?;
+        Ok(&mut self.bytes[range])
+    }
+
+    /// The C string at `address`, without its NUL.
+    #[inline]
+    pub fn c_str(&self, address: Address) -> Result<&[u8], Fault> {
+        let text = CStr::from_bytes_until_nul(&self.as_bytes()[self.wrap(address)..]);
+        text.map(CStr::to_bytes).map_err(|_| FaultKind::UnterminatedString(address).into())
+    }
+
+    /// The value at `address`, which need not be aligned.
+    #[inline]
+    pub fn read<T: AnyBitPattern>(&self, address: Address) -> Result<T, Fault> {
+        self.bytes(address, size_of::<T>()).map(bytemuck::pod_read_unaligned)
+    }
+
+    /// Stores `value` at `address`, which need not be aligned.
+    #[inline]
+    pub fn write<T: NoUninit>(&mut self, address: Address, value: &T) -> Result<(), Fault> {
+        self.bytes_mut(address, size_of::<T>())?.copy_from_slice(bytemuck::bytes_of(value));
+        Ok(())
+    }
+
+    /// Copies between two ranges, which may overlap.
+    #[inline]
+    pub(crate) fn copy(&mut self, to: Address, from: Address, len: usize) -> Result<(), Fault> {
+        let (to, from) = (self.range(to, len)?, self.range(from, len)?);
+        self.bytes.copy_within(from, to.start);
+        Ok(())
+    }
+
+    /// The word that `LOAD4` would find at `address`.
+    #[inline]
+    pub(crate) fn word(&self, address: Address) -> u32 {
+        bytemuck::pod_read_unaligned(&self.bytes[self.wrap(address)..][..4])
+    }
+
+    #[inline]
+    pub(crate) fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    pub(crate) fn scratch(&mut self) -> &mut [u8] {
+        &mut self.bytes[self.layout.scratch() as usize..]
+    }
+
+    #[inline]
+    pub(crate) fn base(&mut self) -> *mut u8 {
+        self.bytes.as_mut_ptr()
+    }
+
+    #[inline]
+    fn wrap(&self, address: Address) -> usize {
+        (address.0 & self.layout.mask()) as usize
+    }
+
+    #[inline]
+    fn range(&self, address: Address, len: usize) -> Result<Range<usize>, Fault> {
+        let start = self.wrap(address);
+        if len > self.layout.size as usize - start {
+            return Err(FaultKind::OutOfBounds { address, len }.into());
+        }
+        Ok(start..start + len)
+    }
+}
+
+impl std::fmt::Debug for Memory {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Memory").field("size", &self.layout.size).finish_non_exhaustive()
+    }
+}
