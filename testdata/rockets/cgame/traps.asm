@@ -1,0 +1,32 @@
+; The engine's services. Trap n is a call to address -1 - n.
+code
+equ trap_Print                      -1
+equ trap_Error                      -2
+equ trap_Argv                       -9
+equ trap_AddCommand                -16
+equ trap_CM_LoadMap                -19
+equ trap_CM_NumInlineModels        -20
+equ trap_CM_InlineModel            -21
+equ trap_CM_BoxTrace               -26
+equ trap_CM_TransformedBoxTrace    -27
+equ trap_S_ClearLoopingSounds      -31
+equ trap_S_AddLoopingSound         -32
+equ trap_S_UpdateEntityPosition    -33
+equ trap_S_Respatialize            -34
+equ trap_S_RegisterSound           -35
+equ trap_R_LoadWorldMap            -37
+equ trap_R_RegisterModel           -38
+equ trap_R_ClearScene              -41
+equ trap_R_AddRefEntityToScene     -42
+equ trap_R_RenderScene             -45
+equ trap_GetGlconfig               -50
+equ trap_GetGameState              -51
+equ trap_GetCurrentSnapshotNumber  -52
+equ trap_GetSnapshot               -53
+equ trap_GetServerCommand          -54
+equ trap_GetCurrentCmdNumber       -55
+equ trap_GetUserCmd                -56
+equ trap_SetUserCmdValue           -57
+equ sin                           -104
+equ cos                           -105
+equ sqrt                          -107
