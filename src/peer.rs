@@ -1,0 +1,167 @@
+//! Runs a game module in another engine's dedicated server, with no game data and no network.
+
+use std::fmt;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use qvmkit_world::arena;
+
+const GAME_FOLDER: &str = "qvmkit";
+const STARTUP_TIME: Duration = Duration::from_secs(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(2);
+const MOST_OUTPUT: u64 = 16 << 20;
+
+/// An ioquake3 or Quake3e server that is known to start.
+pub(crate) struct Peer {
+    program: PathBuf,
+    /// Its name and version, in its own words.
+    banner: String,
+}
+
+/// How a peer runs bytecode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Interpreter,
+    Jit,
+}
+
+/// One start of a peer.
+pub(crate) struct Job<'a> {
+    /// The bytes of the game module.
+    pub(crate) module: &'a [u8],
+    pub(crate) mode: Mode,
+    pub(crate) cvars: &'a [(&'a str, &'a str)],
+    /// Whether frames follow the boot. The module must then send `quit` itself.
+    pub(crate) runs_frames: bool,
+    pub(crate) time_limit: Duration,
+}
+
+/// What became of a [`Job`].
+pub(crate) struct Transcript {
+    /// All that the engine and the module printed.
+    pub(crate) output: String,
+    /// `None` if the engine was stopped at the time limit.
+    pub(crate) status: Option<ExitStatus>,
+}
+
+impl Peer {
+    /// Starts the server once, to learn what it is.
+    pub(crate) fn open(program: &Path) -> Result<Peer> {
+        let output = launch(program, None, &["+quit".to_owned()], STARTUP_TIME)?.output;
+        let banner = output
+            .split_once("FS_Startup")
+            .and_then(|(opening, _)| opening.lines().find(|line| line.contains(char::is_numeric)))
+            .with_context(|| {
+                format!("{} is not an ioquake3 or Quake3e server", program.display())
+            })?;
+        let banner = banner.split_whitespace().take(2).collect::<Vec<_>>().join(" ");
+        Ok(Peer { program: program.to_owned(), banner })
+    }
+
+    /// The name and version that the server gives.
+    pub(crate) fn banner(&self) -> &str {
+        &self.banner
+    }
+
+    /// Quake3e calls itself `Q3 1.32e`. It stops a module after 2^20 traps in one call.
+    pub(crate) fn is_quake3e(&self) -> bool {
+        self.banner.starts_with("Q3 ") && self.banner.ends_with('e')
+    }
+
+    /// A name short enough to head a column.
+    pub(crate) fn name(&self) -> &str {
+        if self.is_quake3e() {
+            "Quake3e"
+        } else {
+            self.banner.split(' ').next().unwrap_or_default()
+        }
+    }
+
+    /// Boots a module in the built-in arena. A crash of the server is a result, not an error.
+    pub(crate) fn run(&self, job: &Job<'_>) -> Result<Transcript> {
+        let vm_game = match job.mode {
+            Mode::Interpreter => "1",
+            Mode::Jit => "2",
+        };
+        let cvars = [("vm_game", vm_game)].into_iter().chain(job.cvars.iter().copied());
+        let commands = cvars
+            .flat_map(|(name, value)| ["+set", name, value])
+            .chain(["+map", arena::NAME])
+            .chain((!job.runs_frames).then_some("+quit"));
+        let commands: Vec<_> = commands.map(str::to_owned).collect();
+        launch(&self.program, Some(job.module), &commands, job.time_limit)
+    }
+}
+
+impl Mode {
+    pub(crate) const ALL: [Mode; 2] = [Mode::Interpreter, Mode::Jit];
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Mode::Interpreter => "interp",
+            Mode::Jit => "jit",
+        })
+    }
+}
+
+/// Runs the server in a scratch folder, which is all that it reads and writes.
+fn launch(
+    program: &Path,
+    module: Option<&[u8]>,
+    commands: &[String],
+    time_limit: Duration,
+) -> Result<Transcript> {
+    let scratch = tempfile::tempdir().context("cannot make a scratch folder")?;
+    let root = scratch.path();
+    install_game(&root.join(GAME_FOLDER), module)
+        .with_context(|| format!("cannot write to {}", root.display()))?;
+    // A file keeps the two streams in order, and unlike a pipe it never makes the server wait.
+    let log_path = root.join("output.log");
+    let log = File::create(&log_path)?;
+    let mut server = Command::new(program)
+        .args(["+set", "net_enabled", "0", "+set", "dedicated", "1", "+set", "bot_enable", "0"])
+        .args(["+set", "com_basegame", GAME_FOLDER, "+set", "fs_basegame", GAME_FOLDER])
+        .args(["+set", "fs_basepath"])
+        .arg(root)
+        .args(["+set", "fs_homepath"])
+        .arg(root.join("home"))
+        .args(commands)
+        .stdin(Stdio::null())
+        .stdout(log.try_clone()?)
+        .stderr(log)
+        .spawn()
+        .with_context(|| format!("cannot start {}", program.display()))?;
+    let status = wait_or_kill(&mut server, time_limit)?;
+    let mut output = Vec::new();
+    File::open(log_path)?.take(MOST_OUTPUT).read_to_end(&mut output)?;
+    Ok(Transcript { output: String::from_utf8_lossy(&output).into_owned(), status })
+}
+
+fn install_game(folder: &Path, module: Option<&[u8]>) -> io::Result<()> {
+    fs::create_dir_all(folder.join("maps"))?;
+    fs::create_dir_all(folder.join("vm"))?;
+    // The engines take a missing or empty default.cfg for a broken installation.
+    fs::write(folder.join("default.cfg"), "//\n")?;
+    fs::write(folder.join(format!("maps/{}.bsp", arena::NAME)), arena::bsp())?;
+    module.map_or(Ok(()), |module| fs::write(folder.join("vm/qagame.qvm"), module))
+}
+
+fn wait_or_kill(server: &mut Child, time_limit: Duration) -> io::Result<Option<ExitStatus>> {
+    let started = Instant::now();
+    while started.elapsed() < time_limit {
+        if let Some(status) = server.try_wait()? {
+            return Ok(Some(status));
+        }
+        thread::sleep(POLL_INTERVAL);
+    }
+    server.kill()?;
+    server.wait()?;
+    Ok(None)
+}
