@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod peer;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
