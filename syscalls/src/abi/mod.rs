@@ -6,11 +6,13 @@
 mod client;
 mod entity;
 mod player;
+mod shared;
 
 pub(crate) use client::{GlConfig, Orientation, SnapshotHeader};
 pub use client::{RefEntity, View};
 pub use entity::{EntityNumber, EntityState, SharedEntity, Trace, Trajectory};
 pub use player::{ClientNumber, PlayerState, UserCmd};
+pub(crate) use shared::{Matrix, ScriptToken, VmCvar};
 
 /// The number of entity slots.
 pub const MAX_ENTITIES: usize = 1024;
@@ -22,6 +24,9 @@ pub const SNAPSHOT_SIZE: usize =
 
 pub(crate) const MAX_CLIENTS: usize = 64;
 pub(crate) const MAX_CONFIGSTRINGS: usize = 1024;
+/// The room for text in `gameState_t`.
+pub(crate) const GAMESTATE_TEXT: usize = 16_000;
+pub(crate) const GAMESTATE_SIZE: usize = MAX_CONFIGSTRINGS * 4 + GAMESTATE_TEXT + 4;
 
 #[cfg(test)]
 mod tests {

@@ -1,0 +1,87 @@
+//! `qvm run`: boots a game module.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use qvmkit_syscalls::{Clock, Ending, HostError, Mod, Server, Side};
+use qvmkit_vm::{Fault, FaultKind, Module};
+
+use super::Outcome;
+use crate::options::{MapOption, RunOptions};
+
+/// Boot a game module as a server would, and pass on what it prints
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  qvm run vm/qagame.qvm
+  qvm run mymod --data baseoa --map oa_dm1 --frames 200 --trace link")]
+pub(crate) struct Args {
+    /// A .qvm file, or a mod folder or pk3 that holds a game module
+    module: PathBuf,
+
+    /// How many server frames to run after booting
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    frames: u32,
+
+    #[command(flatten)]
+    options: RunOptions,
+
+    #[command(flatten)]
+    map: MapOption,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> anyhow::Result<Outcome> {
+        let (module, game_mod) = load(&self.module)?;
+        let setup = self.map.apply(self.options.setup(game_mod.as_ref().map(Mod::root))?)?;
+        let setup = setup.with_clock(Clock::Wall).with_output(io::stdout());
+        let program = self.options.engine().prepare(&module, &setup.intrinsics(Side::Game))?;
+
+        let mut server = Server::new(&program, &setup);
+        let result = play(&mut server, self.frames);
+        io::stdout().flush()?;
+        if let Some(Ending::MapChange(map)) = server.ending() {
+            writeln!(io::stderr(), "note: the run ends here, as the game asked for the map {map:?}")?;
+        }
+        result.map_or_else(|fault| report(&self.module, fault), |()| Ok(Outcome::Pass))
+    }
+}
+
+/// The game module, and the mod if it is in one.
+fn load(path: &Path) -> anyhow::Result<(Module, Option<Mod>)> {
+    if !Mod::is_at(path) {
+        let module = Module::open(path)?;
+        Side::Game.expect(&module).with_context(|| format!("cannot run {}", path.display()))?;
+        return Ok((module, None));
+    }
+    let game_mod = Mod::open(path)?;
+    let located = game_mod.module(Side::Game)?;
+    for note in &located.notes {
+        writeln!(io::stderr(), "warning: {note}")?;
+    }
+    Ok((located.module, Some(game_mod)))
+}
+
+fn play(server: &mut Server, frames: u32) -> Result<(), Fault> {
+    server.boot()?;
+    for _ in 0..frames {
+        if !server.is_running() {
+            break;
+        }
+        server.frame()?;
+    }
+    server.shutdown()
+}
+
+fn report(path: &Path, fault: Fault) -> anyhow::Result<Outcome> {
+    if fault.host_error().is_some_and(|error: &HostError| !error.blames_module()) {
+        return Err(fault.into());
+    }
+    let mut stderr = io::stderr().lock();
+    write!(stderr, "error: {} stopped: {fault}\n{}", path.display(), fault.backtrace())?;
+    if matches!(fault.kind(), FaultKind::TimedOut(_)) {
+        writeln!(stderr, "If it is only slow, allow it more with --time-limit SECONDS.")?;
+    }
+    Ok(Outcome::Fail)
+}

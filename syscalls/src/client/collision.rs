@@ -1,0 +1,83 @@
+//! cgame's traps that ask about the map.
+
+use qvmkit_vm::Memory;
+use qvmkit_world::{Bounds, Hull, Map, Placement, Shape};
+
+use crate::abi::EntityNumber;
+use crate::collision::{in_sight, model, model_shape, sweep, trace_result};
+use crate::error::Misuse;
+use crate::traps::CollisionCall;
+
+const CAPSULE_HANDLE: i32 = 254;
+const BOX_HANDLE: i32 = 255;
+
+/// The one box or capsule that cgame has last described, to stand for an entity.
+#[derive(Default)]
+pub(super) struct TempModel(Bounds);
+
+impl TempModel {
+    #[inline(always)]
+    pub(super) fn serve(
+        &mut self,
+        call: CollisionCall,
+        map: &Map,
+        memory: &mut Memory,
+    ) -> Result<i32, Misuse> {
+        use CollisionCall::*;
+        let hull = if matches!(call, CapsuleTrace(..) | PlacedCapsuleTrace(..)) {
+            Hull::Capsule
+        } else {
+            Hull::Box
+        };
+        Ok(match call {
+            ModelCount() => map.model_count() as i32,
+            InlineModel(index) => model(map, index).map(|_| index)?,
+            TempBox(mins, maxs) => self.describe(Bounds::new(mins, maxs), BOX_HANDLE),
+            TempCapsule(mins, maxs) => self.describe(Bounds::new(mins, maxs), CAPSULE_HANDLE),
+            Contents(point, handle) => map.contents_at(point, self.shape(map, handle)?).0 as i32,
+            PlacedContents(point, handle, origin, angles) => {
+                map.contents_at_placed(
+                    point,
+                    self.shape(map, handle)?,
+                    Placement { origin, angles },
+                )
+                .0 as i32
+            }
+            Trace(out, start, end, mins, maxs, handle, mask)
+            | CapsuleTrace(out, start, end, mins, maxs, handle, mask) => {
+                let sweep = sweep((start, end), (mins, maxs), mask, hull);
+                let trace = map.trace(&sweep, self.shape(map, handle)?);
+                out.write(memory, &trace_result(&trace, EntityNumber(0)));
+                0
+            }
+            PlacedTrace(out, start, end, mins, maxs, handle, mask, origin, angles)
+            | PlacedCapsuleTrace(out, start, end, mins, maxs, handle, mask, origin, angles) => {
+                let sweep = sweep((start, end), (mins, maxs), mask, hull);
+                let trace = map.trace_placed(
+                    &sweep,
+                    self.shape(map, handle)?,
+                    Placement { origin, angles },
+                );
+                out.write(memory, &trace_result(&trace, EntityNumber(0)));
+                0
+            }
+            InPvs(from, to) => in_sight(map, from, to).into(),
+            // The map is loaded already, and nothing leaves a mark on it.
+            LoadMap(_) | MarkFragments(..) => 0,
+            LoadModel(_) => return Err(Misuse::Unserved),
+        })
+    }
+
+    fn describe(&mut self, bounds: Bounds, handle: i32) -> i32 {
+        self.0 = bounds;
+        handle
+    }
+
+    fn shape(&self, map: &Map, handle: i32) -> Result<Shape, Misuse> {
+        model_shape(map, handle).or_else(|misuse| match handle {
+            BOX_HANDLE => Ok(Shape::Box(self.0)),
+            CAPSULE_HANDLE => Ok(Shape::Capsule(self.0)),
+            _ => Err(misuse),
+        })
+    }
+}

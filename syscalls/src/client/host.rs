@@ -1,0 +1,115 @@
+//! The client's state, and cgame's traps.
+
+use qvmkit_vm::{Address, Caller, Fault, Host, Memory};
+
+use super::collision::TempModel;
+use super::connection::Connection;
+use super::media::Media;
+use crate::error::{Misuse, Stop};
+use crate::services::Services;
+use crate::services::text::lossy;
+use crate::traps::{ClientCall, CollisionCall, MediaCall, Monitor, Serve, SharedCall, dispatch};
+use crate::{Setup, Side, limits};
+
+/// The engine cuts a longer client command.
+const MAX_COMMAND: usize = 1023;
+/// Enough that cgame loads player models at once.
+const MEMORY_REMAINING: i32 = 64 << 20;
+/// A stock cgame has two.
+const NOTED_BUFFERS: usize = 64;
+
+pub(super) struct CgameHost {
+    pub(super) services: Services,
+    pub(super) connection: Connection,
+    pub(super) media: Media,
+    temp_model: TempModel,
+    /// Commands for the server.
+    pub(super) outbox: Vec<String>,
+    pub(super) weapon: i32,
+    pub(super) snapshot_buffers: Vec<Address>,
+}
+
+impl Host for CgameHost {
+    fn trap(&mut self, number: u32, caller: &mut Caller<'_>) -> Result<i32, Fault> {
+        dispatch(self, number, caller)
+    }
+}
+
+impl Serve for CgameHost {
+    const SIDE: Side = Side::Cgame;
+
+    fn monitor(&mut self) -> &mut Monitor {
+        &mut self.services.monitor
+    }
+
+    #[inline(always)]
+    fn serve(&mut self, number: u32, caller: &mut Caller<'_>) -> Result<Option<i32>, Stop> {
+        if let Some(call) = SharedCall::decode(Self::SIDE, number, caller)? {
+            return self.services.serve(call, caller.memory_mut()).map(Some);
+        }
+        if let Some(call) = MediaCall::decode(Self::SIDE, number, caller)? {
+            return Ok(Some(self.media.serve(call, caller.memory_mut())?));
+        }
+        if let Some(call) = CollisionCall::decode(Self::SIDE, number, caller)? {
+            let map = self.services.level.map();
+            return Ok(Some(self.temp_model.serve(call, map, caller.memory_mut())?));
+        }
+        let call = ClientCall::decode(Self::SIDE, number, caller)?;
+        call.map(|call| self.serve_client(call, caller.memory_mut())).transpose()
+    }
+}
+
+impl CgameHost {
+    pub(super) fn new(setup: &Setup, configstrings: Vec<Vec<u8>>) -> Self {
+        Self {
+            services: Services::new(setup, Side::Cgame),
+            connection: Connection::new(configstrings),
+            media: Media::default(),
+            temp_model: TempModel::default(),
+            outbox: Vec::new(),
+            weapon: 0,
+            snapshot_buffers: Vec::new(),
+        }
+    }
+
+    pub(super) fn send(&mut self, command: &[u8]) -> Result<(), Misuse> {
+        limits::WAITING_COMMANDS.check(self.outbox.len() + 1)?;
+        self.outbox.push(lossy(&command[..command.len().min(MAX_COMMAND)]));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn serve_client(&mut self, call: ClientCall, memory: &mut Memory) -> Result<i32, Stop> {
+        use ClientCall::*;
+        let Self { connection, services, snapshot_buffers: buffers, .. } = self;
+        match call {
+            ConsoleCommand(text) => services.queue.append(text.get(memory))?,
+            ClientCommand(text) => self.send(text.get(memory))?,
+            GetGamestate(out) => connection.write_gamestate(out.bytes(), memory)?,
+            GetSnapshotNumber(number_out, time_out) => {
+                let (number, time) = connection.newest_snapshot();
+                number_out.write(memory, &number);
+                time_out.write(memory, &time);
+            }
+            GetSnapshot(number, out) => {
+                if buffers.len() < NOTED_BUFFERS && !buffers.contains(&out.address()) {
+                    buffers.push(out.address());
+                }
+                return Ok(connection.write_snapshot(number, out.bytes().get_mut(memory))?.into());
+            }
+            GetServerCommand(number) => {
+                return connection.run_command(number, services).map(i32::from);
+            }
+            GetCommandNumber() => return Ok(connection.inputs.newest()),
+            GetUserCmd(number, out) => {
+                return Ok(connection.write_input(number, out, memory)?.into());
+            }
+            SetUserCmdValue(weapon, _) => self.weapon = weapon,
+            MemoryRemaining() => return Ok(MEMORY_REMAINING),
+            // These are for completing names and for keys, and nobody is typing.
+            AddCommand(_) | RemoveCommand(_) | UpdateScreen() => {}
+            KeyIsDown(_) | KeyGetCatcher() | KeySetCatcher(_) | KeyGetKey(_) => {}
+        }
+        Ok(0)
+    }
+}

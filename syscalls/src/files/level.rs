@@ -1,0 +1,103 @@
+//! Finds and loads the map of a match.
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use qvmkit_world::{Map, MapError, arena};
+
+use super::{File, FileError, FileSystem, Name, Origin};
+use crate::suggest::Suggestion;
+
+/// A map, with the name that modules know it by. Cloning it is cheap.
+#[derive(Clone)]
+pub struct Level(Arc<Loaded>);
+
+struct Loaded {
+    name: String,
+    map: Map,
+    /// The map's file, if modules could not find it in the game folders.
+    file: Option<Cow<'static, [u8]>>,
+}
+
+/// Why a map cannot be played.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum LevelError {
+    #[error("there is no map `{name}`{hint}")]
+    Missing { name: String, hint: String },
+    #[error("{origin}: {cause}")]
+    Corrupt { origin: Origin, cause: MapError },
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+impl Level {
+    /// The built-in arena, which needs no game data.
+    pub fn arena() -> Self {
+        static ARENA: LazyLock<Level> = LazyLock::new(|| {
+            let map = Map::parse(arena::bsp()).expect("the built-in arena is a valid map");
+            let file = Some(Cow::Borrowed(arena::bsp()));
+            Level(Arc::new(Loaded { name: arena::NAME.to_owned(), map, file }))
+        });
+        ARENA.clone()
+    }
+
+    /// Loads a map by its name, with or without `maps/` and `.bsp`.
+    ///
+    /// If `files` has no such map, the name may be `arena` or the path of a `.bsp` file.
+    pub fn load(files: &FileSystem, typed: &str) -> Result<Self, LevelError> {
+        let normal = Name::new(typed);
+        let name = normal.as_ref().map_or(typed, Name::as_str);
+        let name = name.strip_prefix("maps/").unwrap_or(name);
+        let name = name.strip_suffix(".bsp").unwrap_or(name);
+        if let Some(file) = files.read(&format!("maps/{name}.bsp"))? {
+            return Ok(Self(Arc::new(Loaded {
+                name: name.to_owned(),
+                map: parse(&file)?,
+                file: None,
+            })));
+        }
+        let path = Path::new(typed);
+        if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("bsp")) && path.is_file() {
+            return Self::open(path);
+        }
+        if name == arena::NAME {
+            return Ok(Self::arena());
+        }
+        let maps = files.maps();
+        let hint = match maps.is_empty() {
+            true => ": no game folder with maps in it was given".to_owned(),
+            false => Suggestion::nearest(name, maps.iter().map(String::as_str)).to_string(),
+        };
+        Err(LevelError::Missing { name: name.to_owned(), hint })
+    }
+
+    fn open(path: &Path) -> Result<Self, LevelError> {
+        let file = File::open(path)?;
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        Ok(Self(Arc::new(Loaded { name, map: parse(&file)?, file: Some(file.bytes.into()) })))
+    }
+
+    /// The value of the cvar `mapname`.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The map's geometry and entities.
+    pub fn map(&self) -> &Map {
+        &self.0.map
+    }
+
+    /// The map's file, if `name` is its name and it lies in no game folder.
+    pub(crate) fn own_file(&self, name: &Name) -> Option<&[u8]> {
+        let asked = name.as_str().strip_prefix("maps/")?.strip_suffix(".bsp")?;
+        self.0.file.as_deref().filter(|_| asked == self.name())
+    }
+}
+
+fn parse(file: &File) -> Result<Map, LevelError> {
+    Map::parse(&file.bytes)
+        .map_err(|cause| LevelError::Corrupt { origin: file.origin.clone(), cause })
+}

@@ -1,0 +1,224 @@
+//! The game's files: folders and pk3 archives, searched in the engine's order.
+//!
+//! Nothing here writes to a disk.
+
+mod folder;
+mod level;
+mod mods;
+mod name;
+mod pk3;
+
+use std::fmt;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use self::folder::Folder;
+pub use self::level::{Level, LevelError};
+pub use self::mods::{Located, Mod, ModError};
+pub(crate) use self::name::{Name, select};
+use self::pk3::Pk3;
+use crate::limits;
+
+/// The files that modules may read.
+///
+/// Names are relative to a game folder, ignore case, and may use either kind of slash.
+#[derive(Default)]
+pub struct FileSystem {
+    /// In the order in which they are searched.
+    sources: Vec<Source>,
+}
+
+enum Source {
+    Folder(Folder),
+    Pk3(Pk3),
+}
+
+/// A file's contents, and where they came from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct File {
+    /// The contents.
+    pub bytes: Vec<u8>,
+    /// Where it lies.
+    pub origin: Origin,
+}
+
+impl File {
+    fn open(path: &Path) -> Result<Self, FileError> {
+        let origin = Origin::Loose(path.to_owned());
+        origin.admit(path.metadata().map(|metadata| metadata.len()))?;
+        Ok(Self { bytes: std::fs::read(path).map_err(FileError::unreadable(path))?, origin })
+    }
+}
+
+/// Where a file lies.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Origin {
+    /// A file of its own.
+    Loose(PathBuf),
+    /// An entry in a pk3.
+    Packed {
+        /// The archive.
+        pk3: PathBuf,
+        /// The entry's name, as the archive spells it.
+        entry: String,
+    },
+}
+
+impl Origin {
+    /// The file on disk: the loose file itself, or the pk3.
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Loose(path) | Self::Packed { pk3: path, .. } => path,
+        }
+    }
+
+    /// Passes the file's length, if it is known and within the limit.
+    fn admit(&self, len: io::Result<u64>) -> Result<usize, FileError> {
+        let len = len.map_err(|cause| FileError::Unreadable { origin: self.clone(), cause })?;
+        let allowed = usize::try_from(len).ok().filter(|&len| len <= limits::FILE_BYTES.most);
+        allowed.ok_or_else(|| FileError::TooLarge { origin: self.clone(), len })
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Loose(path) => path.display().fmt(f),
+            Self::Packed { pk3, entry } => {
+                write!(f, "{} in {}", entry.escape_debug(), pk3.display())
+            }
+        }
+    }
+}
+
+/// Why a folder, a pk3 or a file in one cannot be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum FileError {
+    #[error("cannot read {origin}: {cause}")]
+    Unreadable { origin: Origin, cause: io::Error },
+    #[error("{} is cut off, corrupt or not a pk3 archive: {cause}", .path.display())]
+    BadPk3 { path: PathBuf, cause: String },
+    #[error("{origin} is too large: it has {len} bytes, and the limit is {}", limits::FILE_BYTES.most)]
+    TooLarge { origin: Origin, len: u64 },
+    #[error("{} holds several games; name one of its folders: {}", .path.display(), .games.join(", "))]
+    SeveralGames { path: PathBuf, games: Vec<String> },
+}
+
+impl FileError {
+    fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        |cause| Self::Unreadable { origin: Origin::Loose(path.to_owned()), cause }
+    }
+}
+
+/// A file that has been found but not read.
+#[derive(Clone, Debug)]
+pub(crate) struct Found {
+    origin: Origin,
+    source: usize,
+    /// The position in a pk3.
+    index: usize,
+}
+
+impl Found {
+    pub(crate) fn is_packed(&self) -> bool {
+        matches!(self.origin, Origin::Packed { .. })
+    }
+}
+
+impl FileSystem {
+    /// No files at all.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a game folder or one pk3, whose files hide those added before.
+    ///
+    /// In a folder, loose files hide those in its pk3s, and a pk3 hides those whose names sort
+    /// before its own. An install folder stands for the base game in it.
+    pub fn mount(&mut self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        let path = path.as_ref();
+        let mut sources = Vec::new();
+        if path.metadata().map_err(FileError::unreadable(path))?.is_dir() {
+            let folder = Folder::open(path)?.into_game_folder()?;
+            let packs = folder.packs()?;
+            sources.push(Source::Folder(folder));
+            for pack in packs.iter().rev() {
+                sources.push(match pack.is_dir() {
+                    true => Source::Folder(Folder::open(pack)?),
+                    false => Source::Pk3(Pk3::open(pack)?),
+                });
+            }
+        } else {
+            sources.push(Source::Pk3(Pk3::open(path)?));
+        }
+        self.sources.splice(..0, sources);
+        Ok(())
+    }
+
+    /// Reads the file that an engine would find under this name.
+    pub fn read(&self, name: &str) -> Result<Option<File>, FileError> {
+        let Some(found) = Name::new(name).and_then(|name| self.copies(&name).next()) else {
+            return Ok(None);
+        };
+        Ok(Some(File { bytes: self.load(&found)?, origin: found.origin }))
+    }
+
+    /// The names of all maps, sorted, without `maps/` and `.bsp`.
+    pub fn maps(&self) -> Vec<String> {
+        let files = self.list(&Name::known("maps"), ".bsp");
+        let names = files.iter().map(|file| file[..file.len() - ".bsp".len()].to_ascii_lowercase());
+        let mut maps: Vec<String> = names.collect();
+        maps.sort_unstable();
+        maps
+    }
+
+    /// Every copy of a file. The first hides the others.
+    fn copies<'a>(&'a self, name: &'a Name) -> impl Iterator<Item = Found> + 'a {
+        self.sources.iter().enumerate().filter_map(|(source, place)| match place {
+            Source::Folder(folder) => {
+                Some(Found { origin: Origin::Loose(folder.find(name)?), source, index: 0 })
+            }
+            Source::Pk3(pk3) => {
+                pk3.find(name).map(|(index, origin)| Found { origin, source, index })
+            }
+        })
+    }
+
+    /// Finds a file for a module, which must not follow a link out of its folder.
+    pub(crate) fn find_confined(&self, name: &Name) -> Option<Found> {
+        self.copies(name).find(|found| match &self.sources[found.source] {
+            Source::Folder(folder) => folder.contains(found.origin.path()),
+            Source::Pk3(_) => true,
+        })
+    }
+
+    /// The length of a file, which is within the limit.
+    pub(crate) fn len(&self, found: &Found) -> Result<usize, FileError> {
+        found.origin.admit(match &self.sources[found.source] {
+            Source::Folder(_) => found.origin.path().metadata().map(|metadata| metadata.len()),
+            Source::Pk3(pk3) => pk3.len(found.index),
+        })
+    }
+
+    pub(crate) fn load(&self, found: &Found) -> Result<Vec<u8>, FileError> {
+        let len = self.len(found)?;
+        let bytes = match &self.sources[found.source] {
+            Source::Folder(_) => std::fs::read(found.origin.path()),
+            Source::Pk3(pk3) => pk3.read(found.index, len),
+        };
+        bytes.map_err(|cause| FileError::Unreadable { origin: found.origin.clone(), cause })
+    }
+
+    /// The names in a folder that end in `extension`, or its folders if that is `/`.
+    pub(crate) fn list(&self, folder: &Name, extension: &str) -> Vec<String> {
+        let all = self.sources.iter().flat_map(|source| match source {
+            Source::Folder(loose) => loose.list(folder),
+            Source::Pk3(pk3) => pk3.list(folder),
+        });
+        select(all, extension)
+    }
+}

@@ -1,0 +1,146 @@
+//! Finds a mod's modules as an engine would, and notices when that may surprise.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use qvmkit_vm::{LoadError, Module, Symbols};
+
+use super::{FileError, FileSystem, Found, Name, Origin};
+use crate::{ModuleKind, Side, WrongKind};
+
+/// A mod folder, its `vm` folder or a pk3.
+pub struct Mod {
+    root: PathBuf,
+    files: FileSystem,
+}
+
+/// A module, and where it came from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Located {
+    /// The module, with any symbols that lie beside it.
+    pub module: Module,
+    /// Its file.
+    pub origin: Origin,
+    /// Warnings about other copies, which hide this one or which it hides.
+    pub notes: Vec<String>,
+}
+
+/// Why a mod's module cannot be had.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum ModError {
+    #[error("{} has no {name}", .root.display())]
+    Missing { root: PathBuf, name: &'static str },
+    #[error("cannot load {origin}: {cause}")]
+    Load { origin: Origin, cause: LoadError },
+    #[error("{origin}: {cause}")]
+    WrongKind { origin: Origin, cause: WrongKind },
+    #[error("{} is a single module; a mod is a folder or a pk3", .0.display())]
+    SingleModule(PathBuf),
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+impl Mod {
+    /// Is this a folder or a pk3, rather than a single module?
+    pub fn is_at(path: &Path) -> bool {
+        path.is_dir() || path.extension().is_some_and(|end| end.eq_ignore_ascii_case("pk3"))
+    }
+
+    /// Opens a mod folder, its `vm` folder, a folder with modules lying in it, or a pk3.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, ModError> {
+        let path = path.as_ref();
+        if path.is_file() && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("qvm")) {
+            return Err(ModError::SingleModule(path.to_owned()));
+        }
+        let root = parent_of_vm_folder(path).unwrap_or_else(|| path.to_owned());
+        let mut files = FileSystem::new();
+        files.mount(&root)?;
+        Ok(Self { root, files })
+    }
+
+    /// The folder or pk3 to [mount](FileSystem::mount) for the mod's other files.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Loads one side's module, and makes sure that it is one.
+    pub fn module(&self, side: Side) -> Result<Located, ModError> {
+        let located = self.find(side.into())?.ok_or_else(|| ModError::Missing {
+            root: self.root.clone(),
+            name: file_names(side.into())[0],
+        })?;
+        match side.expect(&located.module) {
+            Ok(()) => Ok(located),
+            Err(cause) => Err(ModError::WrongKind { origin: located.origin, cause }),
+        }
+    }
+
+    /// Loads whatever lies under the name that a module of this kind has.
+    pub fn find(&self, kind: ModuleKind) -> Result<Option<Located>, ModError> {
+        let names: Vec<Name> = file_names(kind).iter().copied().map(Name::known).collect();
+        let mut copies = names.iter().flat_map(|name| self.files.copies(name));
+        let Some(chosen) = copies.next() else { return Ok(None) };
+        let bytes = self.files.load(&chosen)?;
+        let module = self.load(&chosen, &bytes)?;
+        let others =
+            copies.filter(|other| self.files.load(other).is_ok_and(|other| other != bytes));
+        let notes = others.filter_map(|other| note(&chosen.origin, &other.origin)).collect();
+        Ok(Some(Located { module, origin: chosen.origin, notes }))
+    }
+
+    fn load(&self, found: &Found, bytes: &[u8]) -> Result<Module, ModError> {
+        let failed = |cause| ModError::Load { origin: found.origin.clone(), cause };
+        let entry = match &found.origin {
+            Origin::Loose(path) => return Module::open(path).map_err(|error| failed(error.source)),
+            Origin::Packed { entry, .. } => entry,
+        };
+        let module = Module::parse(bytes).map_err(failed)?;
+        let map = self.files.read(&format!("{}map", &entry[..entry.len() - "qvm".len()]))?;
+        let symbols =
+            map.map(|map| Symbols::from_map(&String::from_utf8_lossy(&map.bytes), module.image()));
+        Ok(match symbols {
+            Some(Ok(symbols)) => module.with_symbols(symbols),
+            _ => module,
+        })
+    }
+}
+
+/// The name that engines load comes first.
+fn file_names(kind: ModuleKind) -> &'static [&'static str] {
+    match kind {
+        ModuleKind::Game => &["vm/qagame.qvm", "vm/game.qvm", "qagame.qvm", "game.qvm"],
+        ModuleKind::Cgame => &["vm/cgame.qvm", "cgame.qvm"],
+        ModuleKind::Ui => &["vm/ui.qvm", "ui.qvm"],
+        ModuleKind::Foreign | ModuleKind::Unknown => &[],
+    }
+}
+
+fn parent_of_vm_folder(path: &Path) -> Option<PathBuf> {
+    // `.` and `..` have no name of their own.
+    let path =
+        if path.file_name().is_some() { path.to_owned() } else { path.canonicalize().ok()? };
+    let parent = path.parent().filter(|_| path.is_dir())?;
+    let parent = if parent.as_os_str().is_empty() { Path::new(".") } else { parent };
+    path.file_name()?.eq_ignore_ascii_case("vm").then(|| parent.to_owned())
+}
+
+/// What to say about a copy that differs from the chosen one. A patch's pk3 is meant to hide an
+/// older one, so that needs no word.
+fn note(chosen: &Origin, other: &Origin) -> Option<String> {
+    match (chosen, other) {
+        (Origin::Loose(_), Origin::Packed { .. }) => Some(format!(
+            "{other} differs from {chosen}, and hides it from Quake3e and from pure clients"
+        )),
+        _ if modified(other) > modified(chosen) => {
+            Some(format!("{chosen} hides the newer {other}"))
+        }
+        _ => None,
+    }
+}
+
+fn modified(origin: &Origin) -> Option<SystemTime> {
+    origin.path().metadata().and_then(|metadata| metadata.modified()).ok()
+}

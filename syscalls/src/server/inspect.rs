@@ -1,0 +1,92 @@
+//! Looking inside a server, and reaching in.
+
+use glam::Vec3;
+use qvmkit_vm::Memory;
+use qvmkit_world::{Hull, Shape};
+
+use super::Server;
+use crate::abi::{ClientNumber, EntityNumber, PlayerState, SharedEntity, Trace};
+use crate::collision::{sweep, trace_result};
+use crate::services::text::lossy;
+
+impl Server {
+    /// The number of entity slots that the game uses.
+    pub fn entity_count(&self) -> usize {
+        self.host.space.data.count()
+    }
+
+    /// An entity as the game has it now.
+    pub fn entity(&self, number: EntityNumber) -> Option<SharedEntity> {
+        let entity = self.host.space.data.entity(self.memory(), self.slot(number)?).ok()?;
+        Some(*entity.get(self.memory()))
+    }
+
+    /// The same with the game's private fields, as they lie in its memory.
+    pub fn entity_bytes(&self, number: EntityNumber) -> Option<&[u8]> {
+        self.host.space.data.whole_entity(self.memory(), self.slot(number)?)
+    }
+
+    /// A player as the game has it now.
+    pub fn player(&self, client: ClientNumber) -> Option<PlayerState> {
+        Some(self.host.space.data.player(self.memory(), client).ok()?.read(self.memory()))
+    }
+
+    /// Overwrites a player's state behind the game's back, if the game has one.
+    pub fn set_player(&mut self, client: ClientNumber, state: &PlayerState) {
+        if let Ok(player) = self.host.space.data.player(self.memory(), client) {
+            player.write(self.memory_mut(), state);
+        }
+    }
+
+    /// What `trap_Trace` would answer. If that would stop the game, entities are left out.
+    pub fn trace(
+        &self,
+        start: Vec3,
+        end: Vec3,
+        mins: Vec3,
+        maxs: Vec3,
+        pass: EntityNumber,
+        mask: u32,
+    ) -> Trace {
+        let space = &self.host.space;
+        let sweep = sweep((start, end), (Some(mins), Some(maxs)), mask, Hull::Box);
+        space.trace(self.memory(), &sweep, pass).unwrap_or_else(|_| {
+            trace_result(&space.map().trace(&sweep, Shape::WORLD), EntityNumber::WORLD)
+        })
+    }
+
+    /// The value of a cvar.
+    pub fn cvar(&self, name: &str) -> Option<String> {
+        self.host.services.cvars.get(name.as_bytes()).map(lossy)
+    }
+
+    /// Sets a cvar at once, whatever its flags.
+    pub fn set_cvar(&mut self, name: &str, value: &str) {
+        self.host.services.cvars.set(name.as_bytes(), value.as_bytes());
+    }
+
+    /// A configstring. It is empty if it has not been set.
+    pub fn configstring(&self, index: usize) -> &[u8] {
+        self.host.configstrings.get(index).map_or(&[], Vec::as_slice)
+    }
+
+    /// The last of what the game has printed since this was last called, unless the setup
+    /// [passes it on](crate::Setup::with_output).
+    pub fn take_output(&mut self) -> Vec<u8> {
+        self.host.services.output.take()
+    }
+
+    /// The game's memory.
+    pub fn memory(&self) -> &Memory {
+        self.instance.memory()
+    }
+
+    /// The game's memory, to write.
+    pub fn memory_mut(&mut self) -> &mut Memory {
+        self.instance.memory_mut()
+    }
+
+    fn slot(&self, number: EntityNumber) -> Option<usize> {
+        number.index().filter(|&slot| slot < self.entity_count())
+    }
+}

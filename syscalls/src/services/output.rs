@@ -1,0 +1,62 @@
+//! Where a module's prints go.
+
+use std::collections::VecDeque;
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::limits::KEPT_OUTPUT;
+
+/// A writer that several matches may share.
+#[derive(Clone)]
+pub(crate) struct SharedWriter(Arc<Mutex<dyn Write + Send>>);
+
+impl SharedWriter {
+    pub(crate) fn new(writer: impl Write + Send + 'static) -> Self {
+        Self(Arc::new(Mutex::new(writer)))
+    }
+
+    pub(crate) fn write(&self, bytes: &[u8]) -> io::Result<()> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).write_all(bytes)
+    }
+}
+
+pub(crate) struct Output {
+    writer: Option<SharedWriter>,
+    /// The last of the output, if there is no writer.
+    kept: VecDeque<u8>,
+}
+
+impl Output {
+    pub(super) fn new(writer: Option<SharedWriter>) -> Self {
+        Self { writer, kept: VecDeque::new() }
+    }
+
+    pub(super) fn print(&mut self, text: &[u8]) -> io::Result<()> {
+        if let Some(writer) = &self.writer {
+            return writer.write(text);
+        }
+        let text = &text[text.len().saturating_sub(KEPT_OUTPUT)..];
+        self.kept.drain(..(self.kept.len() + text.len()).saturating_sub(KEPT_OUTPUT));
+        self.kept.extend(text);
+        Ok(())
+    }
+
+    pub(crate) fn take(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.kept).into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_last_of_a_flood_is_kept() {
+        let mut output = Output::new(None);
+        output.print(&vec![b'a'; 2 * KEPT_OUTPUT]).unwrap();
+        output.print(b"end").unwrap();
+        let kept = output.take();
+        assert_eq!(kept.len(), KEPT_OUTPUT);
+        assert!(kept.ends_with(b"aend"));
+    }
+}

@@ -1,0 +1,89 @@
+//! Splits a command into the words that `trap_Argv` gives.
+
+const MAX_WORDS: usize = 1024;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Words(Vec<Vec<u8>>);
+
+impl Words {
+    /// Blanks and quotes part words, quotes group them, and comments are left out.
+    pub(crate) fn split(mut line: &[u8]) -> Self {
+        let mut words = Vec::new();
+        while words.len() < MAX_WORDS {
+            line = match line {
+                [] | [b'/', b'/', ..] => break,
+                [..=b' ', rest @ ..] => rest,
+                [b'/', b'*', ..] => cut(&line[1..], b"*/").1,
+                [b'"', rest @ ..] => {
+                    let (word, rest) = cut(rest, b"\"");
+                    words.push(word.to_vec());
+                    rest
+                }
+                _ => {
+                    let ends_word = |&at: &usize| {
+                        matches!(line[at..], [..=b' ' | b'"', ..] | [b'/', b'/' | b'*', ..])
+                    };
+                    let (word, rest) =
+                        line.split_at((0..line.len()).find(ends_word).unwrap_or(line.len()));
+                    words.push(word.to_vec());
+                    rest
+                }
+            };
+        }
+        Self(words)
+    }
+
+    /// Blanks what could start another command if the game put a client's words in one of its own.
+    pub(crate) fn defused(mut self) -> Self {
+        let separators = self.0.iter_mut().flatten().filter(|byte| b";\r\n".contains(byte));
+        separators.for_each(|byte| *byte = b' ');
+        self
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Empty past the end.
+    pub(crate) fn get(&self, index: usize) -> &[u8] {
+        self.0.get(index).map_or(&[], Vec::as_slice)
+    }
+
+    /// The first word, in lower case.
+    pub(crate) fn verb(&self) -> Vec<u8> {
+        self.get(0).to_ascii_lowercase()
+    }
+
+    pub(crate) fn join_from(&self, index: usize) -> Vec<u8> {
+        self.0.get(index..).unwrap_or_default().join(&b' ')
+    }
+}
+
+/// The text before `end` and the text after it. Without an `end`, all of it is before.
+pub(super) fn cut<'a>(text: &'a [u8], end: &[u8]) -> (&'a [u8], &'a [u8]) {
+    match text.windows(end.len()).position(|window| window == end) {
+        Some(at) => (&text[..at], &text[at + end.len()..]),
+        None => (text, &[]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn commands_split_as_in_the_engine() {
+        let cases: [(&str, &[&str]); 6] = [
+            ("  one \t two ", &["one", "two"]),
+            (r#""a b" "" c"d e"f"#, &["a b", "", "c", "d e", "f"]),
+            ("a//b c", &["a"]),
+            (r#"a/* b */c "x//y""#, &["a", "c", "x//y"]),
+            (r#"a;b "open"#, &["a;b", "open"]),
+            ("a /* open", &["a"]),
+        ];
+        for (line, words) in cases {
+            let words: Vec<_> = words.iter().map(|word| word.as_bytes()).collect();
+            assert_eq!(Words::split(line.as_bytes()).0, words, "{line}");
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The boundary between a module and the host: which traps exist, and how a call crosses over.
+
+#[macro_use]
+mod macros;
+
+mod args;
+mod dispatch;
+mod stopwatch;
+mod table;
+mod tracer;
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use self::args::Kind;
+pub(crate) use self::args::{Bytes, EntityPtr, Ptr, copy_text};
+pub(crate) use self::dispatch::{Guest, Monitor, Serve, dispatch};
+pub use self::stopwatch::Stopwatch;
+pub(crate) use self::table::{
+    ClientCall, CollisionCall, MediaCall, ServerCall, SharedCall, SpaceCall,
+};
+pub use self::tracer::{FilterError, Tracer};
+
+/// The game's trap numbers that belong to the bot library.
+pub(crate) const BOT_LIBRARY: RangeInclusive<u32> = 200..=581;
+
+/// Which of a mod's two modules. Each has its own traps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    /// The server's module, `qagame.qvm`.
+    Game,
+    /// The client's module, `cgame.qvm`.
+    Cgame,
+}
+
+impl Side {
+    /// The C name of a trap that the host serves, such as `trap_LinkEntity`.
+    pub fn trap_name(self, number: u32) -> Option<&'static str> {
+        self.trap(number).map(|trap| trap.name)
+    }
+
+    /// Does this number belong to the bot library, which the host does not have?
+    pub fn is_bot_trap(self, number: u32) -> bool {
+        self == Self::Game && BOT_LIBRARY.contains(&number) && self.trap(number).is_none()
+    }
+
+    pub(crate) fn trap(self, number: u32) -> Option<&'static Trap> {
+        table::TRAPS.iter().find(|trap| trap.numbers.contains(&(self, number)))
+    }
+
+    /// The traps that the VM can serve by itself.
+    pub(crate) fn intrinsics(self) -> impl Iterator<Item = (u32, qvmkit_vm::Intrinsic)> {
+        let numbers = table::TRAPS.iter().flat_map(|trap| trap.numbers);
+        numbers
+            .filter(move |(side, _)| *side == self)
+            .filter_map(move |&(_, number)| Some((number, table::intrinsic(self, number)?)))
+    }
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Game => "game",
+            Self::Cgame => "cgame",
+        })
+    }
+}
+
+/// A row of the table.
+pub(crate) struct Trap {
+    name: &'static str,
+    numbers: &'static [(Side, u32)],
+    params: &'static [Kind],
+    result: Option<Kind>,
+}
+
+impl Trap {
+    /// How many words a call passes.
+    pub(crate) fn arity(&self) -> usize {
+        self.params.iter().map(|kind| kind.words()).sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn numbers(side: Side) -> Vec<u32> {
+        let all = table::TRAPS.iter().flat_map(|trap| trap.numbers);
+        let mut numbers: Vec<u32> = all.filter(|row| row.0 == side).map(|row| row.1).collect();
+        numbers.sort_unstable();
+        numbers
+    }
+
+    #[test]
+    fn every_trap_has_exactly_one_row() {
+        let game = (0..=45).chain(100..=113).chain([204, 304]).chain(578..=581);
+        assert_eq!(numbers(Side::Game), game.collect::<Vec<_>>());
+        assert_eq!(numbers(Side::Cgame), (0..=89).chain(100..=111).collect::<Vec<_>>());
+    }
+}
