@@ -84,8 +84,10 @@ impl HostOptions {
         for folder in self.data.iter().map(PathBuf::as_path).chain(mod_root) {
             files.mount(folder)?;
         }
-        let time = Some(self.time_limit.unwrap_or(Limits::DEFAULT_TIME)).filter(|time| !time.is_zero());
-        let setup = Setup::new(files, Level::arena()).with_limits(Limits::default().with_time(time));
+        let time =
+            Some(self.time_limit.unwrap_or(Limits::DEFAULT_TIME)).filter(|time| !time.is_zero());
+        let setup =
+            Setup::new(files, Level::arena()).with_limits(Limits::default().with_time(time));
         Ok(self.settings.iter().fold(setup, |setup, (name, value)| setup.with_cvar(name, value)))
     }
 }
@@ -123,7 +125,8 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
     if name.is_empty() || name.contains(|c: char| c.is_whitespace() || "\\\";".contains(c)) {
         return Err("this cannot be a cvar's name");
     }
-    if name.eq_ignore_ascii_case("bot_enable") && value.trim().parse().is_ok_and(|on: i32| on != 0) {
+    if name.eq_ignore_ascii_case("bot_enable") && value.trim().parse().is_ok_and(|on: i32| on != 0)
+    {
         return Err("bots are not supported");
     }
     Ok((name.to_owned(), value.to_owned()))

@@ -1,9 +1,13 @@
 //! One module per subcommand, each with an `Args` and its `run`.
 
+mod run;
+
 use clap::Subcommand;
 
 #[derive(Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    Run(run::Args),
+}
 
 /// What a command found out about the thing that it examined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +22,8 @@ pub(crate) enum Outcome {
 
 impl Command {
     pub(crate) fn run(self) -> anyhow::Result<Outcome> {
-        match self {}
+        match self {
+            Self::Run(args) => args.run(),
+        }
     }
 }

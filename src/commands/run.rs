@@ -42,7 +42,10 @@ impl Args {
         let result = play(&mut server, self.frames);
         io::stdout().flush()?;
         if let Some(Ending::MapChange(map)) = server.ending() {
-            writeln!(io::stderr(), "note: the run ends here, as the game asked for the map {map:?}")?;
+            writeln!(
+                io::stderr(),
+                "note: the run ends here, as the game asked for the map {map:?}"
+            )?;
         }
         result.map_or_else(|fault| report(&self.module, fault), |()| Ok(Outcome::Pass))
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use qvmkit_vm::{Caller, Fault, Host, Instance, Memory};
+use qvmkit_vm::{Caller, Fault, Host, Instance};
 
 use super::stopwatch::Lap;
 use super::{Side, Tracer, table};
@@ -12,29 +12,19 @@ use crate::error::{HostError, Stop};
 /// A module that the host can call: one at rest, or one that is waiting in a trap.
 pub(crate) trait Guest {
     fn enter(&mut self, host: &mut dyn Host, args: &[i32]) -> Result<i32, Fault>;
-    fn memory(&self) -> &Memory;
-    fn memory_mut(&mut self) -> &mut Memory;
 }
 
-macro_rules! guests {
-    ($($type:ty),*) => {$(
-        impl Guest for $type {
-            fn enter(&mut self, host: &mut dyn Host, args: &[i32]) -> Result<i32, Fault> {
-                self.call(host, args)
-            }
-
-            fn memory(&self) -> &Memory {
-                Self::memory(self)
-            }
-
-            fn memory_mut(&mut self) -> &mut Memory {
-                Self::memory_mut(self)
-            }
-        }
-    )*};
+impl Guest for Instance {
+    fn enter(&mut self, host: &mut dyn Host, args: &[i32]) -> Result<i32, Fault> {
+        self.call(host, args)
+    }
 }
 
-guests!(Instance, Caller<'_>);
+impl Guest for Caller<'_> {
+    fn enter(&mut self, host: &mut dyn Host, args: &[i32]) -> Result<i32, Fault> {
+        self.call(host, args)
+    }
+}
 
 /// What watches the calls that cross between a module and its host.
 pub(crate) struct Monitor {
