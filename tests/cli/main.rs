@@ -1,1 +1,4 @@
 //! The `qvm` command, run as a user runs it.
+
+mod run;
+mod support;

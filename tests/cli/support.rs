@@ -1,0 +1,91 @@
+//! Runs the `qvm` binary. The second suite shares this file.
+
+#![allow(dead_code, reason = "each suite uses a part of it")]
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// The values of `--engine`.
+pub(crate) const ENGINES: [&str; 3] = ["interp", "jit", "jit-exact"];
+
+/// A file or folder under `testdata/`.
+pub(crate) fn testdata(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(name)
+}
+
+/// Runs `qvm` with arguments that are any mix of strings and paths.
+macro_rules! qvm {
+    ($($arg:expr),* $(,)?) => {
+        $crate::support::Run::of($crate::support::command()$(.arg(&$arg))*)
+    };
+}
+pub(crate) use qvm;
+
+/// The binary, for a test that needs to set its folder or its pipes.
+pub(crate) fn command() -> Command {
+    Command::new(env!("CARGO_BIN_EXE_qvm"))
+}
+
+/// What a finished command did.
+#[derive(Debug)]
+pub(crate) struct Run {
+    pub(crate) status: Option<i32>,
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+impl Run {
+    pub(crate) fn of(command: &mut Command) -> Self {
+        let output = command.output().expect("the command starts");
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self {
+            status: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
+    }
+
+    #[track_caller]
+    pub(crate) fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, Some(status), "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Standard output holds this text.
+    #[track_caller]
+    pub(crate) fn prints(self, text: &str) -> Self {
+        assert!(self.stdout.contains(text), "no {text:?} in stdout:\n{}", self.stdout);
+        self
+    }
+
+    /// Standard error holds this text.
+    #[track_caller]
+    pub(crate) fn complains(self, text: &str) -> Self {
+        assert!(self.stderr.contains(text), "no {text:?} in stderr:\n{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub(crate) fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).expect("standard output is JSON")
+    }
+}
+
+/// The files in a folder that have this extension, sorted. There is at least one.
+pub(crate) fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let all = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> =
+        all.filter(|path| path.extension() == Some(OsStr::new(extension))).collect();
+    files.sort();
+    assert!(!files.is_empty(), "no .{extension} files in {}", folder.display());
+    files
+}
+
+/// Writes a file, with the folders that lead to it.
+pub(crate) fn write(path: impl Into<PathBuf>, contents: impl AsRef<[u8]>) -> PathBuf {
+    let path = path.into();
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(&path, contents).unwrap();
+    path
+}
