@@ -66,6 +66,16 @@ impl Expr {
         }
     }
 
+    /// What is left of `self` after a store and a load of this width.
+    #[must_use]
+    pub fn low_bytes(self, width: Width) -> Self {
+        match width {
+            Width::Byte => Self::binary(BinaryOp::And, self, Self::Const(0xff)),
+            Width::Half => Self::binary(BinaryOp::And, self, Self::Const(0xffff)),
+            Width::Word => self,
+        }
+    }
+
     /// Splits off a constant that is added last.
     pub fn base_and_offset(&self) -> (&Self, u32) {
         match self {
@@ -83,6 +93,21 @@ impl Expr {
             Self::Load(_, operand) | Self::Unary(_, operand) => std::slice::from_ref(operand),
             Self::Binary(_, operands) => &**operands,
         }
+    }
+
+    /// The direct operands, to change.
+    pub fn operands_mut(&mut self) -> &mut [Self] {
+        match self {
+            Self::Const(_) | Self::Local(_) | Self::Temp(_) => &mut [],
+            Self::Load(_, operand) | Self::Unary(_, operand) => std::slice::from_mut(operand),
+            Self::Binary(_, operands) => &mut **operands,
+        }
+    }
+
+    /// Visits this and every expression inside it.
+    pub fn walk(&self, visit: &mut impl FnMut(&Self)) {
+        visit(self);
+        self.operands().iter().for_each(|operand| operand.walk(visit));
     }
 
     fn take_offset(self) -> (Self, u32) {

@@ -1,0 +1,163 @@
+//! Exits, switches, and the checks that can stop a function.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{self, InstBuilder, JumpTableData, MemFlagsData, TrapCode, Value};
+use qvmkit_vm::backend::{Exit, Expr};
+
+use super::abi::{Mailbox, Request, Stub};
+use super::memory::read_mailbox;
+use super::translator::Translator;
+use crate::mir::Op;
+
+/// With more edges from switches to cases than this, the switches share one jump table.
+const SWITCH_EDGES: usize = 1000;
+
+impl Translator<'_> {
+    pub(super) fn exit(&mut self, exit: &Exit) {
+        match exit {
+            Exit::Jump(target) => drop(self.b.ins().jump(self.blocks[target.index()], &[])),
+            Exit::Branch { condition, a, b, then, otherwise } => {
+                let holds = self.compare(*condition, a, b);
+                let [then, otherwise] = [then, otherwise].map(|block| self.blocks[block.index()]);
+                self.b.ins().brif(holds, then, &[], otherwise, &[]);
+            }
+            Exit::Switch(target) => self.switch(target),
+            Exit::Return(value) => {
+                let results = [self.int(value), self.b.use_var(self.fuel)];
+                self.b.ins().return_(&results);
+            }
+            Exit::Undefined => self.fault(Request::Undefined, &[]),
+        }
+    }
+
+    /// Looks up the target's number among the cases, so that the jump table can be dense.
+    fn switch(&mut self, target: &Expr) {
+        let target = self.int(target);
+        let cases = &self.function.cases;
+        let (Some(&(first, _)), Some(&(last, _))) = (cases.first(), cases.last()) else {
+            return self.fault(Request::BadJump, &[target]);
+        };
+        // Numbers start at 1. The entry past the last case is 0, like those between cases.
+        let beyond = last.0 - first.0 + 1;
+        if self.tables.case_numbers.is_empty() {
+            self.tables.case_numbers = vec![0; beyond as usize + 1].into();
+            for (number, (case, _)) in (1..).zip(cases) {
+                self.tables.case_numbers[(case.0 - first.0) as usize] = number;
+            }
+            let switches =
+                self.function.blocks.iter().filter(|b| matches!(b.exit, Exit::Switch(_)));
+            if switches.skip(1).count() * cases.len() > SWITCH_EDGES {
+                let dispatcher = self.b.create_block();
+                self.b.append_block_param(dispatcher, I32);
+                self.dispatcher = Some(dispatcher);
+            }
+        }
+        let index = self.b.ins().iadd_imm_s(target, -i64::from(first.0));
+        let table = self.tables.case_numbers.as_ptr().expose_provenance();
+        let number = self.look_up(table, index, beyond);
+        self.require(number, Request::BadJump, &[target]);
+        match self.dispatcher {
+            Some(dispatcher) => drop(self.b.ins().jump(dispatcher, &[number.into()])),
+            None => self.jump_to_case(number),
+        }
+    }
+
+    pub(super) fn finish_dispatcher(&mut self) {
+        if let Some(dispatcher) = self.dispatcher {
+            self.b.switch_to_block(dispatcher);
+            self.jump_to_case(self.b.block_params(dispatcher)[0]);
+        }
+    }
+
+    /// Case 1 is also the default, so number 0 would lead there; it has been ruled out.
+    fn jump_to_case(&mut self, number: Value) {
+        let cases = self.function.cases.iter().map(|(_, case)| self.blocks[case.index()]);
+        let cases: Vec<_> = cases.map(|case| self.b.func.dfg.block_call(case, &[])).collect();
+        let table = self.b.create_jump_table(JumpTableData::new(cases[0], &cases[1..]));
+        let index = self.b.ins().iadd_imm_s(number, -2);
+        self.b.ins().br_table(index, table);
+    }
+
+    /// Reads the word at `index` of a host table, or at `last` if the index is greater.
+    pub(super) fn look_up(&mut self, table: usize, index: Value, last: u32) -> Value {
+        let last = self.constant(last);
+        let index = self.b.ins().umin(index, last);
+        let index = self.b.ins().uextend(I64, index);
+        let offset = self.b.ins().ishl_imm_u(index, 2);
+        let entry = self.b.ins().iadd_imm_u(offset, table as i64);
+        self.b.ins().load(I32, MemFlagsData::trusted(), entry, 0)
+    }
+
+    /// Checks that there is room for this frame and those inlined below it; and, in a function that
+    /// can recurse, that the host's stack has room too.
+    pub(super) fn check_stack(&mut self) {
+        let lowest = self.layout.stack_floor + self.function.frame + self.function.reach;
+        let has_room =
+            self.b.ins().icmp_imm_u(IntCC::UnsignedGreaterThanOrEqual, self.sp, i64::from(lowest));
+        let overflow = self.b.create_block();
+        self.go_on_if(has_room, overflow);
+        if self.function.statements().any(|statement| matches!(statement.op, Op::Call(_))) {
+            let limit =
+                read_mailbox(&mut self.b, self.layout, self.base, offset_of!(Mailbox, stack_limit));
+            let host_sp = self.b.ins().get_stack_pointer(I64);
+            let has_room = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, host_sp, limit);
+            self.go_on_if(has_room, overflow);
+        }
+        self.fill_with_fault(overflow, Request::StackOverflow, &[]);
+    }
+
+    pub(super) fn pay(&mut self, amount: u32) {
+        let fuel = self.b.use_var(self.fuel);
+        let left = self.b.ins().iadd_imm_s(fuel, -i64::from(amount));
+        self.b.def_var(self.fuel, left);
+        let (refuel, paid) = (self.b.create_block(), self.b.create_block());
+        let overdrawn = self.b.ins().icmp_imm_s(IntCC::SignedLessThan, left, 0);
+        self.b.ins().brif(overdrawn, refuel, &[], paid, &[]);
+
+        self.start_cold(refuel);
+        self.call_stub(Stub::Refuel, &[self.base, left]);
+        let fresh = read_mailbox(&mut self.b, self.layout, self.base, offset_of!(Mailbox, fuel));
+        self.b.def_var(self.fuel, fresh);
+        self.b.ins().jump(paid, &[]);
+        self.b.seal_block(paid);
+        self.b.switch_to_block(paid);
+    }
+
+    /// Faults unless `condition` is non-zero.
+    pub(super) fn require(&mut self, condition: Value, fault: Request, operands: &[Value]) {
+        let failed = self.b.create_block();
+        self.go_on_if(condition, failed);
+        self.fill_with_fault(failed, fault, operands);
+    }
+
+    fn go_on_if(&mut self, condition: Value, otherwise: ir::Block) {
+        let next = self.b.create_block();
+        self.b.ins().brif(condition, next, &[], otherwise, &[]);
+        self.b.seal_block(next);
+        self.b.switch_to_block(next);
+    }
+
+    /// Fills a block, then returns to the current one, which must still be empty.
+    fn fill_with_fault(&mut self, block: ir::Block, fault: Request, operands: &[Value]) {
+        let current = self.b.current_block().expect("a block is being filled");
+        self.start_cold(block);
+        self.fault(fault, operands);
+        self.b.switch_to_block(current);
+    }
+
+    fn start_cold(&mut self, block: ir::Block) {
+        self.b.seal_block(block);
+        self.b.set_cold_block(block);
+        self.b.switch_to_block(block);
+    }
+
+    fn fault(&mut self, fault: Request, operands: &[Value]) {
+        let request = self.constant(fault as u32);
+        let [first, second] = [0, 1].map(|index| operands.get(index).copied().unwrap_or(request));
+        self.call_stub(Stub::Fault, &[self.base, request, first, second]);
+        self.b.ins().trap(TrapCode::unwrap_user(1));
+    }
+}

@@ -1,0 +1,226 @@
+//! Guest memory: the only place where a guest address becomes a host address.
+//!
+//! # Why no guest can reach host memory
+//!
+//! - A computed or constant address is masked to the size of the image. Spare bytes follow the
+//!   image, so a word at any masked address is in bounds.
+//! - A slot of the frame is not masked if it must lie inside the image: the prologue keeps the stack
+//!   pointer at or above the stack's floor, and the frame and the host's entry frame lie above it.
+//! - A copy's masked ranges are compared with the end of the image before it starts.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8, I16, I32, I64, I64X2};
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Type, Value};
+use cranelift_frontend::FunctionBuilder;
+use qvmkit_vm::backend::{ENTRY_FRAME, Expr, Layout, Width};
+
+use super::abi::{Request, Stub, value_type};
+use super::translator::Translator;
+
+/// Longer copies and fills go through the runtime, which watches the clock.
+pub(super) const SHORT_COPY: u32 = 4096;
+/// The longest copy that is made without a call.
+const INLINE_COPY: u32 = 128;
+/// How many words' values are remembered.
+const REMEMBERED: usize = 24;
+
+/// Guest accesses may be unaligned, and cannot fault.
+const GUEST: MemFlagsData = MemFlagsData::new().with_notrap();
+
+/// The host address of a guest range, and whether the range ends inside the image.
+pub(super) fn checked_range(
+    b: &mut FunctionBuilder<'_>,
+    layout: Layout,
+    base: Value,
+    address: Value,
+    len: Value,
+) -> (Value, Value) {
+    let start = masked(b, layout, address);
+    let len = b.ins().uextend(I64, len);
+    let end = b.ins().iadd(start, len);
+    let fits = b.ins().icmp_imm_u(IntCC::UnsignedLessThanOrEqual, end, i64::from(layout.size));
+    (b.ins().iadd(base, start), fits)
+}
+
+fn masked(b: &mut FunctionBuilder<'_>, layout: Layout, address: Value) -> Value {
+    let masked = b.ins().band_imm_u(address, i64::from(layout.mask()));
+    b.ins().uextend(I64, masked)
+}
+
+pub(super) fn read_mailbox(
+    b: &mut FunctionBuilder<'_>,
+    layout: Layout,
+    base: Value,
+    field: usize,
+) -> Value {
+    b.ins().load(I64, GUEST, base, layout.scratch() as i32 + field as i32)
+}
+
+/// Memory whose address is known up to the stack pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cell {
+    Slot(i32),
+    /// Below the stack's floor, so apart from every slot.
+    Global(i32),
+}
+
+/// The words whose values are at hand, so that loading them again can be skipped. Every store is
+/// still made, and forgets whatever it could overlap, so this is exact.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Remembered(Vec<(Cell, Value)>);
+
+impl Remembered {
+    pub(super) fn forget_all(&mut self) {
+        self.0.clear();
+    }
+
+    fn get(&self, cell: Cell) -> Option<Value> {
+        self.0.iter().find(|known| known.0 == cell).map(|known| known.1)
+    }
+
+    fn insert(&mut self, cell: Cell, value: Value) {
+        self.0.drain(..self.0.len().saturating_sub(REMEMBERED));
+        self.0.push((cell, value));
+    }
+
+    fn forget(&mut self, written: Option<Cell>, len: u32) {
+        self.0.retain(|&(known, _)| match (known, written) {
+            (Cell::Slot(word), Some(Cell::Slot(start)))
+            | (Cell::Global(word), Some(Cell::Global(start))) => {
+                word + 4 <= start || start + len as i32 <= word
+            }
+            (_, written) => written.is_some(),
+        });
+    }
+}
+
+impl Translator<'_> {
+    /// The cell of `len` bytes at `address`, if that is certain to be in bounds.
+    fn cell(&self, address: &Expr, len: u32) -> Option<Cell> {
+        let floor = i64::from(self.layout.stack_floor);
+        match *address {
+            Expr::Local(offset) => {
+                let lowest = -i64::from(self.function.reach);
+                let end = i64::from(self.function.frame + ENTRY_FRAME) - i64::from(len);
+                (lowest..=end).contains(&offset.into()).then_some(Cell::Slot(offset))
+            }
+            Expr::Const(address) => {
+                let start = address & self.layout.mask();
+                (i64::from(start) + i64::from(len) <= floor).then_some(Cell::Global(start as i32))
+            }
+            _ => None,
+        }
+    }
+
+    fn locate_cell(&self, cell: Cell) -> (Value, i32) {
+        match cell {
+            Cell::Slot(offset) => (self.frame, offset),
+            Cell::Global(address) => (self.base, address),
+        }
+    }
+
+    /// A host pointer and an offset from it, at which a word can be accessed.
+    fn locate(&mut self, address: &Expr, width: Width) -> (Value, i32) {
+        if let Some(cell) = self.cell(address, width as u32) {
+            return self.locate_cell(cell);
+        }
+        if std::env::var_os("X_FOLD").is_some()
+            && let (pointer, offset @ 0..1024) = address.base_and_offset()
+        {
+            let address = self.int(pointer);
+            let address = masked(&mut self.b, self.layout, address);
+            return (self.b.ins().iadd(self.base, address), offset as i32);
+        }
+        let address = self.int(address);
+        let address = masked(&mut self.b, self.layout, address);
+        (self.b.ins().iadd(self.base, address), 0)
+    }
+
+    /// A word may come back as either type; `float` is only the one preferred.
+    pub(super) fn load(&mut self, width: Width, address: &Expr, float: bool) -> Value {
+        let cell = self.cell(address, 4).filter(|_| width == Width::Word);
+        if let Some(known) = cell.and_then(|cell| self.remembered.get(cell))
+            && self.b.func.dfg.value_type(known) == value_type(float)
+        {
+            return known;
+        }
+        let (pointer, offset) = self.locate(address, width);
+        let value = match width {
+            Width::Byte => self.b.ins().uload8(I32, GUEST, pointer, offset),
+            Width::Half => self.b.ins().uload16(I32, GUEST, pointer, offset),
+            Width::Word => self.b.ins().load(value_type(float), GUEST, pointer, offset),
+        };
+        if let Some(cell) = cell {
+            self.remembered.insert(cell, value);
+        }
+        value
+    }
+
+    /// A byte or a half, sign-extended.
+    pub(super) fn load_signed(&mut self, width: Width, address: &Expr) -> Value {
+        let (pointer, offset) = self.locate(address, width);
+        let narrow = if width == Width::Byte { I8 } else { I16 };
+        let value = self.b.ins().load(narrow, GUEST, pointer, offset);
+        self.b.ins().sextend(I32, value)
+    }
+
+    pub(super) fn store(&mut self, width: Width, address: &Expr, value: &Expr) {
+        let value = if width == Width::Word { self.either(value, false) } else { self.int(value) };
+        let (pointer, offset) = self.locate(address, width);
+        match width {
+            Width::Byte => self.b.ins().istore8(GUEST, value, pointer, offset),
+            Width::Half => self.b.ins().istore16(GUEST, value, pointer, offset),
+            Width::Word => self.b.ins().store(GUEST, value, pointer, offset),
+        };
+        let cell = self.cell(address, width as u32);
+        self.remembered.forget(cell, width as u32);
+        if let (Some(cell), Width::Word) = (cell, width) {
+            self.remembered.insert(cell, value);
+        }
+    }
+
+    /// Faults unless the range is in bounds, and locates its start.
+    pub(super) fn check_range(&mut self, address: &Expr, len: u32) -> (Value, i32) {
+        if let Some(cell) = self.cell(address, len) {
+            return self.locate_cell(cell);
+        }
+        let (address, len) = (self.int(address), self.constant(len));
+        let (pointer, fits) = checked_range(&mut self.b, self.layout, self.base, address, len);
+        self.require(fits, Request::OutOfBounds, &[address, len]);
+        (pointer, 0)
+    }
+
+    pub(super) fn copy(&mut self, to: &Expr, from: &Expr, len: &Expr) {
+        let &Expr::Const(len @ ..=INLINE_COPY) = len else {
+            return self.bulk(Stub::Copy, [to, from, len]);
+        };
+        let (target, to_offset) = self.check_range(to, len);
+        let (source, from_offset) = self.check_range(from, len);
+        // All loads come first, as the ranges may overlap.
+        let values: Vec<_> = pieces(len)
+            .map(|(at, piece)| (at, self.b.ins().load(piece, GUEST, source, from_offset + at)))
+            .collect();
+        for (at, value) in values {
+            self.b.ins().store(GUEST, value, target, to_offset + at);
+        }
+        self.remembered.forget(self.cell(to, len), len);
+    }
+
+    pub(super) fn bulk(&mut self, stub: Stub, operands: [&Expr; 3]) {
+        let [to, source, len] = operands.map(|operand| self.int(operand));
+        self.call_stub(stub, &[self.base, to, source, len]);
+        self.remembered.forget_all();
+    }
+}
+
+/// Covers `len` bytes with the widest moves that fit. Short copies go by words, because a wide load
+/// of words that have just been stored one by one stalls the processor.
+fn pieces(len: u32) -> impl Iterator<Item = (i32, Type)> {
+    let widths: &[Type] = if len > 24 { &[I64X2, I32, I8] } else { &[I32, I8] };
+    let mut done = 0;
+    std::iter::from_fn(move || {
+        let piece = *widths.iter().find(|piece| piece.bytes() <= len - done)?;
+        done += piece.bytes();
+        Some(((done - piece.bytes()) as i32, piece))
+    })
+}

@@ -1,0 +1,150 @@
+//! The code of each [`Stub`].
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, TrapCode, Value};
+use cranelift_codegen::isa::{CallConv, TargetIsa};
+use cranelift_frontend::FunctionBuilder;
+use qvmkit_vm::Module;
+use qvmkit_vm::backend::Layout;
+
+use super::abi::{self, Mailbox, Request, Stub};
+use super::memory::{self, SHORT_COPY};
+use crate::runtime::helpers;
+
+pub(super) fn build(mut b: FunctionBuilder<'_>, stub: Stub, isa: &dyn TargetIsa, module: &Module) {
+    let host = isa.default_call_conv();
+    b.func.signature = stub.signature(host);
+    let entry = b.create_block();
+    b.append_block_params_for_function_params(entry);
+    b.switch_to_block(entry);
+    let params = b.block_params(entry).to_vec();
+    let mut builder = StubBuilder { b, host, layout: module.layout(), base: params[0] };
+    match (stub, &params[1..]) {
+        (Stub::Enter, &[sp, code]) => builder.enter(sp, code),
+        (Stub::Dispatch, &[sp, fuel, target]) => builder.dispatch(sp, fuel, target),
+        (Stub::Link, _) => builder.link(&params),
+        (Stub::Refuel, &[fuel]) => builder.refuel(fuel),
+        (Stub::Copy, &[to, from, len]) => builder.bulk(Request::Copy, [to, from, len]),
+        (Stub::Fill, &[to, byte, len]) => builder.bulk(Request::Fill, [to, byte, len]),
+        (Stub::Fault, &[request, first, second]) => builder.fault(request, [first, second]),
+        _ => unreachable!("{stub:?} has the parameters of its signature"),
+    }
+    builder.b.seal_all_blocks();
+    builder.b.finalize(isa.frontend_config());
+}
+
+struct StubBuilder<'a> {
+    b: FunctionBuilder<'a>,
+    host: CallConv,
+    layout: Layout,
+    base: Value,
+}
+
+impl StubBuilder<'_> {
+    fn enter(&mut self, sp: Value, code: Value) {
+        let fuel = self.read(offset_of!(Mailbox, fuel));
+        let signature = self.b.import_signature(abi::guest_signature([]));
+        let call = self.b.ins().call_indirect(signature, code, &[self.base, sp, fuel]);
+        let &[result, fuel] = self.b.inst_results(call) else { unreachable!("see the signature") };
+        self.write(offset_of!(Mailbox, fuel), fuel);
+        self.b.ins().return_(&[result]);
+    }
+
+    fn dispatch(&mut self, sp: Value, fuel: Value, target: Value) {
+        self.write(offset_of!(Mailbox, fuel), fuel);
+        let narrow_sp = self.b.ins().ireduce(I32, sp);
+        self.ask(Request::Dispatch, &[narrow_sp, target]);
+        let reply = self.read(offset_of!(Mailbox, reply));
+        let fuel = self.read(offset_of!(Mailbox, fuel));
+
+        let (trap, function) = (self.b.create_block(), self.b.create_block());
+        let is_trap = self.b.ins().icmp_imm_s(IntCC::SignedLessThan, target, 0);
+        self.b.ins().brif(is_trap, trap, &[], function, &[]);
+        self.b.switch_to_block(trap);
+        let result = self.b.ins().ireduce(I32, reply);
+        self.b.ins().return_(&[result, fuel]);
+        self.b.switch_to_block(function);
+        let signature = self.b.import_signature(abi::guest_signature([]));
+        self.b.ins().return_call_indirect(signature, reply, &[self.base, sp, fuel]);
+    }
+
+    fn link(&mut self, arguments: &[Value]) {
+        self.ask(Request::Link, &[]);
+        let code = self.read(offset_of!(Mailbox, reply));
+        let signature = self.b.import_signature(Stub::Link.signature(self.host));
+        self.b.ins().return_call_indirect(signature, code, arguments);
+    }
+
+    fn refuel(&mut self, fuel: Value) {
+        self.write(offset_of!(Mailbox, fuel), fuel);
+        self.ask(Request::Refuel, &[]);
+        self.b.ins().return_(&[]);
+    }
+
+    /// Does a short copy or fill that is in bounds, and leaves any other to the runtime.
+    fn bulk(&mut self, request: Request, operands @ [to, source, len]: [Value; 3]) {
+        let b = &mut self.b;
+        let (fast, slow) = (b.create_block(), b.create_block());
+        let (to, mut fits) = memory::checked_range(b, self.layout, self.base, to, len);
+        let (helper, source) = if request == Request::Copy {
+            let (from, from_fits) = memory::checked_range(b, self.layout, self.base, source, len);
+            fits = b.ins().band(fits, from_fits);
+            (helpers::copy as *const (), from)
+        } else {
+            (helpers::fill as *const (), b.ins().uextend(I64, source))
+        };
+        let short = b.ins().icmp_imm_u(IntCC::UnsignedLessThanOrEqual, len, i64::from(SHORT_COPY));
+        let is_fast = b.ins().band(fits, short);
+        b.ins().brif(is_fast, fast, &[], slow, &[]);
+
+        b.switch_to_block(fast);
+        let len = b.ins().uextend(I64, len);
+        self.call_helper(helper, &[to, source, len]);
+        self.b.ins().return_(&[]);
+
+        self.b.switch_to_block(slow);
+        self.b.set_cold_block(slow);
+        self.ask(request, &operands);
+        self.b.ins().return_(&[]);
+    }
+
+    fn fault(&mut self, request: Value, operands: [Value; 2]) {
+        self.suspend(request, &operands);
+        self.b.ins().trap(TrapCode::unwrap_user(1));
+    }
+
+    fn ask(&mut self, request: Request, operands: &[Value]) {
+        let request = self.b.ins().iconst(I32, request as i64);
+        self.suspend(request, operands);
+    }
+
+    fn suspend(&mut self, request: Value, operands: &[Value]) {
+        self.write(offset_of!(Mailbox, request), request);
+        for (index, &operand) in operands.iter().enumerate() {
+            self.write(offset_of!(Mailbox, operands) + 4 * index, operand);
+        }
+        let frame_pointer = self.b.ins().get_frame_pointer(I64);
+        self.write(offset_of!(Mailbox, frame_pointer), frame_pointer);
+        let yielder = self.read(offset_of!(Mailbox, yielder));
+        self.call_helper(helpers::suspend as *const (), &[yielder]);
+    }
+
+    fn call_helper(&mut self, helper: *const (), arguments: &[Value]) {
+        let params = vec![I64; arguments.len()];
+        let signature = self.b.import_signature(abi::signature(self.host, &params, &[]));
+        let helper = self.b.ins().iconst(I64, helper.expose_provenance() as i64);
+        self.b.ins().call_indirect(signature, helper, arguments);
+    }
+
+    fn read(&mut self, field: usize) -> Value {
+        memory::read_mailbox(&mut self.b, self.layout, self.base, field)
+    }
+
+    fn write(&mut self, field: usize, value: Value) {
+        let offset = self.layout.scratch() as i32 + field as i32;
+        self.b.ins().store(MemFlagsData::new().with_notrap(), value, self.base, offset);
+    }
+}

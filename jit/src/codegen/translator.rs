@@ -1,0 +1,234 @@
+//! Translates one function to Cranelift's IR: its prologue, its blocks and its temps.
+
+use std::collections::HashMap;
+
+use cranelift_codegen::ir::types::{F32, I32, I64};
+use cranelift_codegen::ir::{self, FuncRef, InstBuilder, MemFlagsData, SourceLoc, Value};
+use cranelift_codegen::isa::TargetIsa;
+use cranelift_frontend::{FunctionBuilder, Variable};
+use qvmkit_vm::backend::{BlockId, Expr, Layout, Temp, Width};
+
+use super::abi::{self, Stub, value_type};
+use super::memory::Remembered;
+use super::{Entry, Linker, Symbol, Tables};
+use crate::mir::{self, Function, Op, Optimiser, Passing, Signature, SiteId, Usage, argument_slot};
+
+pub(super) struct Translator<'a> {
+    pub(super) b: FunctionBuilder<'a>,
+    pub(super) function: &'a Function,
+    pub(super) optimiser: &'a Optimiser,
+    pub(super) isa: &'a dyn TargetIsa,
+    pub(super) linker: &'a dyn Linker,
+    pub(super) layout: Layout,
+    /// The host address of guest address 0.
+    pub(super) base: Value,
+    /// The guest's stack pointer, in 64 bits.
+    pub(super) sp: Value,
+    /// The host address of the guest's stack pointer.
+    pub(super) frame: Value,
+    pub(super) fuel: Variable,
+    pub(super) blocks: Vec<ir::Block>,
+    pub(super) remembered: Remembered,
+    pub(super) site: SiteId,
+    pub(super) imports: HashMap<Symbol, FuncRef>,
+    pub(super) tables: Tables,
+    /// The block, shared by a function's many switches, that goes to a case by its number.
+    pub(super) dispatcher: Option<ir::Block>,
+    temps: Vec<TempState>,
+    current: BlockId,
+}
+
+#[derive(Clone, Copy, Default)]
+struct TempState {
+    usage: Usage,
+    /// Its latest value, and the block in which that holds.
+    latest: Option<(BlockId, Value)>,
+    /// What carries it between blocks. One that is used in both ways is carried as both types.
+    int: Option<Variable>,
+    float: Option<Variable>,
+}
+
+impl<'a> Translator<'a> {
+    pub(super) fn new(
+        mut b: FunctionBuilder<'a>,
+        function: &'a Function,
+        optimiser: &'a Optimiser,
+        isa: &'a dyn TargetIsa,
+        linker: &'a dyn Linker,
+    ) -> Self {
+        let blocks: Vec<_> = function.blocks.iter().map(|_| b.create_block()).collect();
+        let temps = mir::usage(function).into_iter().map(|usage| {
+            let mut carrier =
+                |ty, wanted| (usage.crosses_blocks && wanted).then(|| b.declare_var(ty));
+            let (int, float) = (carrier(I32, !usage.is_float()), carrier(F32, usage.float));
+            TempState { usage, latest: None, int, float }
+        });
+        let temps = temps.collect();
+        let [base, sp, fuel_left] = [I64; 3].map(|ty| b.append_block_param(blocks[0], ty));
+        let fuel = b.declare_var(I64);
+        b.switch_to_block(blocks[0]);
+        b.seal_block(blocks[0]);
+        b.def_var(fuel, fuel_left);
+        Self {
+            b,
+            function,
+            optimiser,
+            isa,
+            linker,
+            layout: optimiser.module.layout(),
+            base,
+            sp,
+            frame: base,
+            fuel,
+            blocks,
+            remembered: Remembered::default(),
+            site: SiteId(0),
+            imports: HashMap::new(),
+            tables: Tables { sites: function.sites.clone(), ..Tables::default() },
+            dispatcher: None,
+            temps,
+            current: BlockId(0),
+        }
+    }
+
+    pub(super) fn run(mut self, entry: Entry) -> Tables {
+        match entry {
+            Entry::Direct => self.prologue(self.optimiser.signature(self.function.id)),
+            Entry::Computed => self.prologue(&Signature::default()),
+        }
+        self.body();
+        self.finish_dispatcher();
+        self.b.seal_all_blocks();
+        self.b.finalize(self.isa.frontend_config());
+        self.tables
+    }
+
+    fn prologue(&mut self, signature: &Signature) {
+        self.b.func.signature = abi::direct_signature(signature);
+        let params = self.function.params.as_deref().unwrap_or_default();
+        let in_registers: Vec<_> = (signature.registers())
+            .map(|(index, float)| {
+                (index, self.b.append_block_param(self.blocks[0], value_type(float)))
+            })
+            .collect();
+        self.enter_site(SiteId(0));
+        self.check_stack();
+        self.sp = self.b.ins().iadd_imm_s(self.sp, -i64::from(self.function.frame));
+        self.frame = self.b.ins().iadd(self.base, self.sp);
+        for (index, value) in in_registers {
+            self.define(params[index], value);
+        }
+        for (index, &param) in params.iter().enumerate() {
+            if signature.passing(index) == Passing::Memory {
+                let slot = argument_slot(self.function.frame as i32, index);
+                self.set(param, &Expr::Load(Width::Word, Box::new(slot)));
+            }
+        }
+    }
+
+    fn body(&mut self) {
+        let function = self.function;
+        let order = function.reverse_postorder();
+        let mut ways_in = vec![0_u32; function.blocks.len()];
+        for successor in order.iter().flat_map(|&id| function.successors(id)) {
+            ways_in[successor.index()] += 1;
+        }
+        // A block with one way in knows what its predecessor knew.
+        let mut inherited = vec![Remembered::default(); function.blocks.len()];
+        let mut ways_seen = vec![0_u32; function.blocks.len()];
+        for id in order {
+            if id != BlockId(0) {
+                self.b.switch_to_block(self.blocks[id.index()]);
+                self.remembered = std::mem::take(&mut inherited[id.index()]);
+                self.current = id;
+            }
+            let block = &function.blocks[id.index()];
+            for statement in &block.statements {
+                self.enter_site(statement.site);
+                self.op(&statement.op);
+            }
+            self.enter_site(block.exit_site);
+            self.exit(&block.exit);
+            if self.dispatcher.is_some()
+                && matches!(block.exit, qvmkit_vm::backend::Exit::Switch(_))
+            {
+                continue;
+            }
+            for next in function.successors(id).map(BlockId::index) {
+                ways_seen[next] += 1;
+                if ways_seen[next] == ways_in[next] {
+                    self.b.seal_block(self.blocks[next]);
+                }
+                if ways_in[next] == 1 {
+                    inherited[next] = self.remembered.clone();
+                }
+            }
+        }
+    }
+
+    fn enter_site(&mut self, site: SiteId) {
+        self.site = site;
+        self.b.set_srcloc(SourceLoc::new(site.0));
+    }
+
+    fn op(&mut self, op: &Op) {
+        match op {
+            Op::Set { temp, value } => self.set(*temp, value),
+            Op::Store { width, address, value } => self.store(*width, address, value),
+            Op::Copy { to, from, len } => self.copy(to, from, len),
+            Op::Fill { to, byte, len } => self.bulk(Stub::Fill, [to, byte, len]),
+            Op::CheckRange { address, len } => drop(self.check_range(address, *len)),
+            Op::Divide { op, result, dividend, divisor } => {
+                let value = self.divide(*op, dividend, divisor);
+                self.define(*result, value);
+            }
+            Op::Math { intrinsic, result, args } => {
+                let value = self.math(*intrinsic, args);
+                self.define(*result, value);
+            }
+            Op::Call(call) => {
+                let value = self.call(call);
+                call.result.into_iter().for_each(|result| self.define(result, value));
+            }
+            Op::Pay(fuel) => self.pay(*fuel),
+        }
+    }
+
+    fn set(&mut self, temp: Temp, value: &Expr) {
+        let value = self.either(value, self.temps[temp.index()].usage.is_float());
+        self.define(temp, value);
+    }
+
+    fn define(&mut self, temp: Temp, value: Value) {
+        let state = &mut self.temps[temp.index()];
+        state.latest = Some((self.current, value));
+        for (carrier, float) in [(state.int, false), (state.float, true)] {
+            if let Some(carrier) = carrier {
+                let value = self.cast(value, float);
+                self.b.def_var(carrier, value);
+            }
+        }
+    }
+
+    /// The temp's value, as either type; `float` is only the one preferred.
+    pub(super) fn temp(&mut self, temp: Temp, float: bool) -> Value {
+        let state = self.temps[temp.index()];
+        match state.latest {
+            Some((block, value)) if block == self.current => value,
+            _ => {
+                let carrier =
+                    if float { state.float.or(state.int) } else { state.int.or(state.float) };
+                self.b.use_var(carrier.expect("a temp that crosses blocks has a carrier"))
+            }
+        }
+    }
+
+    /// The same bits as a float or as an integer.
+    pub(super) fn cast(&mut self, value: Value, float: bool) -> Value {
+        let wanted = value_type(float);
+        if self.b.func.dfg.value_type(value) == wanted {
+            return value;
+        }
+        self.b.ins().bitcast(wanted, MemFlagsData::new(), value)
+    }
+}

@@ -1,0 +1,231 @@
+//! The types of the middle form.
+
+use std::ops::Range;
+
+use qvmkit_vm::backend::{BlockId, Callee, DivideOp, Exit, Expr, FunctionId, Temp, Width};
+use qvmkit_vm::{CodeAddress, Intrinsic};
+
+/// A function, with all that has been inlined into it.
+///
+/// Every [`Expr::Local`] counts from the outermost function's stack pointer. An inlined frame lies
+/// where a call would have put it, so at negative offsets.
+#[derive(Clone, Debug)]
+pub(crate) struct Function {
+    pub(crate) id: FunctionId,
+    pub(crate) frame: u32,
+    /// How far the inlined frames reach below the stack pointer.
+    pub(crate) reach: u32,
+    /// The locals, unless a pointer could reach them whatever is inlined.
+    pub(crate) private_locals: Option<Range<i32>>,
+    /// The temp that receives each parameter. `None` if they all stay in memory.
+    pub(crate) params: Option<Vec<Temp>>,
+    pub(crate) temps: u32,
+    /// The first is the entry, and nothing jumps to it.
+    pub(crate) blocks: Vec<Block>,
+    pub(crate) cases: Vec<(CodeAddress, BlockId)>,
+    /// The first is the function's `ENTER`.
+    pub(crate) sites: Vec<Site>,
+}
+
+/// A place where the guest can stop.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Site {
+    pub(crate) at: CodeAddress,
+    /// The call that was replaced, if this is in inlined code.
+    pub(crate) caller: Option<SiteId>,
+}
+
+/// One of [`Function::sites`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct SiteId(pub(crate) u32);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    pub(crate) statements: Vec<Statement>,
+    pub(crate) exit: Exit,
+    pub(crate) exit_site: SiteId,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Statement {
+    pub(crate) site: SiteId,
+    pub(crate) op: Op,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Op {
+    Set {
+        temp: Temp,
+        value: Expr,
+    },
+    Store {
+        width: Width,
+        address: Expr,
+        value: Expr,
+    },
+    /// `BLOCK_COPY` and `memcpy`.
+    Copy {
+        to: Expr,
+        from: Expr,
+        len: Expr,
+    },
+    /// `memset`.
+    Fill {
+        to: Expr,
+        byte: Expr,
+        len: Expr,
+    },
+    /// Faults as a copy of this range would.
+    CheckRange {
+        address: Expr,
+        len: u32,
+    },
+    Divide {
+        op: DivideOp,
+        result: Temp,
+        dividend: Expr,
+        divisor: Expr,
+    },
+    Math {
+        intrinsic: Intrinsic,
+        result: Temp,
+        args: [Expr; 2],
+    },
+    Call(Call),
+    Pay(u32),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Call {
+    pub(crate) callee: Callee,
+    /// The arguments that have not been stored yet. Any others lie in the outgoing slots.
+    pub(crate) args: Vec<Expr>,
+    pub(crate) result: Option<Temp>,
+    /// The offset of the frame that makes the call.
+    pub(crate) frame: i32,
+}
+
+/// The address of an outgoing argument of the frame at offset `frame`.
+pub(crate) fn argument_slot(frame: i32, index: usize) -> Expr {
+    Expr::Local(frame + 8 + 4 * index as i32)
+}
+
+impl Call {
+    pub(crate) fn argument(&self, index: usize) -> Expr {
+        let in_memory = || Expr::Load(Width::Word, Box::new(argument_slot(self.frame, index)));
+        self.args.get(index).cloned().unwrap_or_else(in_memory)
+    }
+}
+
+/// Defines a way to visit operands twice, for shared and for mutable references.
+macro_rules! operands {
+    ($name:ident, $($mutable:tt)?) => {
+        impl Op {
+            /// Visits each operand.
+            pub(crate) fn $name(& $($mutable)? self, mut visit: impl FnMut(& $($mutable)? Expr)) {
+                match self {
+                    Self::Set { value: a, .. } | Self::CheckRange { address: a, .. } => visit(a),
+                    Self::Store { address: a, value: b, .. }
+                    | Self::Divide { dividend: a, divisor: b, .. }
+                    | Self::Math { args: [a, b], .. } => [a, b].into_iter().for_each(visit),
+                    Self::Copy { to, from: source, len } | Self::Fill { to, byte: source, len } => {
+                        [to, source, len].into_iter().for_each(visit);
+                    }
+                    Self::Call(Call { callee, args, .. }) => {
+                        if let Callee::Computed(target) = callee {
+                            visit(target);
+                        }
+                        args.into_iter().for_each(visit);
+                    }
+                    Self::Pay(_) => {}
+                }
+            }
+        }
+
+        impl Block {
+            /// Visits each operand of the exit.
+            pub(crate) fn $name(& $($mutable)? self, mut visit: impl FnMut(& $($mutable)? Expr)) {
+                match & $($mutable)? self.exit {
+                    Exit::Branch { a, b, .. } => [a, b].into_iter().for_each(visit),
+                    Exit::Switch(value) | Exit::Return(value) => visit(value),
+                    Exit::Jump(_) | Exit::Undefined => {}
+                }
+            }
+        }
+    };
+}
+
+operands!(operands,);
+operands!(operands_mut, mut);
+
+impl Op {
+    /// The temp that it assigns.
+    pub(crate) fn result(&self) -> Option<Temp> {
+        match *self {
+            Self::Set { temp: result, .. } | Self::Divide { result, .. } => Some(result),
+            Self::Math { result, .. } => Some(result),
+            Self::Call(Call { result, .. }) => result,
+            _ => None,
+        }
+    }
+
+    pub(crate) fn result_mut(&mut self) -> Option<&mut Temp> {
+        match self {
+            Self::Set { temp: result, .. } | Self::Divide { result, .. } => Some(result),
+            Self::Math { result, .. } => Some(result),
+            Self::Call(Call { result, .. }) => result.as_mut(),
+            _ => None,
+        }
+    }
+}
+
+impl Function {
+    pub(crate) fn new_temp(&mut self) -> Temp {
+        self.temps += 1;
+        Temp(self.temps - 1)
+    }
+
+    pub(crate) fn statements(&self) -> impl Iterator<Item = &Statement> {
+        self.blocks.iter().flat_map(|block| &block.statements)
+    }
+
+    pub(crate) fn successors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        let (targets, cases) = match self.blocks[block.index()].exit {
+            Exit::Jump(target) => ([Some(target), None], &[][..]),
+            Exit::Branch { then, otherwise, .. } => ([Some(then), Some(otherwise)], &[][..]),
+            Exit::Switch(_) => ([None; 2], &self.cases[..]),
+            Exit::Return(_) | Exit::Undefined => ([None; 2], &[][..]),
+        };
+        targets.into_iter().flatten().chain(cases.iter().map(|&(_, case)| case))
+    }
+
+    /// The reachable blocks, each after those that lead to it, loops aside.
+    pub(crate) fn reverse_postorder(&self) -> Vec<BlockId> {
+        let mut seen = vec![false; self.blocks.len()];
+        let mut order = Vec::with_capacity(self.blocks.len());
+        let mut path = vec![(BlockId(0), self.successors(BlockId(0)))];
+        while let Some((block, successors)) = path.last_mut() {
+            match successors.find(|next| !std::mem::replace(&mut seen[next.index()], true)) {
+                Some(next) => path.push((next, self.successors(next))),
+                None => {
+                    order.push(*block);
+                    path.pop();
+                }
+            }
+        }
+        order.reverse();
+        order
+    }
+
+    /// A measure of its code: the number of statements and blocks, and of their operators.
+    pub(crate) fn size(&self) -> usize {
+        let mut size = 0;
+        for block in &self.blocks {
+            size += 1 + block.statements.len();
+            let mut count = |expr: &Expr| expr.walk(&mut |e| size += e.operands().len().min(1));
+            block.statements.iter().for_each(|statement| statement.op.operands(&mut count));
+            block.operands(count);
+        }
+        size
+    }
+}

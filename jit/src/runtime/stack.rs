@@ -1,0 +1,37 @@
+//! The host stacks that guests run on.
+
+use std::cell::RefCell;
+
+use corosensei::stack::{DefaultStack, Stack};
+use qvmkit_vm::{Fault, FaultKind, Module};
+
+/// Host bytes for each byte of guest stack, so that the guest's runs out first. The smallest guest
+/// frame that can recurse has 8 bytes, and its host frame under 100.
+const RATIO: usize = 16;
+const MAX_SIZE: usize = 128 << 20;
+
+thread_local! {
+    /// Mapping a stack takes longer than most calls of `vmMain`.
+    static IDLE: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The room kept below the limit that functions check: for one function's frame, a leaf that it
+/// calls and a helper. A frame holds at most a spilled value for each instruction.
+pub(super) fn margin(module: &Module) -> usize {
+    let longest = module.functions().iter().map(|function| function.range().len()).max();
+    (256 << 10) + 2 * 16 * longest.unwrap_or(0)
+}
+
+/// A stack for a guest that has `guest_room` bytes of its own stack left.
+pub(super) fn take(guest_room: u32, margin: usize) -> Result<DefaultStack, Fault> {
+    let size = (guest_room as usize * RATIO).min(MAX_SIZE) + margin;
+    let fits = |stack: &DefaultStack| stack.base().get() - stack.limit().get() >= size;
+    match IDLE.with_borrow_mut(Vec::pop).filter(fits) {
+        Some(stack) => Ok(stack),
+        None => DefaultStack::new(size).map_err(|_| FaultKind::StackOverflow.into()),
+    }
+}
+
+pub(super) fn give_back(stack: DefaultStack) {
+    IDLE.with_borrow_mut(|idle| idle.push(stack));
+}
