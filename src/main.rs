@@ -5,6 +5,7 @@
 mod commands;
 mod options;
 mod peer;
+mod report;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

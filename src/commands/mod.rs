@@ -1,11 +1,13 @@
 //! One module per subcommand, each with an `Args` and its `run`.
 
+mod check;
 mod run;
 
 use clap::Subcommand;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    Check(check::Args),
     Run(run::Args),
 }
 
@@ -23,6 +25,7 @@ pub(crate) enum Outcome {
 impl Command {
     pub(crate) fn run(self) -> anyhow::Result<Outcome> {
         match self {
+            Self::Check(args) => args.run(),
             Self::Run(args) => args.run(),
         }
     }

@@ -1,0 +1,87 @@
+//! From a pair of modules to a report.
+
+use qvmkit_syscalls::{Level, Setup, Side};
+use qvmkit_vm::{Engine, EngineError, Fault, Program};
+
+use crate::explain::{self, SharedCode};
+use crate::play::{self, Modules};
+use crate::report::{Report, Source};
+use crate::{Pair, Scenario};
+
+/// A pair of modules made ready to play any number of matches, from any number of threads.
+#[derive(Clone)]
+pub struct Check {
+    game: Prepared,
+    cgame: Prepared,
+    setup: Setup,
+}
+
+#[derive(Clone)]
+struct Prepared {
+    program: Program,
+    source: Source,
+}
+
+/// Why a check could not be made. Whatever is wrong with the modules is a finding instead.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum CheckError {
+    /// The engine could not take a module.
+    #[error(transparent)]
+    Engine(#[from] EngineError),
+    /// A scene starts at a place that the map does not have.
+    #[error("in the scene \"{scene}\" on {map}: {problem}")]
+    #[non_exhaustive]
+    Place {
+        /// The scene's name.
+        scene: String,
+        /// The map's name.
+        map: String,
+        /// What is wrong with the place.
+        problem: String,
+    },
+    /// The host failed while a module was running, as when a file cannot be read.
+    #[error(transparent)]
+    Host(Fault),
+}
+
+impl Check {
+    /// Prepares a pair to play in the built-in arena, with no game data.
+    pub fn new(pair: &Pair, engine: &dyn Engine) -> Result<Self, CheckError> {
+        Self::with_setup(pair, engine, Setup::default())
+    }
+
+    /// Prepares a pair to play with the files, map, cvars and limits of `setup`.
+    ///
+    /// Its cvars win over a scenario's.
+    pub fn with_setup(pair: &Pair, engine: &dyn Engine, setup: Setup) -> Result<Self, CheckError> {
+        let [game, cgame] = [(Side::Game, &pair.game), (Side::Cgame, &pair.cgame)].map(
+            |(side, (module, source))| {
+                let program = engine.prepare(module, &setup.intrinsics(side));
+                program.map(|program| Prepared { program, source: source.clone() })
+            },
+        );
+        Ok(Self { game: game?, cgame: cgame?, setup })
+    }
+
+    /// This check's game with the cgame of another, without compiling either again.
+    #[must_use]
+    pub fn with_cgame_of(&self, other: &Self) -> Self {
+        Self { cgame: other.cgame.clone(), ..self.clone() }
+    }
+
+    /// Plays one match on the map of the setup.
+    pub fn play(&self, scenario: &Scenario) -> Result<Report, CheckError> {
+        self.play_on(self.setup.level(), scenario)
+    }
+
+    /// Plays one match on another map.
+    pub fn play_on(&self, level: &Level, scenario: &Scenario) -> Result<Report, CheckError> {
+        let modules = Modules { game: &self.game.program, cgame: &self.cgame.program };
+        let setup = self.setup.clone().with_level(level.clone());
+        let played = play::play(modules, &setup, &scenario.0)?;
+        let shared = SharedCode::new(modules.game.module(), modules.cgame.module());
+        let sources = [self.game.source.clone(), self.cgame.source.clone()];
+        Ok(explain::report(played, level, sources, &shared))
+    }
+}

@@ -1,0 +1,98 @@
+//! From what was observed to findings that name a cause, and to the verdict.
+
+mod advice;
+mod gaps;
+mod halt;
+mod motion;
+mod prediction;
+mod shared_code;
+mod wording;
+
+use qvmkit_syscalls::Level;
+
+pub(crate) use self::shared_code::SharedCode;
+use crate::observe::prediction::moves::Move;
+use crate::play::Played;
+use crate::report::{Coverage, Evidence, Finding, Kind, Match, Report, Severity, Source, Verdict};
+
+const REBUILD: &str = "Rebuild both modules from the same source, as `qvm build` does.";
+
+pub(crate) fn report(
+    mut played: Played,
+    level: &Level,
+    sources: [Source; 2],
+    shared: &SharedCode<'_>,
+) -> Report {
+    let (mut coverage, behaviour) =
+        played.observer.as_mut().map(|o| o.finish()).unwrap_or_default();
+    let mut findings = Vec::from_iter(halt::finding(&played, level, shared));
+    if let Some(observer) = &played.observer {
+        findings.extend(motion::findings(&observer.entities.results, shared));
+        findings.extend(prediction::findings(&observer.prediction.results, shared));
+        findings.extend(advice::on_missiles(&observer.missiles));
+        findings.extend(advice::on_truncations(&observer.truncations, &findings));
+    }
+    for finding in &mut findings {
+        finding.maps.push(level.name().to_owned());
+    }
+    coverage.gaps = gaps::gaps(&played, &coverage, &findings);
+    coverage.notes = gaps::notes(&played);
+
+    let verdict = if findings.iter().any(|finding| finding.severity == Severity::Error) {
+        Verdict::Disagree
+    } else if played.halt.is_none() && has_seen_play(&coverage) {
+        Verdict::Agree
+    } else {
+        Verdict::Inconclusive
+    };
+    let summary = Match {
+        map: level.name().to_owned(),
+        verdict,
+        seconds: f64::from(played.time) / 1000.0,
+        digest: played.observer.map(|observer| observer.digest()).unwrap_or_default(),
+    };
+    Report::new(sources, summary, findings, coverage, behaviour)
+}
+
+/// Movers and a spectator's flight can agree in a mod that never let the player in.
+fn has_seen_play(coverage: &Coverage) -> bool {
+    let is_play = |name: &String| name != Move::Special.name();
+    coverage.weapons.values().any(|weapon| weapon.positions > 0)
+        || coverage.moves.keys().any(is_play)
+}
+
+impl Finding {
+    fn new(kind: Kind, severity: Severity, summary: String, evidence: Evidence) -> Self {
+        Self {
+            kind,
+            severity,
+            summary,
+            details: Vec::new(),
+            advice: String::new(),
+            differing_symbols: Vec::new(),
+            maps: Vec::new(),
+            evidence,
+            cause: String::new(),
+        }
+    }
+
+    fn caused_by(self, cause: impl ToString) -> Self {
+        Self { cause: cause.to_string(), ..self }
+    }
+
+    fn details(mut self, sentences: impl IntoIterator<Item = String>) -> Self {
+        self.details.extend(sentences);
+        self
+    }
+
+    fn advise(self, advice: impl Into<String>) -> Self {
+        Self { advice: advice.into(), ..self }
+    }
+
+    /// Adds what a look at the two modules' code has to say.
+    fn citing(mut self, shared: &SharedCode<'_>) -> Self {
+        self.differing_symbols = shared.differing_symbols().to_vec();
+        self.details.extend(shared.describe());
+        self
+    }
+}

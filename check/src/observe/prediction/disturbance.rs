@@ -1,0 +1,205 @@
+//! What a server does to a player that no cgame can foresee.
+//!
+//! These are told by their effect on the fields that the engine fixes, since a mod may have
+//! renumbered every flag and may have ways of its own to push a player about.
+
+use std::collections::VecDeque;
+
+use qvmkit_syscalls::Server;
+use qvmkit_syscalls::abi::{ClientNumber, EntityNumber, EntityState, PlayerState, UserCmd};
+use qvmkit_world::{Bounds, Contents, Vec3};
+
+use super::COMMANDS_KEPT;
+use crate::observe::{Frame, Think};
+
+/// Why a prediction is not compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Disturbance {
+    Script,
+    Pushed,
+    Teleported,
+    Rules,
+    Trigger,
+    Obstacle,
+    Release,
+    NotRun,
+    NotShown,
+    Backlog,
+    SteepView,
+}
+
+impl Disturbance {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Script => "the scenario placed the player or gave a command",
+            Self::Pushed => "the server pushed or pulled the player",
+            Self::Teleported => "teleport or respawn",
+            Self::Rules => "the server changed speed, gravity, a powerup or a setting",
+            Self::Trigger => "the player touched an item or a server-side trigger",
+            Self::Obstacle => "a mover or a body was near",
+            Self::Release => "a button was let go, which can release a grapple",
+            Self::NotRun => "the server did not run the command at once",
+            Self::NotShown => "cgame did not show the player",
+            Self::Backlog => "more commands were under way than cgame can replay",
+            Self::SteepView => "pmove_fixed with the view straight up or down",
+        }
+    }
+}
+
+/// What has happened between the end of one command and the start of the next.
+pub(super) fn between(last: &PlayerState, now: &PlayerState) -> Option<Disturbance> {
+    let motion = |ps: &PlayerState| {
+        let timers = (ps.command_time, ps.pm_time);
+        (ps.origin, ps.velocity, ps.grapple_point, ps.ground_entity, ps.delta_angles, timers)
+    };
+    let run_out = |ps: &PlayerState| ps.stats.map(i32::signum);
+    if motion(last) != motion(now) || last.pm_flags != now.pm_flags {
+        Some(Disturbance::Pushed)
+    } else {
+        (rules(last) != rules(now) || run_out(last) != run_out(now)).then_some(Disturbance::Rules)
+    }
+}
+
+/// What has happened during a command, around the shared code's part in it.
+pub(super) fn in_think(previous: Option<UserCmd>, think: &Think) -> Option<Disturbance> {
+    const YAW: usize = 1;
+    /// More than a step up, or a mod's ledge grab, adds to a move.
+    const LEAP: f32 = 64.0;
+    let Think { command, before, after } = think;
+    let seconds = after.command_time.wrapping_sub(before.command_time) as f32 / 1000.0;
+    let reach = before.velocity.length().max(after.velocity.length()) * seconds + LEAP;
+    if after.command_time < command.time {
+        Some(Disturbance::NotRun)
+    } else if before.origin.distance(after.origin) > reach
+        || before.delta_angles[YAW] != after.delta_angles[YAW]
+    {
+        Some(Disturbance::Teleported)
+    } else if rules(before) != rules(after) {
+        Some(Disturbance::Rules)
+    } else {
+        let released = previous.map_or(0, |previous| previous.buttons & !command.buttons);
+        let lost_flags = before.pm_flags & !after.pm_flags;
+        (released != 0 && lost_flags != 0).then_some(Disturbance::Release)
+    }
+}
+
+/// What the server decides, and the shared code only obeys.
+fn rules(ps: &PlayerState) -> impl PartialEq {
+    (ps.pm_type, ps.gravity, ps.speed, ps.client, ps.powerups.map(|until| until != 0))
+}
+
+/// What makes a prediction from this snapshot unsound from the start.
+pub(super) fn in_snapshot(frame: Frame<'_>, given: &VecDeque<UserCmd>) -> Option<Disturbance> {
+    const PITCH: usize = 0;
+    /// A little short of where the stock code stops the view, in 65,536ths of a turn.
+    const STEEP: u16 = 15_000;
+    let player = &frame.message.snapshot.player;
+    let is_steep = |command: &UserCmd| {
+        (command.angles[PITCH].wrapping_add(player.delta_angles[PITCH]) as i16).unsigned_abs()
+            > STEEP
+    };
+    // cgame reads its cvars before its commands, so new settings reach it a frame late.
+    let settings = [&b"cs 0 "[..], b"cs 1 ", b"bcs2 0 ", b"bcs2 1 ", b"map_restart"];
+    if frame.message.commands.iter().any(|text| settings.iter().any(|s| text.starts_with(s))) {
+        Some(Disturbance::Rules)
+    } else if given.len() == COMMANDS_KEPT && given[0].time > player.command_time {
+        Some(Disturbance::Backlog)
+    } else if player.client != i32::from(frame.player) {
+        Some(Disturbance::NotShown)
+    } else if given.iter().any(is_steep)
+        && frame.server.cvar("pmove_fixed").is_some_and(|v| v != "0")
+    {
+        // The stock cgame then applies the limit on pitch again for commands that are long past.
+        Some(Disturbance::SteepView)
+    } else {
+        None
+    }
+}
+
+/// The entities that can get in the player's way, as of the last server frame.
+#[derive(Default)]
+pub(super) struct Surroundings {
+    things: Vec<Thing>,
+}
+
+struct Thing {
+    number: EntityNumber,
+    bounds: Bounds,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// cgame has it where the last snapshot did, or in another shape.
+    Obstacle,
+    /// cgame predicts it if it is in the snapshot, as a jump pad is.
+    BrushTrigger,
+    Trigger,
+}
+
+/// What the player met during one command.
+pub(super) struct Contact {
+    /// The player's box, about its origin.
+    pub(super) body: Bounds,
+    pub(super) disturbance: Option<Disturbance>,
+    /// The one trigger touched that cgame may be able to predict.
+    pub(super) trigger: Option<EntityNumber>,
+}
+
+impl Surroundings {
+    /// Covers the traces for steps and ledges, and a mover's travel over a short lag.
+    const OBSTACLE_MARGIN: f32 = 48.0;
+    /// Items are picked up from further away than their boxes reach.
+    const ITEM_MARGIN: f32 = 24.0;
+
+    pub(super) fn survey(&mut self, server: &Server, player: ClientNumber) {
+        self.things.clear();
+        let numbers = (0..server.entity_count() as i32).map(EntityNumber);
+        for number in numbers.filter(|&number| number != player.entity()) {
+            let Some(entity) = server.entity(number).filter(|e| e.linked != 0) else { continue };
+            let contents = Contents(entity.contents);
+            let is_brush = entity.is_brush_model != 0;
+            let blocks =
+                contents.intersects(Contents::SOLID | Contents::BODY | Contents::PLAYER_CLIP);
+            let (role, margin) = match contents.intersects(Contents::TRIGGER) {
+                _ if blocks => (Role::Obstacle, Self::OBSTACLE_MARGIN),
+                // cgame takes a trigger's model to be in the world's coordinates.
+                true if is_brush && entity.current_origin == Vec3::ZERO => {
+                    (Role::BrushTrigger, 0.0)
+                }
+                true => (Role::Trigger, Self::ITEM_MARGIN),
+                false if is_brush => (Role::Obstacle, Self::OBSTACLE_MARGIN),
+                false => continue,
+            };
+            let bounds = Bounds::new(entity.abs_min, entity.abs_max).grown(margin);
+            self.things.push(Thing { number, bounds, role });
+        }
+    }
+
+    pub(super) fn triggers_in(&self, snapshot: &[EntityState]) -> Vec<EntityNumber> {
+        let triggers = self.things.iter().filter(|thing| thing.role == Role::BrushTrigger);
+        let is_sent = |number: &_| snapshot.binary_search_by_key(number, |s| s.number).is_ok();
+        triggers.map(|thing| thing.number).filter(is_sent).collect()
+    }
+
+    pub(super) fn contact(&self, server: &Server, player: ClientNumber, think: &Think) -> Contact {
+        let entity = server.entity(player.entity()).unwrap_or_default();
+        let body = Bounds::new(entity.mins, entity.maxs);
+        let (from, to) = (think.before.origin, think.after.origin);
+        let swept = Bounds::new(from.min(to) + body.mins, from.max(to) + body.maxs);
+        let mut contact = Contact { body, disturbance: None, trigger: None };
+        for thing in self.things.iter().filter(|thing| thing.bounds.touches(&swept)) {
+            match thing.role {
+                Role::Obstacle => contact.disturbance = Some(Disturbance::Obstacle),
+                Role::BrushTrigger if contact.trigger.is_none() => {
+                    contact.trigger = Some(thing.number)
+                }
+                // Of two triggers, the server and cgame may touch either one last.
+                Role::BrushTrigger | Role::Trigger => {
+                    contact.disturbance = Some(Disturbance::Trigger)
+                }
+            }
+        }
+        contact
+    }
+}

@@ -1,0 +1,122 @@
+//! Getting weapons into the player's hand, with the mod's cheats or without them.
+
+use qvmkit_syscalls::abi::PlayerState;
+
+pub(super) struct Armoury {
+    commands: Vec<String>,
+    barred: Vec<u8>,
+    /// Which of `ps.stats` has a bit for each weapon owned. It differs between mods.
+    stat: Option<usize>,
+    /// Whether the commands gave anything, once they have been tried.
+    has_cheats: Option<bool>,
+    last_forced: Option<u8>,
+}
+
+/// How the player comes by a weapon.
+pub(super) enum Supply {
+    None,
+    /// The player has it, or may have.
+    Own,
+    /// By setting its bit in this stat.
+    Forced {
+        stat: usize,
+    },
+}
+
+impl Armoury {
+    pub(super) fn new(commands: &[String], barred: &[u8]) -> Self {
+        let (commands, barred) = (commands.to_vec(), barred.to_vec());
+        Self { commands, barred, stat: None, has_cheats: None, last_forced: None }
+    }
+
+    pub(super) fn commands(&self) -> &[String] {
+        &self.commands
+    }
+
+    pub(super) fn lacks_cheats(&self) -> bool {
+        self.has_cheats == Some(false)
+    }
+
+    /// The weapon in hand, if the mod did not give it.
+    pub(super) fn last_forced(&self) -> Option<u8> {
+        self.last_forced
+    }
+
+    pub(super) fn put_away(&mut self) {
+        self.last_forced = None;
+    }
+
+    /// Learns from what the commands did to the player, the first time that they are given.
+    pub(super) fn take_stock(&mut self, before: &PlayerState, after: &PlayerState) {
+        if self.has_cheats.is_none() {
+            let gains = |&stat: &usize| after.stats[stat] & !before.stats[stat] != 0;
+            let given = weapon_stats(after).find(gains);
+            self.has_cheats = Some(given.is_some() || before.ammo != after.ammo);
+            self.stat =
+                given.or_else(|| weapon_stats(before).next().filter(|_| self.lacks_cheats()));
+        }
+    }
+
+    pub(super) fn supply(&mut self, weapon: u8, player: &PlayerState) -> Supply {
+        let is_lacking = |&stat: &usize| player.stats[stat] & (1 << weapon) == 0;
+        let supply = match self.stat.filter(is_lacking) {
+            None => Supply::Own,
+            Some(_) if !self.lacks_cheats() || self.barred.contains(&weapon) => {
+                return Supply::None;
+            }
+            Some(stat) => Supply::Forced { stat },
+        };
+        self.last_forced = matches!(supply, Supply::Forced { .. }).then_some(weapon);
+        supply
+    }
+}
+
+/// The stats that could be the set of weapons owned, the likeliest first: each has the bit of the
+/// weapon in hand, and no bit of a weapon without ammunition.
+fn weapon_stats(player: &PlayerState) -> impl Iterator<Item = usize> {
+    let loaded = (player.ammo.iter().enumerate().skip(1))
+        .fold(0, |bits, (weapon, &rounds)| bits | i32::from(rounds != 0) << weapon);
+    let in_hand = 1_i32.checked_shl(player.weapon as u32).unwrap_or(0);
+    let mut stats: Vec<usize> = (0..player.stats.len())
+        .filter(|&stat| player.stats[stat] & in_hand != 0 && player.stats[stat] & !loaded == 0)
+        .collect();
+    stats.sort_by_key(|&stat| std::cmp::Reverse(player.stats[stat].count_ones()));
+    stats.into_iter()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spawned(weapon_stat: usize) -> PlayerState {
+        let mut player = PlayerState { weapon: 2, ..PlayerState::default() };
+        (player.stats[0], player.stats[6], player.stats[weapon_stat]) = (124, 100, 0b110);
+        (player.ammo[1], player.ammo[2]) = (-1, 100);
+        player
+    }
+
+    #[test]
+    fn without_cheats_weapons_are_forced_into_the_right_stat() {
+        for weapon_stat in [2, 3, 11] {
+            let player = spawned(weapon_stat);
+            let mut armoury = Armoury::new(&[], &[10]);
+            armoury.take_stock(&player, &player);
+            assert!(matches!(armoury.supply(2, &player), Supply::Own));
+            assert!(
+                matches!(armoury.supply(5, &player), Supply::Forced { stat } if stat == weapon_stat)
+            );
+            assert!(matches!(armoury.supply(10, &player), Supply::None));
+        }
+    }
+
+    #[test]
+    fn with_cheats_only_the_weapons_given_are_tried() {
+        let before = spawned(3);
+        let mut after = PlayerState { ammo: [999; 16], ..before };
+        (after.stats[3], after.stats[4]) = (0b11_1111_1110, 200);
+        let mut armoury = Armoury::new(&[], &[]);
+        armoury.take_stock(&before, &after);
+        assert!(matches!(armoury.supply(9, &after), Supply::Own));
+        assert!(matches!(armoury.supply(11, &after), Supply::None));
+    }
+}

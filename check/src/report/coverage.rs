@@ -1,0 +1,94 @@
+//! What was compared, how often, and what could not be.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+/// What a verdict rests on. Each count is a number of comparisons, unless it says otherwise.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// The snapshots that cgame drew.
+    pub snapshots: u64,
+    /// The weapons that the player held, by number.
+    pub weapons: BTreeMap<i32, WeaponCoverage>,
+    /// Positions of movers, dropped items and other moving entities, by class name.
+    pub entities: BTreeMap<String, u64>,
+    /// Positions and rotations, by the number of the trajectory type.
+    pub trajectories: BTreeMap<i32, u64>,
+    /// Predictions of the player.
+    pub predictions: u64,
+    /// Predictions, by what the player was doing during them.
+    pub moves: BTreeMap<String, u64>,
+    /// Comparisons left out because even a correct pair can fail them, by reason.
+    pub skipped: BTreeMap<String, u64>,
+    /// What no match could test.
+    pub gaps: Vec<Gap>,
+    /// What the check had to do to get the mod to play.
+    pub notes: Vec<String>,
+}
+
+/// What was seen of one weapon.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct WeaponCoverage {
+    /// The name of its missile, if it was seen to fire any.
+    pub missile: Option<String>,
+    /// The missiles seen in flight.
+    pub flights: u64,
+    /// The times that one came off a surface.
+    pub bounces: u64,
+    /// Positions in flight.
+    pub positions: u64,
+    /// Velocities in flight.
+    pub velocities: u64,
+    /// How far ahead cgame deliberately draws its missiles, as "unlagged" mods do.
+    pub lead_ms: i32,
+}
+
+/// Something that was not tested.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Gap {
+    /// What was not tested.
+    pub subject: String,
+    /// Why not, and what would help.
+    pub reason: String,
+}
+
+impl Coverage {
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.snapshots += other.snapshots;
+        self.predictions += other.predictions;
+        add_counts(&mut self.entities, other.entities);
+        add_counts(&mut self.trajectories, other.trajectories);
+        add_counts(&mut self.moves, other.moves);
+        add_counts(&mut self.skipped, other.skipped);
+        for (number, weapon) in other.weapons {
+            self.weapons.entry(number).or_default().merge(weapon);
+        }
+        self.gaps.retain(|gap| other.gaps.iter().any(|theirs| theirs.subject == gap.subject));
+        for note in other.notes {
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
+    }
+}
+
+impl WeaponCoverage {
+    fn merge(&mut self, other: Self) {
+        self.missile = self.missile.take().or(other.missile);
+        self.flights += other.flights;
+        self.bounces += other.bounces;
+        self.positions += other.positions;
+        self.velocities += other.velocities;
+        self.lead_ms = self.lead_ms.max(other.lead_ms);
+    }
+}
+
+fn add_counts<K: Ord>(totals: &mut BTreeMap<K, u64>, counts: BTreeMap<K, u64>) {
+    for (key, count) in counts {
+        *totals.entry(key).or_default() += count;
+    }
+}

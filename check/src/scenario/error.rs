@@ -1,0 +1,64 @@
+//! What can be wrong with a scenario, in one line.
+
+use std::path::PathBuf;
+use std::{fmt, io};
+
+use super::VERSION;
+
+/// Why a scenario could not be read.
+#[derive(Debug, thiserror::Error)]
+pub struct ScenarioError {
+    pub(super) path: Option<PathBuf>,
+    pub(super) problem: Problem,
+}
+
+impl fmt::Display for ScenarioError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.path {
+            Some(path) => write!(f, "{}: {}", path.display(), self.problem),
+            None => self.problem.fmt(f),
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Problem {
+    #[error("cannot read the scenario: {0}")]
+    Unreadable(#[from] io::Error),
+    #[error("line {line}: {message}")]
+    Syntax { line: usize, message: String },
+    #[error("a scenario starts with `version = {VERSION}`, and this has no version")]
+    NoVersion,
+    #[error("this scenario has version {0}, but only version {VERSION} is known")]
+    Version(i64),
+    #[error("{0}")]
+    Invalid(String),
+}
+
+impl Problem {
+    pub(super) fn from_toml(error: &toml::de::Error, text: &str) -> Self {
+        let offset = error.span().map_or(0, |span| span.start);
+        let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+        let message = error.message().trim().replace('\n', "; ");
+        Self::Syntax { line, message: reword_unknown_key(&message).unwrap_or(message) }
+    }
+}
+
+/// serde lists the known keys only inside its message: "unknown field `x`, expected `a`, `b`".
+fn reword_unknown_key(message: &str) -> Option<String> {
+    let (key, expected) = message.strip_prefix("unknown field `")?.rsplit_once("`, expected")?;
+    let known: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
+    Some(unknown("key", key, &known))
+}
+
+/// Says that `word` is none of the `known` ones, and which may have been meant.
+pub(crate) fn unknown(what: &str, word: &str, known: &[&str]) -> String {
+    const SIMILAR: f64 = 0.8;
+    let similarity = |known: &str| strsim::jaro_winkler(&word.to_lowercase(), known);
+    match known.iter().max_by(|a, b| similarity(a).total_cmp(&similarity(b))) {
+        Some(nearest) if similarity(nearest) >= SIMILAR => {
+            format!("unknown {what} `{word}`; did you mean `{nearest}`?")
+        }
+        _ => format!("unknown {what} `{word}`; the choices here are {}", known.join(", ")),
+    }
+}

@@ -1,0 +1,204 @@
+//! The script of a match, read from a versioned TOML file.
+
+mod error;
+mod values;
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use self::error::Problem;
+pub use self::error::ScenarioError;
+pub(crate) use self::error::unknown;
+use self::values::Within;
+pub(crate) use self::values::{Button, Finite, Place, Setting, Weapons};
+
+const VERSION: i64 = 1;
+const MAX_FILE_BYTES: u64 = 4 << 20;
+const MAX_MATCH_MS: u64 = 10 * 60 * 60 * 1000;
+/// cgame can replay the last 63 commands. The rest is room for rounding to server frames.
+const MAX_COMMANDS_IN_FLIGHT: i32 = 60;
+
+type CommandLength = Within<1, 1000>;
+pub(crate) type Settings = BTreeMap<String, Setting>;
+
+/// The script of a match: settings, then scenes of timed player input.
+///
+/// The [default](Self::DEFAULT_TOML) one fires every weapon and moves in every way.
+#[derive(Clone, Debug)]
+pub struct Scenario(pub(crate) Script);
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Script {
+    #[serde(rename = "version")]
+    _version: i64,
+    #[serde(default = "Within::constant::<100>")]
+    pub(crate) lag: Within<0, 900>,
+    #[serde(default = "Within::constant::<16>")]
+    pub(crate) command_ms: CommandLength,
+    /// The commands that give the player its weapons.
+    #[serde(default = "give_all")]
+    pub(crate) arm: Vec<String>,
+    #[serde(default)]
+    pub(crate) cvars: Settings,
+    #[serde(default)]
+    pub(crate) userinfo: Settings,
+    #[serde(default, rename = "scene")]
+    pub(crate) scenes: Vec<Scene>,
+}
+
+fn give_all() -> Vec<String> {
+    vec!["give all".to_owned()]
+}
+
+/// A few steps that start from a known place.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Scene {
+    pub(crate) name: String,
+    pub(crate) at: Option<Place>,
+    /// Forward, right and up from `at`.
+    #[serde(default)]
+    pub(crate) offset: [Finite; 3],
+    /// Server settings that last as long as the scene.
+    #[serde(default)]
+    pub(crate) cvars: Settings,
+    /// Plays the steps once with each of these in hand.
+    pub(crate) weapons: Option<Weapons>,
+    #[serde(default = "Within::constant::<1>")]
+    pub(crate) repeat: Within<1, 100_000>,
+    pub(crate) steps: Vec<Step>,
+}
+
+/// What the player does at one moment, and then holds for a while.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Step {
+    pub(crate) ms: Within<0, 3_600_000>,
+    pub(crate) forward: Within<-127, 127>,
+    pub(crate) right: Within<-127, 127>,
+    pub(crate) up: Within<-127, 127>,
+    /// Degrees left of the way that the scene's place faces.
+    pub(crate) yaw: Option<Finite>,
+    /// Degrees below the horizon.
+    pub(crate) pitch: Option<Finite>,
+    /// Degrees to the left each second.
+    pub(crate) turn: Finite,
+    pub(crate) buttons: Vec<Button>,
+    /// Sets the velocity: forward, right and up.
+    pub(crate) push: Option<[Finite; 3]>,
+    /// Typed by the player.
+    pub(crate) command: Option<String>,
+    /// Typed at the server.
+    pub(crate) console: Option<String>,
+    pub(crate) command_ms: Option<CommandLength>,
+}
+
+impl Scenario {
+    /// The text of the default scenario, which is a starting point for others.
+    pub const DEFAULT_TOML: &str = include_str!("default.toml");
+
+    /// Reads a scenario from its text.
+    pub fn parse(text: &str) -> Result<Self, ScenarioError> {
+        Self::from_text(text).map_err(|problem| ScenarioError { path: None, problem })
+    }
+
+    /// Reads a scenario file, in UTF-8, UTF-16 or Windows-1252.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, ScenarioError> {
+        let path = path.as_ref();
+        read_text(path)
+            .and_then(|text| Self::from_text(&text))
+            .map_err(|problem| ScenarioError { path: Some(path.to_owned()), problem })
+    }
+
+    /// Makes the server run each command `ms` after the player gave it.
+    pub fn with_lag(self, ms: u16) -> Result<Self, ScenarioError> {
+        Within::try_from(i64::from(ms))
+            .map_err(|reason| Problem::Invalid(format!("the lag {reason}")))
+            .and_then(|lag| Script { lag, ..self.0 }.validated())
+            .map_err(|problem| ScenarioError { path: None, problem })
+    }
+
+    fn from_text(text: &str) -> Result<Self, Problem> {
+        /// Read first, since a later version's keys would only give confusing errors.
+        #[derive(Deserialize)]
+        struct Header {
+            version: Option<i64>,
+        }
+        let syntax = |error| Problem::from_toml(&error, text);
+        match toml::from_str::<Header>(text).map_err(syntax)?.version {
+            Some(VERSION) => toml::from_str::<Script>(text).map_err(syntax)?.validated(),
+            Some(other) => Err(Problem::Version(other)),
+            None => Err(Problem::NoVersion),
+        }
+    }
+}
+
+impl Default for Scenario {
+    fn default() -> Self {
+        Self::parse(Self::DEFAULT_TOML).expect("the default scenario is valid")
+    }
+}
+
+impl Script {
+    fn validated(self) -> Result<Scenario, Problem> {
+        let steps = || self.scenes.iter().flat_map(|scene| &scene.steps);
+        let lengths = steps().filter_map(|step| step.command_ms).map(Within::get);
+        let shortest = lengths.fold(self.command_ms.get(), i32::min);
+        let (lag, longest_lag) = (self.lag.get(), shortest * MAX_COMMANDS_IN_FLIGHT);
+        let reason = if steps().next().is_none() {
+            "there is nothing to play: add a [[scene]] with steps".to_owned()
+        } else if lag > longest_lag {
+            format!(
+                "with commands of {shortest} ms cgame cannot predict across a lag of {lag} ms: \
+                 raise `command-ms`, or keep the lag within {longest_lag} ms"
+            )
+        } else if self.scenes.iter().map(Scene::longest_ms).sum::<u64>() > MAX_MATCH_MS {
+            "the match could last more than ten hours".to_owned()
+        } else {
+            return Ok(Scenario(self));
+        };
+        Err(Problem::Invalid(reason))
+    }
+}
+
+impl Scene {
+    fn longest_ms(&self) -> u64 {
+        /// Time to respawn and to change weapon.
+        const PREPARATION_MS: u64 = 8000;
+        let once = self.steps.iter().map(|step| step.ms.get() as u64).sum::<u64>();
+        let turns = self.weapons.as_ref().map_or(1, |weapons| weapons.candidates().len() as u64);
+        (once + PREPARATION_MS).min(MAX_MATCH_MS + 1) * turns * self.repeat.get() as u64
+    }
+}
+
+fn read_text(path: &Path) -> Result<String, Problem> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(Problem::Invalid("the file is larger than 4 MiB".to_owned()));
+    }
+    let text = decode(&bytes);
+    if text.contains('\0') {
+        return Err(Problem::Invalid("this is a binary file, not a TOML scenario".to_owned()));
+    }
+    Ok(text)
+}
+
+fn decode(bytes: &[u8]) -> String {
+    let encoding = match bytes {
+        [1..=127, 0, ..] => encoding_rs::UTF_16LE,
+        [0, 1..=127, ..] => encoding_rs::UTF_16BE,
+        _ if str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
+        _ => encoding_rs::WINDOWS_1252,
+    };
+    // A byte order mark overrides the guess.
+    encoding.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+#[cfg(test)]
+mod tests;

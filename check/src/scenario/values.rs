@@ -1,0 +1,160 @@
+//! The values in a scenario. Each checks itself as it is read, so that errors have a line.
+
+use serde::Deserialize;
+use toml::Value;
+
+use super::error::unknown;
+
+/// A whole number from `MIN` to `MAX`.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(try_from = "i64")]
+pub(crate) struct Within<const MIN: i32, const MAX: i32>(i32);
+
+impl<const MIN: i32, const MAX: i32> Within<MIN, MAX> {
+    pub(super) fn constant<const N: i32>() -> Self {
+        Self(N)
+    }
+
+    pub(crate) fn get(self) -> i32 {
+        self.0
+    }
+}
+
+impl<const MIN: i32, const MAX: i32> TryFrom<i64> for Within<MIN, MAX> {
+    type Error = String;
+
+    fn try_from(number: i64) -> Result<Self, String> {
+        match i32::try_from(number) {
+            Ok(number) if (MIN..=MAX).contains(&number) => Ok(Self(number)),
+            _ => Err(format!("{number} is out of range: it must be from {MIN} to {MAX}")),
+        }
+    }
+}
+
+/// An angle, distance or speed of a size that makes sense in a map.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(try_from = "f64")]
+pub(crate) struct Finite(pub(crate) f32);
+
+impl TryFrom<f64> for Finite {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        const LIMIT: f64 = 131_072.0;
+        if number.abs() <= LIMIT {
+            Ok(Self(number as f32))
+        } else {
+            Err(format!("{number} is out of range: it must be from -{LIMIT} to {LIMIT}"))
+        }
+    }
+}
+
+/// The text of a cvar or of a userinfo key.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Value")]
+pub(crate) struct Setting(pub(crate) String);
+
+impl TryFrom<Value> for Setting {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        Ok(Self(match value {
+            Value::String(text) => text,
+            Value::Integer(number) => number.to_string(),
+            Value::Float(number) => number.to_string(),
+            Value::Boolean(on) => u8::from(on).to_string(),
+            _ => return Err("a setting is a string, a number, true or false"),
+        }))
+    }
+}
+
+/// Where a scene starts.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Value")]
+pub(crate) enum Place {
+    /// The `targetname` or `classname` of one of the map's entities.
+    Named(String),
+    Point([Finite; 3]),
+}
+
+impl TryFrom<Value> for Place {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        let point = match value {
+            Value::String(name) => return Ok(Self::Named(name)),
+            Value::Array(ref numbers) if numbers.len() == 3 => value.try_into().ok(),
+            _ => None,
+        };
+        point.map(Self::Point).ok_or("a place is the name of a station, or [x, y, z] in the map")
+    }
+}
+
+/// The weapons with which a scene is played.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Value")]
+pub(crate) enum Weapons {
+    All,
+    /// Those that have fired a missile earlier in the match.
+    Missiles,
+    Numbers(Vec<u8>),
+}
+
+impl Weapons {
+    /// `playerState_t` has 16 ammunition counts, and weapon 0 is none.
+    const LAST: u8 = 15;
+
+    pub(crate) fn candidates(&self) -> Vec<u8> {
+        match self {
+            Self::All | Self::Missiles => (1..=Self::LAST).collect(),
+            Self::Numbers(numbers) => numbers.clone(),
+        }
+    }
+}
+
+impl TryFrom<Value> for Weapons {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        /// The network gives the weapon in hand five bits.
+        type Number = Within<1, 31>;
+        match value.as_str() {
+            Some("all") => Ok(Self::All),
+            Some("missiles") => Ok(Self::Missiles),
+            Some(other) => Err(unknown("set of weapons", other, &["all", "missiles"])),
+            None => match value.try_into::<Vec<Number>>() {
+                Ok(list) => Ok(Self::Numbers(list.iter().map(|n| n.get() as u8).collect())),
+                Err(_) => Err("weapons are \"all\", \"missiles\" or a list of 1 to 31".to_owned()),
+            },
+        }
+    }
+}
+
+/// A bit of `usercmd_t.buttons`, numbered as in the engine's `+button0` to `+button15`.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "Value")]
+pub(crate) struct Button(u8);
+
+impl Button {
+    pub(crate) const ATTACK: Self = Self(0);
+    const NAMES: [&str; 5] = ["attack", "talk", "use", "gesture", "walk"];
+
+    pub(crate) const fn mask(self) -> i32 {
+        1 << self.0
+    }
+}
+
+impl TryFrom<Value> for Button {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        match value {
+            Value::Integer(bit @ 0..16) => Ok(Self(bit as u8)),
+            Value::String(name) => match Self::NAMES.iter().position(|&known| known == name) {
+                Some(bit) => Ok(Self(bit as u8)),
+                None => Err(unknown("button", &name, &Self::NAMES)),
+            },
+            _ => Err("a button is a name such as \"attack\", or a number from 0 to 15".to_owned()),
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! `qvm check`: do a game and a cgame agree?
+
+mod matches;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use qvmkit_check::report::{Build, Comparison};
+use qvmkit_check::{Check, Pair, Scenario};
+use qvmkit_syscalls::{Mod, Setup};
+
+use self::matches::Matches;
+use super::Outcome;
+use crate::options::RunOptions;
+use crate::report::{Checked, ReportOptions};
+
+/// Play a match, and tell whether a mod's game and cgame agree
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  qvm check mymod
+  qvm check --game new/qagame.qvm --cgame old/cgame.qvm
+  qvm check mymod --against mymod-1.0.pk3
+  qvm check mymod --data baseoa --map all --json
+
+Exit status: 0 if the modules agree, 1 if they disagree, 2 if the check could not tell.")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    modules: Modules,
+
+    /// Print the default scenario, as a starting point for your own
+    #[arg(long, exclusive = true)]
+    print_scenario: bool,
+
+    #[command(flatten)]
+    options: CheckOptions,
+}
+
+/// Where the two modules are.
+#[derive(Clone, Debug, clap::Args)]
+pub(crate) struct Modules {
+    /// A mod folder, a `vm` folder or a pk3 [default: the current folder]
+    #[arg(conflicts_with_all = ["game", "cgame"])]
+    path: Option<PathBuf>,
+
+    /// The game module, in place of PATH
+    #[arg(long, value_name = "FILE", requires = "cgame")]
+    game: Option<PathBuf>,
+
+    /// The cgame module, in place of PATH
+    #[arg(long, value_name = "FILE", requires = "game")]
+    cgame: Option<PathBuf>,
+}
+
+/// How to check a pair, and how to report on it.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct CheckOptions {
+    /// An older build: check all four pairings, and say what behaviour changed
+    #[arg(long, value_name = "OLD")]
+    against: Option<PathBuf>,
+
+    /// A TOML file of cvars, commands and timed input, in place of the default match
+    #[arg(long, value_name = "FILE")]
+    scenario: Option<PathBuf>,
+
+    /// A map in the game folders, a .bsp file, or `all`; may be repeated [default: the built-in
+    /// arena]
+    #[arg(long = "map", value_name = "NAME")]
+    maps: Vec<String>,
+
+    /// How long the player's commands take to reach the server [default: the scenario's, 100]
+    #[arg(long, value_name = "MS")]
+    lag: Option<u16>,
+
+    #[command(flatten)]
+    report: ReportOptions,
+
+    #[command(flatten)]
+    run: RunOptions,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> anyhow::Result<Outcome> {
+        if self.print_scenario {
+            io::stdout().write_all(Scenario::DEFAULT_TOML.as_bytes())?;
+            return Ok(Outcome::Pass);
+        }
+        self.options.run(&self.modules)
+    }
+}
+
+impl Modules {
+    /// The modules of a mod folder, a `vm` folder or a pk3.
+    pub(crate) fn at(path: impl Into<PathBuf>) -> Self {
+        Self { path: Some(path.into()), game: None, cgame: None }
+    }
+
+    fn load(&self, run: &RunOptions) -> anyhow::Result<(Pair, Setup)> {
+        if let (Some(game), Some(cgame)) = (&self.game, &self.cgame) {
+            return Ok((Pair::open_files(game, cgame)?, run.setup(None)?));
+        }
+        let game_mod = Mod::open(self.path.as_deref().unwrap_or(Path::new(".")))?;
+        Ok((Pair::of(&game_mod)?, run.setup(Some(game_mod.root()))?))
+    }
+}
+
+impl CheckOptions {
+    /// Checks the modules and writes the reports.
+    pub(crate) fn run(&self, modules: &Modules) -> anyhow::Result<Outcome> {
+        let checked = self.examine(modules)?;
+        self.report.write(&checked)?;
+        Ok(checked.verdict().into())
+    }
+
+    fn examine(&self, modules: &Modules) -> anyhow::Result<Checked> {
+        let scenario = self.scenario()?;
+        let engine = self.run.engine();
+        let (pair, setup) = modules.load(&self.run)?;
+        let matches = Matches::new(&scenario, &self.maps, &setup)?;
+        let new = Check::with_setup(&pair, &*engine, setup.clone())?;
+        let Some(old) = &self.against else {
+            let [report] = matches.play([new])?;
+            return Ok(Checked::Pair(Box::new(report)));
+        };
+        let (pair, setup) = Modules::at(old).load(&self.run)?;
+        let old = Check::with_setup(&pair, &*engine, setup)?;
+        let of = |build| if build == Build::New { &new } else { &old };
+        let pairings = Comparison::PAIRINGS.map(|(game, cgame)| of(game).with_cgame_of(of(cgame)));
+        Ok(Checked::Builds(Box::new(Comparison::new(matches.play(pairings)?))))
+    }
+
+    fn scenario(&self) -> anyhow::Result<Scenario> {
+        let scenario = self.scenario.as_ref().map(Scenario::open).transpose()?.unwrap_or_default();
+        Ok(self.lag.into_iter().try_fold(scenario, Scenario::with_lag)?)
+    }
+}
