@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
-use qvmkit_syscalls::{Clock, Ending, HostError, Mod, Server, Side};
-use qvmkit_vm::{Fault, FaultKind, Module};
+use qvmkit_syscalls::{Clock, Ending, HostError, Located, Mod, ModError, Origin, Server, Side};
+use qvmkit_vm::{Fault, FaultKind};
 
 use super::Outcome;
+use crate::modules::warn_of_copies;
 use crate::options::{MapOption, RunOptions};
 
 /// Boot a game module as a server would, and pass on what it prints
@@ -33,10 +33,11 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Outcome> {
-        let (module, game_mod) = load(&self.module)?;
+        let (game, game_mod) = load(&self.module)?;
+        warn_of_copies(&game)?;
         let setup = self.map.apply(self.options.setup(game_mod.as_ref().map(Mod::root))?)?;
         let setup = setup.with_clock(Clock::Wall).with_output(io::stdout());
-        let program = self.options.engine().prepare(&module, &setup.intrinsics(Side::Game))?;
+        let program = self.options.engine().prepare(&game.module, &setup.intrinsics(Side::Game))?;
 
         let mut server = Server::new(&program, &setup);
         let result = play(&mut server, self.frames);
@@ -47,23 +48,17 @@ impl Args {
                 "note: the run ends here, as the game asked for the map {map:?}"
             )?;
         }
-        result.map_or_else(|fault| report(&self.module, fault), |()| Ok(Outcome::Pass))
+        result.map_or_else(|fault| report(&game.origin, fault), |()| Ok(Outcome::Pass))
     }
 }
 
 /// The game module, and the mod if it is in one.
-fn load(path: &Path) -> anyhow::Result<(Module, Option<Mod>)> {
+fn load(path: &Path) -> Result<(Located, Option<Mod>), ModError> {
     if !Mod::is_at(path) {
-        let module = Module::open(path)?;
-        Side::Game.expect(&module).with_context(|| format!("cannot run {}", path.display()))?;
-        return Ok((module, None));
+        return Ok((Located::open(path)?.expect(Side::Game)?, None));
     }
     let game_mod = Mod::open(path)?;
-    let located = game_mod.module(Side::Game)?;
-    for note in &located.notes {
-        writeln!(io::stderr(), "warning: {note}")?;
-    }
-    Ok((located.module, Some(game_mod)))
+    Ok((game_mod.module(Side::Game)?, Some(game_mod)))
 }
 
 fn play(server: &mut Server, frames: u32) -> Result<(), Fault> {
@@ -77,12 +72,12 @@ fn play(server: &mut Server, frames: u32) -> Result<(), Fault> {
     server.shutdown()
 }
 
-fn report(path: &Path, fault: Fault) -> anyhow::Result<Outcome> {
+fn report(origin: &Origin, fault: Fault) -> anyhow::Result<Outcome> {
     if fault.host_error().is_some_and(|error: &HostError| !error.blames_module()) {
         return Err(fault.into());
     }
     let mut stderr = io::stderr().lock();
-    write!(stderr, "error: {} stopped: {fault}\n{}", path.display(), fault.backtrace())?;
+    write!(stderr, "error: {origin} stopped: {fault}\n{}", fault.backtrace())?;
     if matches!(fault.kind(), FaultKind::TimedOut(_)) {
         writeln!(stderr, "If it is only slow, allow it more with --time-limit SECONDS.")?;
     }

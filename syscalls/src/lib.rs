@@ -44,5 +44,7 @@ pub use kind::{ModuleKind, WrongKind};
 pub use message::{Gamestate, Message, Snapshot};
 pub use server::{Ending, Refusal, Server, Userinfo};
 pub use setup::{Clock, Setup};
+#[doc(hidden)]
+pub use suggest::Suggestion;
 pub use traps::{FilterError, Side, Stopwatch, Tracer};
 pub use wire::Truncation;

@@ -4,10 +4,11 @@ use std::fmt;
 
 /// The end of an error message that offers the nearest known name, if one is near.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Suggestion(Option<String>);
+pub struct Suggestion(Option<String>);
 
 impl Suggestion {
-    pub(crate) fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+    /// Picks from `known`, without regard to case.
+    pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         const NEAR_ENOUGH: f64 = 0.5;
         let typed = typed.to_lowercase();
         let distance =

@@ -46,7 +46,11 @@ pub struct File {
 impl File {
     fn open(path: &Path) -> Result<Self, FileError> {
         let origin = Origin::Loose(path.to_owned());
-        origin.admit(path.metadata().map(|metadata| metadata.len()))?;
+        // A pipe or a device could be read for ever.
+        origin.admit(path.metadata().and_then(|metadata| match metadata.is_file() {
+            true => Ok(metadata.len()),
+            false => Err(io::Error::other("it is not a regular file")),
+        }))?;
         Ok(Self { bytes: std::fs::read(path).map_err(FileError::unreadable(path))?, origin })
     }
 }

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use qvmkit_vm::{LoadError, Module, Symbols};
 
-use super::{FileError, FileSystem, Found, Name, Origin};
+use super::{File, FileError, FileSystem, Found, Name, Origin};
 use crate::{ModuleKind, Side, WrongKind};
 
 /// A mod folder, its `vm` folder or a pk3.
@@ -20,10 +20,28 @@ pub struct Mod {
 pub struct Located {
     /// The module, with any symbols that lie beside it.
     pub module: Module,
-    /// Its file.
+    /// The contents of its file.
+    pub bytes: Vec<u8>,
+    /// Where that lies.
     pub origin: Origin,
     /// Warnings about other copies, which hide this one or which it hides.
     pub notes: Vec<String>,
+}
+
+impl Located {
+    /// Loads a `.qvm` file that is not part of a mod.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, ModError> {
+        let File { bytes, origin } = File::open(path.as_ref())?;
+        Ok(Self { module: open_loose(path.as_ref())?, bytes, origin, notes: Vec::new() })
+    }
+
+    /// Passes the module on, unless it is clearly not for this side.
+    pub fn expect(self, side: Side) -> Result<Self, ModError> {
+        match side.expect(&self.module) {
+            Ok(()) => Ok(self),
+            Err(cause) => Err(ModError::WrongKind { origin: self.origin, cause }),
+        }
+    }
 }
 
 /// Why a mod's module cannot be had.
@@ -68,14 +86,9 @@ impl Mod {
 
     /// Loads one side's module, and makes sure that it is one.
     pub fn module(&self, side: Side) -> Result<Located, ModError> {
-        let located = self.find(side.into())?.ok_or_else(|| ModError::Missing {
-            root: self.root.clone(),
-            name: file_names(side.into())[0],
-        })?;
-        match side.expect(&located.module) {
-            Ok(()) => Ok(located),
-            Err(cause) => Err(ModError::WrongKind { origin: located.origin, cause }),
-        }
+        let name = file_names(side.into())[0];
+        let missing = || ModError::Missing { root: self.root.clone(), name };
+        self.find(side.into())?.ok_or_else(missing)?.expect(side)
     }
 
     /// Loads whatever lies under the name that a module of this kind has.
@@ -88,13 +101,13 @@ impl Mod {
         let others =
             copies.filter(|other| self.files.load(other).is_ok_and(|other| other != bytes));
         let notes = others.filter_map(|other| note(&chosen.origin, &other.origin)).collect();
-        Ok(Some(Located { module, origin: chosen.origin, notes }))
+        Ok(Some(Located { module, bytes, origin: chosen.origin, notes }))
     }
 
     fn load(&self, found: &Found, bytes: &[u8]) -> Result<Module, ModError> {
         let failed = |cause| ModError::Load { origin: found.origin.clone(), cause };
         let entry = match &found.origin {
-            Origin::Loose(path) => return Module::open(path).map_err(|error| failed(error.source)),
+            Origin::Loose(path) => return open_loose(path),
             Origin::Packed { entry, .. } => entry,
         };
         let module = Module::parse(bytes).map_err(failed)?;
@@ -106,6 +119,11 @@ impl Mod {
             _ => module,
         })
     }
+}
+
+fn open_loose(path: &Path) -> Result<Module, ModError> {
+    let origin = Origin::Loose(path.to_owned());
+    Module::open(path).map_err(|error| ModError::Load { origin, cause: error.source })
 }
 
 /// The name that engines load comes first.
