@@ -1,7 +1,7 @@
 //! The options of every command that runs a module.
 
 use std::ffi::OsString;
-use std::io;
+use std::{fmt, io};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -30,6 +30,12 @@ impl EngineChoice {
             Self::Jit => Box::new(Jit::new()),
             Self::JitExact => Box::new(Jit::exact()),
         }
+    }
+}
+
+impl fmt::Display for EngineChoice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_possible_value().map_or(Ok(()), |value| f.pad(value.get_name()))
     }
 }
 

@@ -1,0 +1,48 @@
+//! What one run of one engine measures.
+
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Sample {
+    pub(super) parts: Vec<Part>,
+    /// Reading and verifying the modules. A peer tells none of these three.
+    pub(super) load_ms: Option<f64>,
+    /// Waiting for the engine to translate or compile them.
+    pub(super) compile_ms: Option<f64>,
+    pub(super) peak_memory_bytes: Option<u64>,
+}
+
+/// A kernel, or one share of a match.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Part {
+    pub(super) name: String,
+    pub(super) ms: f64,
+    /// A checksum of what was computed, which every engine must agree on.
+    pub(super) checksum: Option<String>,
+}
+
+impl Sample {
+    /// A run that this process has just made.
+    pub(super) fn own(parts: Vec<Part>, load: Duration, compile: Duration) -> Self {
+        let (load_ms, compile_ms) = (Some(milliseconds(load)), Some(milliseconds(compile)));
+        Self { parts, load_ms, compile_ms, peak_memory_bytes: peak_memory() }
+    }
+}
+
+pub(super) fn timed<T, E>(work: impl FnOnce() -> Result<T, E>) -> Result<(T, Duration), E> {
+    let start = Instant::now();
+    Ok((work()?, start.elapsed()))
+}
+
+pub(super) fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
+}
+
+/// The most memory that this process has had resident. Only Linux is asked.
+fn peak_memory() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(line.trim().strip_suffix(" kB")?.parse::<u64>().ok()? * 1024)
+}
