@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod modules;
 mod options;
 mod peer;
 mod report;

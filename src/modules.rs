@@ -80,7 +80,9 @@ impl<'a> Names<'a> {
         let own = self.module.symbols().and_then(|symbols| symbols.trap(number));
         match own.filter(|name| is_identifier(name)).or_else(|| self.side?.trap_name(number)) {
             Some(name) => name.to_owned(),
-            None if self.side.is_some_and(|side| side.is_bot_trap(number)) => format!("bot_trap_{number}"),
+            None if self.side.is_some_and(|side| side.is_bot_trap(number)) => {
+                format!("bot_trap_{number}")
+            }
             None => format!("trap_{number}"),
         }
     }
@@ -88,5 +90,6 @@ impl<'a> Names<'a> {
 
 /// A symbol file can hold anything, terminal escapes included.
 pub(crate) fn is_identifier(name: &str) -> bool {
-    name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }

@@ -1,9 +1,9 @@
 //! The options of every command that runs a module.
 
 use std::ffi::OsString;
-use std::{fmt, io};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fmt, io};
 
 use anyhow::Context;
 use clap::ValueEnum;

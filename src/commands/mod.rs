@@ -1,6 +1,9 @@
 //! One module per subcommand, each with an `Args` and its `run`.
 
+mod bench;
 mod check;
+mod disasm;
+mod info;
 mod run;
 
 use clap::Subcommand;
@@ -9,6 +12,9 @@ use clap::Subcommand;
 pub(crate) enum Command {
     Check(check::Args),
     Run(run::Args),
+    Bench(bench::Args),
+    Info(info::Args),
+    Disasm(disasm::Args),
 }
 
 /// What a command found out about the thing that it examined.
@@ -27,6 +33,9 @@ impl Command {
         match self {
             Self::Check(args) => args.run(),
             Self::Run(args) => args.run(),
+            Self::Bench(args) => args.run(),
+            Self::Info(args) => args.run(),
+            Self::Disasm(args) => args.run(),
         }
     }
 }

@@ -26,7 +26,11 @@ pub(super) struct Kernels {
 }
 
 impl Kernels {
-    pub(super) fn open(path: Option<&Path>, scale: u16, only: Option<&str>) -> anyhow::Result<Self> {
+    pub(super) fn open(
+        path: Option<&Path>,
+        scale: u16,
+        only: Option<&str>,
+    ) -> anyhow::Result<Self> {
         let file = match path {
             Some(path) => Located::open(path)?.expect(Side::Game)?.bytes.into(),
             None => BUNDLED.into(),
@@ -57,9 +61,11 @@ impl Kernels {
         let runs_frames = peer.is_quake3e();
         let mut cvars = vec![("bench_scale", scale.as_str())];
         cvars.extend(Some(("bench_kernel", self.only.as_str())).filter(|_| !self.only.is_empty()));
-        cvars.extend([("bench_frames", "1"), ("sv_fps", "125")].into_iter().filter(|_| runs_frames));
+        cvars
+            .extend([("bench_frames", "1"), ("sv_fps", "125")].into_iter().filter(|_| runs_frames));
         let time_limit = PEER_TIME_PER_PASS * self.scale.into();
-        let transcript = peer.run(&Job { module: &self.file, mode, cvars: &cvars, runs_frames, time_limit })?;
+        let transcript =
+            peer.run(&Job { module: &self.file, mode, cvars: &cvars, runs_frames, time_limit })?;
         let parts = self.parse(&transcript.output).with_context(|| {
             let last = transcript.output.lines().next_back().unwrap_or_default();
             format!("{} ended with {last:?}", peer.banner())
@@ -77,9 +83,16 @@ impl Kernels {
             }),
             _ => None,
         };
-        ensure!(output.contains(DONE), "the module did not print `{DONE}`, as the benchmark kernels do");
+        ensure!(
+            output.contains(DONE),
+            "the module did not print `{DONE}`, as the benchmark kernels do"
+        );
         let parts: Vec<Part> = output.lines().filter_map(part).collect();
-        ensure!(!parts.is_empty(), "there is no kernel `{}`; `qvm bench` lists them all", self.only);
+        ensure!(
+            !parts.is_empty(),
+            "there is no kernel `{}`; `qvm bench` lists them all",
+            self.only
+        );
         Ok(parts)
     }
 }

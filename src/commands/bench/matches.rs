@@ -20,7 +20,12 @@ pub(super) const MODULE_PARTS: usize = SIDES.len();
 
 /// Plays three times: cold, as a user would; warm; and warm under the stopwatch, which slows the
 /// host's part too much for that to be measured in the same match.
-pub(super) fn measure(path: &Path, engine: &dyn Engine, host: &HostOptions, map: &MapOption) -> anyhow::Result<Sample> {
+pub(super) fn measure(
+    path: &Path,
+    engine: &dyn Engine,
+    host: &HostOptions,
+    map: &MapOption,
+) -> anyhow::Result<Sample> {
     let ((game_mod, modules), load) = timed(|| {
         let game_mod = Mod::open(path)?;
         let [game, cgame] = SIDES.map(|side| game_mod.module(side));
@@ -35,10 +40,17 @@ pub(super) fn measure(path: &Path, engine: &dyn Engine, host: &HostOptions, map:
 
     let (_, warm) = timed(|| prepared.play(setup.clone()))?;
     let stopwatch = Arc::new(Stopwatch::new());
-    ensure!(prepared.play(setup.with_stopwatch(stopwatch.clone()))? == digest, "the match did not repeat");
+    ensure!(
+        prepared.play(setup.with_stopwatch(stopwatch.clone()))? == digest,
+        "the match did not repeat"
+    );
     let [game, cgame] = SIDES.map(|side| stopwatch.module_time(side));
 
-    let part = |name: &str, time, checksum| Part { name: name.to_owned(), ms: milliseconds(time), checksum };
+    let part = |name: &str, time, checksum| Part {
+        name: name.to_owned(),
+        ms: milliseconds(time),
+        checksum,
+    };
     let parts = vec![
         part("game", game, None),
         part("cgame", cgame, None),
@@ -52,7 +64,11 @@ pub(super) fn measure(path: &Path, engine: &dyn Engine, host: &HostOptions, map:
 struct Prepared([Program; 2]);
 
 impl Prepared {
-    fn new(engine: &dyn Engine, [game, cgame]: &[Module; 2], setup: &Setup) -> Result<Self, EngineError> {
+    fn new(
+        engine: &dyn Engine,
+        [game, cgame]: &[Module; 2],
+        setup: &Setup,
+    ) -> Result<Self, EngineError> {
         let game = engine.prepare(game, &setup.intrinsics(Side::Game))?;
         Ok(Self([game, engine.prepare(cgame, &setup.intrinsics(Side::Cgame))?]))
     }
@@ -60,9 +76,15 @@ impl Prepared {
     /// Returns the digest of what was observed.
     fn play(&self, setup: Setup) -> anyhow::Result<String> {
         let [game, cgame] = self.0.each_ref().map(|program| program.module().clone());
-        let report = Check::with_setup(&Pair::new(game, cgame), self, setup)?.play(&Scenario::default())?;
-        if let Some(stop) = report.findings.iter().find(|found| matches!(found.evidence, Evidence::Stop(_))) {
-            bail!("the match ended early, as `qvm check` explains: {}", stop.summary.escape_debug());
+        let report =
+            Check::with_setup(&Pair::new(game, cgame), self, setup)?.play(&Scenario::default())?;
+        if let Some(stop) =
+            report.findings.iter().find(|found| matches!(found.evidence, Evidence::Stop(_)))
+        {
+            bail!(
+                "the match ended early, as `qvm check` explains: {}",
+                stop.summary.escape_debug()
+            );
         }
         Ok(report.matches.into_iter().map(|played| played.digest).collect())
     }

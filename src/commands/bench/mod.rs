@@ -82,12 +82,19 @@ enum Runner<'a> {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Outcome> {
         if let Some(engine) = self.sample {
-            serde_json::to_writer(io::stdout(), &self.measure(engine).map_err(|error| format!("{error:#}")))?;
+            serde_json::to_writer(
+                io::stdout(),
+                &self.measure(engine).map_err(|error| format!("{error:#}")),
+            )?;
             return Ok(Outcome::Pass);
         }
         let is_for_kernels = !self.peers.is_empty() || self.kernel.is_some();
-        ensure!(!(is_for_kernels && self.workload() == Workload::Match), "--peer and --kernel are for the kernels, not for a mod");
-        let peers = self.peers.iter().map(|path| Peer::open(path)).collect::<Result<Vec<_>, _>>()?;
+        ensure!(
+            !(is_for_kernels && self.workload() == Workload::Match),
+            "--peer and --kernel are for the kernels, not for a mod"
+        );
+        let peers =
+            self.peers.iter().map(|path| Peer::open(path)).collect::<Result<Vec<_>, _>>()?;
         let results = Results::new(self.workload(), self.race(&self.runners(&peers))?)?;
 
         let mut out = io::stdout().lock();
@@ -99,7 +106,11 @@ impl Args {
     }
 
     fn workload(&self) -> Workload {
-        if self.path.as_deref().is_some_and(Mod::is_at) { Workload::Match } else { Workload::Kernels }
+        if self.path.as_deref().is_some_and(Mod::is_at) {
+            Workload::Match
+        } else {
+            Workload::Kernels
+        }
     }
 
     fn kernels(&self) -> anyhow::Result<Kernels> {
@@ -109,8 +120,11 @@ impl Args {
     fn runners<'a>(&self, peers: &'a [Peer]) -> Vec<Runner<'a>> {
         let mut engines = EngineChoice::value_variants().to_vec();
         engines.retain(|engine| self.engines.is_empty() || self.engines.contains(engine));
-        let modes = Mode::ALL.into_iter().filter(|&mode| engines.iter().any(|&engine| mode_of(engine) == mode));
-        let peers = peers.iter().flat_map(|peer| modes.clone().map(move |mode| Runner::Peer(peer, mode)));
+        let modes = Mode::ALL
+            .into_iter()
+            .filter(|&mode| engines.iter().any(|&engine| mode_of(engine) == mode));
+        let peers =
+            peers.iter().flat_map(|peer| modes.clone().map(move |mode| Runner::Peer(peer, mode)));
         engines.iter().copied().map(Runner::Own).chain(peers).collect()
     }
 
@@ -143,9 +157,11 @@ impl Runner<'_> {
     fn contender(&self) -> Contender {
         match *self {
             Self::Own(engine) => Contender::new(engine.to_string(), mode_of(engine), None),
-            Self::Peer(peer, mode) => {
-                Contender::new(format!("{} {mode}", peer.name()), mode, Some(peer.banner().to_owned()))
-            }
+            Self::Peer(peer, mode) => Contender::new(
+                format!("{} {mode}", peer.name()),
+                mode,
+                Some(peer.banner().to_owned()),
+            ),
         }
     }
 }

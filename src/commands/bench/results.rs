@@ -73,13 +73,18 @@ pub(super) struct Ratio {
 impl Results {
     /// Takes at least one contender, each with at least one sample.
     pub(super) fn new(workload: Workload, contenders: Vec<Contender>) -> anyhow::Result<Self> {
-        let names = |sample: &Sample| sample.parts.iter().map(|part| part.name.clone()).collect::<Vec<_>>();
+        let names =
+            |sample: &Sample| sample.parts.iter().map(|part| part.name.clone()).collect::<Vec<_>>();
         let expected = names(&contenders[0].samples[0]);
         for Contender { name, samples, .. } in &contenders {
-            ensure!(samples.iter().all(|sample| names(sample) == expected), "{name} ran other kernels");
+            ensure!(
+                samples.iter().all(|sample| names(sample) == expected),
+                "{name} ran other kernels"
+            );
         }
         let mismatches = mismatches(&contenders);
-        let engines: Vec<_> = contenders.into_iter().map(|each| Standing::new(workload, each)).collect();
+        let engines: Vec<_> =
+            contenders.into_iter().map(|each| Standing::new(workload, each)).collect();
         let pairs = engines.iter().flat_map(|of| engines.iter().map(move |to| (of, to)));
         let ratios = pairs.filter(|(of, to)| of.is_measured_against(to));
         let ratios = ratios.map(|(of, to)| Ratio::new(workload, of, to)).collect();
@@ -108,7 +113,10 @@ impl Standing {
     fn new(workload: Workload, Contender { name, mode, peer, samples: runs }: Contender) -> Self {
         let least = |a: Option<f64>, b: Option<f64>| Some(a?.min(b?));
         let best = runs.iter().fold(runs[0].clone(), |mut best, run| {
-            best.parts.iter_mut().zip(&run.parts).for_each(|(best, part)| best.ms = best.ms.min(part.ms));
+            best.parts
+                .iter_mut()
+                .zip(&run.parts)
+                .for_each(|(best, part)| best.ms = best.ms.min(part.ms));
             Sample {
                 load_ms: least(best.load_ms, run.load_ms),
                 compile_ms: least(best.compile_ms, run.compile_ms),
@@ -134,9 +142,16 @@ impl Standing {
 impl Ratio {
     fn new(workload: Workload, of: &Standing, to: &Standing) -> Self {
         let parts = workload.scored(&of.best.parts).iter().zip(&to.best.parts);
-        let ratios = parts.map(|(of, to)| (of.ms.max(SHORTEST_MS) / to.ms.max(SHORTEST_MS), of.name.clone()));
+        let ratios = parts
+            .map(|(of, to)| (of.ms.max(SHORTEST_MS) / to.ms.max(SHORTEST_MS), of.name.clone()));
         let (worst, worst_part) = ratios.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
-        Self { of: of.name.clone(), to: to.name.clone(), score: of.score_ms / to.score_ms, worst_part, worst }
+        Self {
+            of: of.name.clone(),
+            to: to.name.clone(),
+            score: of.score_ms / to.score_ms,
+            worst_part,
+            worst,
+        }
     }
 }
 
@@ -144,12 +159,16 @@ fn mismatches(contenders: &[Contender]) -> Vec<String> {
     let first = &contenders[0];
     let mut found = Vec::new();
     for Contender { name, samples, .. } in contenders {
-        let pairs = samples.iter().flat_map(|sample| sample.parts.iter().zip(&first.samples[0].parts));
+        let pairs =
+            samples.iter().flat_map(|sample| sample.parts.iter().zip(&first.samples[0].parts));
         for (part, expected) in pairs {
             if let Some((got, expected)) = part.checksum.as_ref().zip(expected.checksum.as_ref())
                 && got != expected
             {
-                found.push(format!("{}: {name} computed {got}, but {} computed {expected}", part.name, first.name));
+                found.push(format!(
+                    "{}: {name} computed {got}, but {} computed {expected}",
+                    part.name, first.name
+                ));
             }
         }
     }
@@ -163,19 +182,35 @@ mod tests {
     use super::*;
 
     fn contender(name: &str, mode: Mode, runs: &[[(f64, &str); 2]]) -> Contender {
-        let part = |(name, &(ms, sum)): (&str, &(f64, &str))| Part { name: name.into(), ms, checksum: Some(sum.into()) };
-        let sample = |run: &[_; 2]| Sample { parts: ["a", "b"].into_iter().zip(run).map(part).collect(), ..Sample::default() };
-        Contender { samples: runs.iter().map(sample).collect(), ..Contender::new(name.into(), mode, None) }
+        let part = |(name, &(ms, sum)): (&str, &(f64, &str))| Part {
+            name: name.into(),
+            ms,
+            checksum: Some(sum.into()),
+        };
+        let sample = |run: &[_; 2]| Sample {
+            parts: ["a", "b"].into_iter().zip(run).map(part).collect(),
+            ..Sample::default()
+        };
+        Contender {
+            samples: runs.iter().map(sample).collect(),
+            ..Contender::new(name.into(), mode, None)
+        }
     }
 
     #[test]
     fn the_best_of_each_kernel_counts_and_a_wrong_sum_is_told() {
         let interp = contender("interp", Mode::Interpreter, &[[(40.0, "1"), (90.0, "2")]]);
-        let jit = contender("jit", Mode::Jit, &[[(4.0, "1"), (64.0, "2")], [(16.0, "1"), (36.0, "3")]]);
-        let Results { engines, ratios, mismatches, .. } = Results::new(Workload::Kernels, vec![interp, jit]).unwrap();
+        let jit =
+            contender("jit", Mode::Jit, &[[(4.0, "1"), (64.0, "2")], [(16.0, "1"), (36.0, "3")]]);
+        let Results { engines, ratios, mismatches, .. } =
+            Results::new(Workload::Kernels, vec![interp, jit]).unwrap();
         let [ratio] = &ratios[..] else { panic!("one ratio") };
-        let figures = [engines[0].score_ms, engines[1].score_ms, engines[1].spread, ratio.score, ratio.worst];
-        assert_eq!(figures.map(|figure| format!("{figure:.3}")), ["60.000", "12.000", "0.500", "0.200", "0.400"]);
+        let figures =
+            [engines[0].score_ms, engines[1].score_ms, engines[1].spread, ratio.score, ratio.worst];
+        assert_eq!(
+            figures.map(|figure| format!("{figure:.3}")),
+            ["60.000", "12.000", "0.500", "0.200", "0.400"]
+        );
         assert_eq!(ratio.worst_part, "b");
         assert_eq!(mismatches, ["b: jit computed 3, but interp computed 2"]);
     }

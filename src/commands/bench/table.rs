@@ -30,7 +30,9 @@ pub(super) fn print(out: &mut impl Write, results: &Results) -> io::Result<()> {
         row(&part.name, &|engine| Some(format!("{:.decimals$}", engine.best.parts[index].ms)))?;
         if index + 1 == scored {
             row(score, &|engine| Some(format!("{:.1}", engine.score_ms)))?;
-            row("  spread", &|engine| (runs > 1).then(|| format!("{:.0}%", engine.spread * 100.0)))?;
+            row("  spread", &|engine| {
+                (runs > 1).then(|| format!("{:.0}%", engine.spread * 100.0))
+            })?;
         }
     }
     row("load", &|engine| Some(format!("{:.1}", engine.best.load_ms?)))?;
@@ -39,7 +41,11 @@ pub(super) fn print(out: &mut impl Write, results: &Results) -> io::Result<()> {
 
     writeln!(out)?;
     for Ratio { of, to, score, worst_part, worst } in ratios {
-        writeln!(out, "{:30}{score:.3}  (at most {worst:.3}, on {worst_part})", format!("{of} / {to}"))?;
+        writeln!(
+            out,
+            "{:30}{score:.3}  (at most {worst:.3}, on {worst_part})",
+            format!("{of} / {to}")
+        )?;
     }
     let mut peers: Vec<&str> = engines.iter().filter_map(|engine| engine.peer.as_deref()).collect();
     peers.dedup();

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::{self, Write};
 
-use qvmkit_vm::{CodeAddress, Function, Instruction, Module, Opcode, OperandKind};
+use qvmkit_vm::{Function, Instruction, Module, Opcode, OperandKind};
 
 use super::remarks::about_constant;
 use super::switch::Switch;
@@ -52,10 +52,13 @@ impl<'a> CodeLister<'a> {
 
     pub(super) fn function(&self, out: &mut impl Write, function: &Function) -> io::Result<()> {
         let code = &self.module.image().code;
-        let switches: BTreeMap<usize, Switch> =
-            function.range().filter_map(|at| Some((at, Switch::at(self.module.image(), function, at)?))).collect();
+        let switches: BTreeMap<usize, Switch> = function
+            .range()
+            .filter_map(|at| Some((at, Switch::at(self.module.image(), function, at)?)))
+            .collect();
         let branches = function.range().filter_map(|at| branch_target(code, function, at));
-        let labels: BTreeSet<usize> = branches.chain(switches.values().flat_map(Switch::targets)).collect();
+        let labels: BTreeSet<usize> =
+            branches.chain(switches.values().flat_map(Switch::targets)).collect();
 
         writeln!(out, "LABELV {}", self.symbols[&(function.entry.0 as i32)])?;
         for at in function.range() {

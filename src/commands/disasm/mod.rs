@@ -62,7 +62,8 @@ impl Args {
         let mut out = BufWriter::new(io::stdout().lock());
         if self.clif || self.native {
             let form = if self.clif { Listing::Clif } else { Listing::Native };
-            let intrinsics = names.side.map_or_else(Intrinsics::none, |side| Setup::default().intrinsics(side));
+            let intrinsics =
+                names.side.map_or_else(Intrinsics::none, |side| Setup::default().intrinsics(side));
             let jit = Jit::new();
             for function in functions {
                 let listing = jit.listing(&module, &intrinsics, function.entry, form)?;
@@ -89,7 +90,9 @@ impl Args {
         };
         match <[Located; 1]>::try_from(modules::open(&self.module, kinds)?) {
             Ok([module]) => Ok(module),
-            Err(_) => bail!("{} holds several modules; choose one with --kind", self.module.display()),
+            Err(_) => {
+                bail!("{} holds several modules; choose one with --kind", self.module.display())
+            }
         }
     }
 }
@@ -100,12 +103,18 @@ fn find_function(module: &Module, names: Names<'_>, typed: &str) -> anyhow::Resu
         let function = module.function_at(CodeAddress(at)).copied();
         return function.with_context(|| format!("there is no instruction {at}: it has {count}"));
     }
-    let known: Vec<String> = module.functions().iter().map(|function| names.function(function.entry)).collect();
+    let known: Vec<String> =
+        module.functions().iter().map(|function| names.function(function.entry)).collect();
     match known.iter().position(|name| name == typed) {
         Some(index) => Ok(module.functions()[index]),
         None if module.symbols().is_none() => {
-            bail!("there is no function `{typed}`: no symbols lie beside the module, so give an instruction's number")
+            bail!(
+                "there is no function `{typed}`: no symbols lie beside the module, so give an instruction's number"
+            )
         }
-        None => bail!("there is no function `{typed}`{}", Suggestion::nearest(typed, known.iter().map(String::as_str))),
+        None => bail!(
+            "there is no function `{typed}`{}",
+            Suggestion::nearest(typed, known.iter().map(String::as_str))
+        ),
     }
 }

@@ -24,7 +24,8 @@ fn string(image: &Image, address: usize) -> Option<String> {
     let text = &text[..text.len().min(SHOWN_TEXT)];
     let len = text.iter().position(|&byte| byte == 0);
     let (text, more) = len.map_or((text, "..."), |len| (&text[..len], ""));
-    let is_start = before.last().is_none_or(|&byte| byte == 0) && address < image.data.len() + image.lit.len();
+    let is_start =
+        before.last().is_none_or(|&byte| byte == 0) && address < image.data.len() + image.lit.len();
     is_start.then(|| format!("\"{}\"{more}", text.escape_ascii()))
 }
 
@@ -32,7 +33,8 @@ fn variable(module: &Module, address: u32, is_loaded: bool) -> Option<String> {
     let image = module.image();
     let bss = (image.data.len() + image.lit.len()) as u32;
     let is_in_bss = (bss..bss + image.bss_len.saturating_sub(STACK_SIZE)).contains(&address);
-    let (name, offset) = module.symbols()?.variable(Address(address)).filter(|(name, _)| is_identifier(name))?;
+    let (name, offset) =
+        module.symbols()?.variable(Address(address)).filter(|(name, _)| is_identifier(name))?;
     match offset {
         0 if is_loaded || is_in_bss || address >= LEAST_ADDRESS => Some(name.to_owned()),
         _ if is_in_bss || (is_loaded && address < bss) => Some(format!("{name}+{offset}")),

@@ -23,9 +23,11 @@ impl Switch {
         let target = |value: i32| {
             let address = tail[0].operand.wrapping_add(value.wrapping_mul(4));
             let word = image.data.get(usize::try_from(address).ok()?..)?.first_chunk()?;
-            Some(u32::from_le_bytes(*word) as usize).filter(|target| function.range().contains(target))
+            Some(u32::from_le_bytes(*word) as usize)
+                .filter(|target| function.range().contains(target))
         };
-        let values = bound(before, [Lti, Ltu]).unwrap_or(0)..=bound(before, [Gti, Gtu]).unwrap_or(i32::MAX);
+        let values =
+            bound(before, [Lti, Ltu]).unwrap_or(0)..=bound(before, [Gti, Gtu]).unwrap_or(i32::MAX);
         Some(Self { cases: values.map_while(|value| Some((value, target(value)?))).collect() })
     }
 

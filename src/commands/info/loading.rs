@@ -21,7 +21,11 @@ pub(super) struct Verdict {
 
 pub(super) fn verdicts(module: &Module, file: &[u8]) -> Vec<Verdict> {
     let image = module.image();
-    let reasons = [("retail", retail(image)), ("ioquake3", ioquake3(image)), ("Quake3e", quake3e(module, file))];
+    let reasons = [
+        ("retail", retail(image)),
+        ("ioquake3", ioquake3(image)),
+        ("Quake3e", quake3e(module, file)),
+    ];
     reasons.map(|(engine, reason)| Verdict { engine, loads: reason.is_none(), reason }).into()
 }
 
@@ -50,7 +54,8 @@ fn quake3e(module: &Module, file: &[u8]) -> Option<String> {
 
 fn has_gaps(version: Version, file: &[u8]) -> bool {
     let mut words = file.as_chunks().0.iter().map(|&word| u64::from(u32::from_le_bytes(word)));
-    let [_, _, code_at, code, data_at, data, lit, _, targets] = std::array::from_fn(|_| words.next().unwrap_or(0));
+    let [_, _, code_at, code, data_at, data, lit, _, targets] =
+        std::array::from_fn(|_| words.next().unwrap_or(0));
     let targets = if version == Version::V1 { 0 } else { targets };
     code_at + code != data_at || data_at + data + lit + targets != file.len() as u64
 }
@@ -62,15 +67,19 @@ fn quake3e_function(image: &Image, function: &Function) -> Option<(usize, &'stat
     if function.frame >= QUAKE3E_FRAME || !function.frame.is_multiple_of(4) {
         return Some((start, "makes a frame that is too large or not a multiple of 4"));
     }
-    let is_ending = |[a, b]: &[Instruction; 2]| (a.opcode, b.opcode) == (Opcode::Push, Opcode::Leave);
+    let is_ending =
+        |[a, b]: &[Instruction; 2]| (a.opcode, b.opcode) == (Opcode::Push, Opcode::Leave);
     if code.array_windows().position(is_ending) != code.len().checked_sub(2) {
         return Some((start, "starts a function that does not end at its first PUSH and LEAVE"));
     }
     // The instruction that made each operand.
     let mut operands: Vec<Instruction> = Vec::new();
     for (at, &instruction) in (start..).zip(code) {
-        let first = operands.drain(operands.len().saturating_sub(instruction.opcode.pops())..).next();
-        if let Some(problem) = first.and_then(|first| quake3e_use(image, function, at, instruction, first)) {
+        let first =
+            operands.drain(operands.len().saturating_sub(instruction.opcode.pops())..).next();
+        if let Some(problem) =
+            first.and_then(|first| quake3e_use(image, function, at, instruction, first))
+        {
             return Some((at, problem));
         }
         operands.extend(std::iter::repeat_n(instruction, instruction.opcode.pushes()));
@@ -82,7 +91,13 @@ fn quake3e_function(image: &Image, function: &Function) -> Option<(usize, &'stat
 }
 
 /// What is wrong with an instruction whose deepest operand was made by `source`.
-fn quake3e_use(image: &Image, function: &Function, at: usize, user: Instruction, source: Instruction) -> Option<&'static str> {
+fn quake3e_use(
+    image: &Image,
+    function: &Function,
+    at: usize,
+    user: Instruction,
+    source: Instruction,
+) -> Option<&'static str> {
     use Opcode::*;
     let (frame, value) = (function.frame as i32, source.operand);
     let size = image.data.len() + image.lit.len() + image.bss_len as usize;
@@ -96,7 +111,9 @@ fn quake3e_use(image: &Image, function: &Function, at: usize, user: Instruction,
         (Local, _) if accesses && !(RESERVED..frame + QUAKE3E_PARAMETERS).contains(&value) => {
             Some("uses a local outside its frame")
         }
-        (Const, _) if accesses && value as u32 as usize >= size => Some("uses an address outside memory"),
+        (Const, _) if accesses && value as u32 as usize >= size => {
+            Some("uses an address outside memory")
+        }
         _ => None,
     }
 }

@@ -34,11 +34,16 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Outcome> {
-        let modules = modules::open(&self.module, &[ModuleKind::Game, ModuleKind::Cgame, ModuleKind::Ui])?;
+        let modules =
+            modules::open(&self.module, &[ModuleKind::Game, ModuleKind::Cgame, ModuleKind::Ui])?;
         let summaries: Vec<Summary> = modules.iter().map(Summary::of).collect();
         let mut out = io::stdout().lock();
         if self.json {
-            writeln!(out, "{:#}", serde_json::json!({ "version": JSON_VERSION, "modules": summaries }))?;
+            writeln!(
+                out,
+                "{:#}",
+                serde_json::json!({ "version": JSON_VERSION, "modules": summaries })
+            )?;
             return Ok(Outcome::Pass);
         }
         for (index, summary) in summaries.iter().enumerate() {
@@ -66,7 +71,8 @@ fn print(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
 
     writeln!(out, "\nWould it load?")?;
     for verdict in &summary.engines {
-        let answer = verdict.reason.as_ref().map_or("yes".to_owned(), |reason| format!("no: {reason}"));
+        let answer =
+            verdict.reason.as_ref().map_or("yes".to_owned(), |reason| format!("no: {reason}"));
         writeln!(out, "  {:<9}{answer}", verdict.engine)?;
     }
     ranking(out, "Largest functions, in instructions", &summary.largest_functions)?;
@@ -81,5 +87,7 @@ fn print(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
 
 fn ranking(out: &mut impl Write, title: &str, functions: &[Ranked]) -> io::Result<()> {
     writeln!(out, "\n{title}")?;
-    functions.iter().try_for_each(|function| writeln!(out, "  {:>7}  {}", function.size, function.name))
+    functions
+        .iter()
+        .try_for_each(|function| writeln!(out, "  {:>7}  {}", function.size, function.name))
 }

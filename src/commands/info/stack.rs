@@ -30,16 +30,22 @@ pub(super) fn deepest_chain(module: &Module) -> Vec<Function> {
             path.push((root, callees(root)));
         }
         while let Some((caller, rest)) = path.last_mut() {
-            if let Some(callee) = rest.find(|&callee| !std::mem::replace(&mut is_seen[callee], true)) {
+            if let Some(callee) =
+                rest.find(|&callee| !std::mem::replace(&mut is_seen[callee], true))
+            {
                 path.push((callee, callees(callee)));
                 continue;
             }
-            let deepest = callees(*caller).filter_map(|callee| Some((chains[callee]?.bytes, callee))).max();
+            let deepest =
+                callees(*caller).filter_map(|callee| Some((chains[callee]?.bytes, callee))).max();
             let bytes = u64::from(functions[*caller].frame) + deepest.map_or(0, |(bytes, _)| bytes);
             chains[*caller] = Some(Chain { bytes, next: deepest.map(|(_, callee)| callee) });
             path.pop();
         }
     }
-    let start = (0..functions.len()).rev().max_by_key(|&start| chains[start].map(|chain| chain.bytes));
-    std::iter::successors(start, |&caller| chains[caller]?.next).map(|index| functions[index]).collect()
+    let start =
+        (0..functions.len()).rev().max_by_key(|&start| chains[start].map(|chain| chain.bytes));
+    std::iter::successors(start, |&caller| chains[caller]?.next)
+        .map(|index| functions[index])
+        .collect()
 }

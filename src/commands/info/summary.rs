@@ -88,8 +88,10 @@ impl Summary {
 fn largest(module: &Module, names: Names<'_>, size: fn(&Function) -> u32) -> Vec<Ranked> {
     let mut functions: Vec<&Function> = module.functions().iter().collect();
     functions.sort_by_key(|function| Reverse(size(function)));
-    let ranked = |function: &Function| {
-        Ranked { name: names.function(function.entry), entry: function.entry.0, size: size(function) }
+    let ranked = |function: &Function| Ranked {
+        name: names.function(function.entry),
+        entry: function.entry.0,
+        size: size(function),
     };
     functions.into_iter().take(RANKED).map(ranked).collect()
 }

@@ -1,6 +1,7 @@
 //! Ways to run a module.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::backend::Activation;
 use crate::{Fault, Intrinsics, Module};
@@ -27,6 +28,11 @@ impl EngineError {
 pub trait Executable: Send + Sync {
     /// Runs `vmMain` on an instance of the module that this was made from.
     fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault>;
+
+    /// See [`Program::compile_time`]. An engine that does all its work up front has none.
+    fn compile_time(&self) -> Duration {
+        Duration::ZERO
+    }
 }
 
 /// A module that is ready to run. Clones and instances share its code, across threads too.
@@ -45,6 +51,11 @@ impl Program {
     /// The module that it was made from.
     pub fn module(&self) -> &Module {
         &self.module
+    }
+
+    /// How long calls have waited so far for functions to be translated or compiled.
+    pub fn compile_time(&self) -> Duration {
+        self.executable.compile_time()
     }
 }
 
