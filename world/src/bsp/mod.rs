@@ -4,6 +4,8 @@ mod error;
 pub(crate) mod format;
 pub(crate) mod limits;
 mod load;
+#[cfg(test)]
+mod tests;
 
 pub use self::error::MapError;
 pub(crate) use self::load::load;
