@@ -5,6 +5,7 @@
 mod commands;
 mod modules;
 mod options;
+mod output;
 mod peer;
 mod report;
 

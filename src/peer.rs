@@ -11,7 +11,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use qvmkit_world::arena;
 
+/// The engines take a missing or empty `default.cfg` for a broken installation.
+pub(crate) const DEFAULT_CONFIG: &str = "//\n";
+
 const GAME_FOLDER: &str = "qvmkit";
+/// After saying this a server has no module. It may also have forgotten that it was told to quit.
+const MODULE_STOPPED: &str = "Server crashed: ";
 const STARTUP_TIME: Duration = Duration::from_secs(20);
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
 const MOST_OUTPUT: u64 = 16 << 20;
@@ -52,7 +57,7 @@ pub(crate) struct Transcript {
 impl Peer {
     /// Starts the server once, to learn what it is.
     pub(crate) fn open(program: &Path) -> Result<Peer> {
-        let output = launch(program, None, &["+quit".to_owned()], STARTUP_TIME)?.output;
+        let output = launch(program, None, &["+quit"], STARTUP_TIME)?.output;
         let banner = output
             .split_once("FS_Startup")
             .and_then(|(opening, _)| opening.lines().find(|line| line.contains(char::is_numeric)))
@@ -89,11 +94,9 @@ impl Peer {
             Mode::Jit => "2",
         };
         let cvars = [("vm_game", vm_game)].into_iter().chain(job.cvars.iter().copied());
-        let commands = cvars
-            .flat_map(|(name, value)| ["+set", name, value])
-            .chain(["+map", arena::NAME])
-            .chain((!job.runs_frames).then_some("+quit"));
-        let commands: Vec<_> = commands.map(str::to_owned).collect();
+        let settings = cvars.flat_map(|(name, value)| ["+set", name, value]);
+        let quit = (!job.runs_frames).then_some("+quit");
+        let commands: Vec<_> = settings.chain(["+map", arena::NAME]).chain(quit).collect();
         launch(&self.program, Some(job.module), &commands, job.time_limit)
     }
 }
@@ -115,7 +118,7 @@ impl fmt::Display for Mode {
 fn launch(
     program: &Path,
     module: Option<&[u8]>,
-    commands: &[String],
+    commands: &[&str],
     time_limit: Duration,
 ) -> Result<Transcript> {
     let scratch = tempfile::tempdir().context("cannot make a scratch folder")?;
@@ -125,6 +128,7 @@ fn launch(
     // A file keeps the two streams in order, and unlike a pipe it never makes the server wait.
     let log_path = root.join("output.log");
     let log = File::create(&log_path)?;
+    let log_reader = File::open(&log_path)?.take(MOST_OUTPUT);
     let mut server = Command::new(program)
         .args(["+set", "net_enabled", "0", "+set", "dedicated", "1", "+set", "bot_enable", "0"])
         .args(["+set", "com_basegame", GAME_FOLDER, "+set", "fs_basegame", GAME_FOLDER])
@@ -138,30 +142,36 @@ fn launch(
         .stderr(log)
         .spawn()
         .with_context(|| format!("cannot start {}", program.display()))?;
-    let status = wait_or_kill(&mut server, time_limit)?;
-    let mut output = Vec::new();
-    File::open(log_path)?.take(MOST_OUTPUT).read_to_end(&mut output)?;
-    Ok(Transcript { output: String::from_utf8_lossy(&output).into_owned(), status })
+    let transcript = watch(&mut server, log_reader, time_limit);
+    server.kill()?;
+    server.wait()?;
+    Ok(transcript?)
 }
 
 fn install_game(folder: &Path, module: Option<&[u8]>) -> io::Result<()> {
     fs::create_dir_all(folder.join("maps"))?;
     fs::create_dir_all(folder.join("vm"))?;
-    // The engines take a missing or empty default.cfg for a broken installation.
-    fs::write(folder.join("default.cfg"), "//\n")?;
+    fs::write(folder.join("default.cfg"), DEFAULT_CONFIG)?;
     fs::write(folder.join(format!("maps/{}.bsp", arena::NAME)), arena::bsp())?;
     module.map_or(Ok(()), |module| fs::write(folder.join("vm/qagame.qvm"), module))
 }
 
-fn wait_or_kill(server: &mut Child, time_limit: Duration) -> io::Result<Option<ExitStatus>> {
+/// Follows a server's output until it exits, has nothing left to run, or is out of time.
+fn watch(server: &mut Child, mut log: impl Read, time_limit: Duration) -> io::Result<Transcript> {
     let started = Instant::now();
-    while started.elapsed() < time_limit {
-        if let Some(status) = server.try_wait()? {
-            return Ok(Some(status));
+    let mut output = Vec::new();
+    loop {
+        let status = server.try_wait()?;
+        let grew = log.read_to_end(&mut output)? > 0;
+        if status.is_some() || started.elapsed() > time_limit {
+            return Ok(Transcript {
+                output: String::from_utf8_lossy(&output).into_owned(),
+                status,
+            });
+        }
+        if grew && String::from_utf8_lossy(&output).contains(MODULE_STOPPED) {
+            server.kill()?;
         }
         thread::sleep(POLL_INTERVAL);
     }
-    server.kill()?;
-    server.wait()?;
-    Ok(None)
 }

@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod disasm;
 mod info;
+mod conformance;
 mod run;
 
 use clap::Subcommand;
@@ -15,6 +16,7 @@ pub(crate) enum Command {
     Bench(bench::Args),
     Info(info::Args),
     Disasm(disasm::Args),
+    Conformance(conformance::Args),
 }
 
 /// What a command found out about the thing that it examined.
@@ -36,6 +38,7 @@ impl Command {
             Self::Bench(args) => args.run(),
             Self::Info(args) => args.run(),
             Self::Disasm(args) => args.run(),
+            Self::Conformance(args) => args.run(),
         }
     }
 }

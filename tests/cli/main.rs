@@ -1,4 +1,5 @@
 //! The `qvm` command, run as a user runs it.
 
+mod conformance;
 mod run;
 mod support;

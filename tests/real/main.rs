@@ -1,4 +1,5 @@
 //! The second suite: tests against a real engine, real maps and a real mod.
 
+mod conformance;
 mod probe;
 mod support;
