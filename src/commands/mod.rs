@@ -2,9 +2,9 @@
 
 mod bench;
 mod check;
+mod conformance;
 mod disasm;
 mod info;
-mod conformance;
 mod run;
 
 use clap::Subcommand;
