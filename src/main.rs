@@ -8,6 +8,7 @@ mod options;
 mod output;
 mod peer;
 mod report;
+mod watch;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -1,8 +1,12 @@
 //! The formats in which the result of a check is written.
 
+mod html;
+mod junit;
 mod text;
+mod words;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use anstream::AutoStream;
 use clap::ColorChoice;
@@ -12,6 +16,7 @@ use serde::Serialize;
 
 pub(crate) use self::text::write_report;
 use crate::commands::Outcome;
+use crate::output;
 
 /// The result of `qvm check`.
 #[derive(Serialize)]
@@ -48,6 +53,14 @@ pub(crate) struct ReportOptions {
     #[arg(long)]
     json: bool,
 
+    /// Also write a JUnit report, for CI
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+
+    /// Also write a web page with plots, in one file
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+
     /// When to colour the text
     #[arg(long, value_name = "WHEN", value_enum, default_value_t)]
     color: ColorChoice,
@@ -55,6 +68,17 @@ pub(crate) struct ReportOptions {
 
 impl ReportOptions {
     pub(crate) fn write(&self, checked: &Checked) -> anyhow::Result<()> {
+        self.print(checked)?;
+        if let Some(path) = &self.junit {
+            output::write(path, junit::render(checked)?.as_bytes())?;
+        }
+        if let Some(path) = &self.html {
+            output::write(path, html::render(checked).as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn print(&self, checked: &Checked) -> anyhow::Result<()> {
         let mut output = Vec::new();
         match checked {
             _ if self.json => writeln!(output, "{}", serde_json::to_string_pretty(checked)?)?,

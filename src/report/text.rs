@@ -1,14 +1,14 @@
 //! The report for a terminal. It always has colours in it: write it through `anstream`.
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use qvmkit_check::report::{
-    Build, Comparison, Coverage, Evidence, Finding, Pairing, Severity, WeaponCoverage,
-};
+use qvmkit_check::report::{Comparison, Coverage, Evidence, Finding, Severity};
 use qvmkit_check::{Report, Verdict};
+
+use super::words::{Plain, conclusion, consequence, joined, pairing_name, seen};
 
 const BOLD: Style = Style::new().bold();
 const RED: Style = AnsiColor::Red.on_default().bold();
@@ -132,19 +132,6 @@ fn coverage(out: &mut impl Write, coverage: &Coverage) -> io::Result<()> {
     coverage.notes.iter().try_for_each(|note| row(out, "note", note))
 }
 
-fn seen(weapon: &WeaponCoverage) -> String {
-    let WeaponCoverage { flights, bounces, positions, velocities, lead_ms, .. } = *weapon;
-    let counts = [
-        (flights, "flight", "flights"),
-        (bounces, "bounce", "bounces"),
-        (positions, "position", "positions"),
-        (velocities, "velocity", "velocities"),
-    ];
-    let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
-    let lead = (lead_ms != 0).then(|| format!("drawn {lead_ms} ms ahead"));
-    joined(counts.map(|(count, one, many)| counted(count, one, many)).chain(lead))
-}
-
 fn changes(out: &mut impl Write, comparison: &Comparison) -> io::Result<()> {
     writeln!(out, "\n{BOLD}Changed since the old build{BOLD:#}")?;
     for change in comparison.changes.iter().take(MOST_CHANGES) {
@@ -157,34 +144,6 @@ fn changes(out: &mut impl Write, comparison: &Comparison) -> io::Result<()> {
     }
 }
 
-fn conclusion(report: &Report) -> String {
-    let errors = report.findings.iter().filter(|finding| finding.severity == Severity::Error);
-    let Coverage { trajectories, predictions, .. } = &report.coverage;
-    match report.verdict {
-        Verdict::Agree => format!(
-            "cgame matched the server in {} positions and {predictions} predictions",
-            trajectories.values().sum::<u64>(),
-        ),
-        Verdict::Disagree => counted(errors.count() as u64, "error", "errors"),
-        Verdict::Inconclusive => "too little could be tested to call this a pass".to_owned(),
-    }
-}
-
-fn pairing_name(pairing: &Pairing) -> String {
-    let name = |build| if build == Build::New { "new" } else { "old" };
-    format!("{} game and {} cgame", name(pairing.game), name(pairing.cgame))
-}
-
-fn consequence(pairing: &Pairing) -> &'static str {
-    match (pairing.game, pairing.cgame, pairing.report.verdict) {
-        (Build::New, Build::Old, Verdict::Agree) => ", so old clients can join the new server",
-        (Build::New, Build::Old, Verdict::Disagree) => ", so old clients must update",
-        (Build::Old, Build::New, Verdict::Agree) => ", so new clients can join an old server",
-        (Build::Old, Build::New, Verdict::Disagree) => ", so old servers must update",
-        _ => "",
-    }
-}
-
 fn styled(verdict: Verdict) -> String {
     let style = match verdict {
         Verdict::Agree => GREEN,
@@ -194,17 +153,9 @@ fn styled(verdict: Verdict) -> String {
     format!("{style}{}{style:#}", verdict.name())
 }
 
-fn counted(count: u64, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}
-
 fn counts(counts: &BTreeMap<impl Display, u64>, prefix: &str) -> String {
     let counts = counts.iter().filter(|(_, count)| **count > 0);
     joined(counts.map(|(name, count)| format!("{prefix}{name} ({count})")))
-}
-
-fn joined(items: impl Iterator<Item = impl Display>) -> String {
-    items.map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
 /// A label and its text, unless there is no text.
@@ -217,17 +168,4 @@ fn paragraph(out: &mut impl Write, start: &str, text: &str) -> io::Result<()> {
     let layout = textwrap::Options::new(WIDTH).initial_indent(start).subsequent_indent(&indent);
     let layout = layout.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
     writeln!(out, "{}", textwrap::fill(&Plain(text).to_string(), layout))
-}
-
-/// Text that may come from a module, with whatever a terminal would obey spelt out.
-struct Plain<'a>(&'a str);
-
-impl Display for Plain<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        self.0.chars().try_for_each(|c| match c.is_control() || reorders(c) {
-            true => c.escape_default().fmt(f),
-            false => c.fmt(f),
-        })
-    }
 }

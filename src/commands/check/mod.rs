@@ -13,6 +13,7 @@ use self::matches::Matches;
 use super::Outcome;
 use crate::options::RunOptions;
 use crate::report::{Checked, ReportOptions};
+use crate::watch::Watch;
 
 /// Play a match, and tell whether a mod's game and cgame agree
 #[derive(clap::Args)]
@@ -31,6 +32,10 @@ pub(crate) struct Args {
     /// Print the default scenario, as a starting point for your own
     #[arg(long, exclusive = true)]
     print_scenario: bool,
+
+    /// Check again whenever a module or the scenario changes
+    #[arg(long)]
+    watch: bool,
 
     #[command(flatten)]
     options: CheckOptions,
@@ -85,7 +90,8 @@ impl Args {
             io::stdout().write_all(Scenario::DEFAULT_TOML.as_bytes())?;
             return Ok(Outcome::Pass);
         }
-        self.options.run(&self.modules)
+        let check = || self.options.run(&self.modules);
+        if self.watch { self.options.watch(self.modules.watch()).repeat(check) } else { check() }
     }
 }
 
@@ -93,6 +99,13 @@ impl Modules {
     /// The modules of a mod folder, a `vm` folder or a pk3.
     pub(crate) fn at(path: impl Into<PathBuf>) -> Self {
         Self { path: Some(path.into()), game: None, cgame: None }
+    }
+
+    fn watch(&self) -> Watch {
+        match (&self.game, &self.cgame) {
+            (Some(game), Some(cgame)) => Watch::default().file(game).file(cgame),
+            _ => Watch::default().modules(self.path.as_deref().unwrap_or(Path::new("."))),
+        }
     }
 
     fn load(&self, run: &RunOptions) -> anyhow::Result<(Pair, Setup)> {
@@ -110,6 +123,12 @@ impl CheckOptions {
         let checked = self.examine(modules)?;
         self.report.write(&checked)?;
         Ok(checked.verdict().into())
+    }
+
+    /// Adds the files that these options name.
+    pub(crate) fn watch(&self, watch: Watch) -> Watch {
+        let watch = self.against.iter().fold(watch, |watch, old| watch.modules(old));
+        self.scenario.iter().fold(watch, |watch, scenario| watch.file(scenario))
     }
 
     fn examine(&self, modules: &Modules) -> anyhow::Result<Checked> {

@@ -14,7 +14,6 @@ use super::Outcome;
 use crate::modules;
 
 const JSON_VERSION: u32 = 1;
-/// Where the list of traps wraps.
 const WIDTH: usize = 100;
 
 /// Describe a module: its kind, its sizes, its traps, and which engines would load it
@@ -67,7 +66,8 @@ fn print(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
     writeln!(out, "  format   version {format}, {symbols}")?;
     writeln!(out, "  code     {instructions} instructions in {functions} functions")?;
     writeln!(out, "  memory   {memory} bytes ({data})")?;
-    writeln!(out, "  stack    {} bytes by direct calls: {}", stack.bytes, stack.chain.join(" > "))?;
+    let chain = format!("{} bytes by direct calls: {}", stack.bytes, stack.chain.join(" > "));
+    wrapped(out, "  stack    ", &chain)?;
 
     writeln!(out, "\nWould it load?")?;
     for verdict in &summary.engines {
@@ -80,9 +80,13 @@ fn print(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
 
     writeln!(out, "\nTraps called ({})", summary.traps.len())?;
     let names: Vec<&str> = summary.traps.iter().map(|trap| trap.name.as_str()).collect();
-    let names = names.join(" ");
-    let wrapping = textwrap::Options::new(WIDTH).initial_indent("  ").subsequent_indent("  ");
-    writeln!(out, "{}", textwrap::fill(&names, wrapping))
+    wrapped(out, "  ", &names.join(" "))
+}
+
+fn wrapped(out: &mut impl Write, start: &str, text: &str) -> io::Result<()> {
+    let indent = " ".repeat(start.len());
+    let layout = textwrap::Options::new(WIDTH).initial_indent(start).subsequent_indent(&indent);
+    writeln!(out, "{}", textwrap::fill(text, layout))
 }
 
 fn ranking(out: &mut impl Write, title: &str, functions: &[Ranked]) -> io::Result<()> {
