@@ -89,3 +89,13 @@ pub(crate) fn write(path: impl Into<PathBuf>, contents: impl AsRef<[u8]>) -> Pat
     std::fs::write(&path, contents).unwrap();
     path
 }
+
+/// Writes a pk3 that holds these files, under exactly these names.
+pub(crate) fn write_pk3(path: impl Into<PathBuf>, files: &[(&str, &[u8])]) -> PathBuf {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, contents) in files {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut archive, contents).unwrap();
+    }
+    write(path, archive.finish().unwrap().into_inner())
+}

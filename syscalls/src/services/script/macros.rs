@@ -147,7 +147,7 @@ impl Macros {
             _ => return Err(Halt::Mistake),
         };
         let value = self.evaluate(arguments(rest)?[0], decimals == 0)?;
-        out.extend(relex(format!("{:.decimals$}", value + 0.0).as_bytes(), name));
+        out.extend(relex(format!("{:.decimals$}l", value + 0.0).as_bytes(), name));
         Ok(())
     }
 }

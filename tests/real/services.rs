@@ -1,0 +1,52 @@
+//! Files, scripts and console commands behave as they do in Debian's engine.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::{Run, engine, qvm, testdata, write, write_pk3};
+
+fn lay_out_game(game: &Path) {
+    let sources = [testdata("host/services.c"), testdata("host/traps.asm")];
+    qvm!("cc", "-o", game.join("vm/qagame.qvm"), sources[0], sources[1]).exits(0);
+    write(game.join("../outside.txt"), "secret");
+    write(game.join("default.cfg"), "//\n");
+    write(game.join("maps/empty.bsp"), std::fs::read(testdata("bench/empty.bsp")).unwrap());
+    write(game.join("notes/loose.txt"), "0123456789");
+    write(game.join("notes/both.txt"), "loose");
+    write(game.join("notes/other.dat"), "other");
+    let menu = std::fs::read(testdata("host/main.menu")).unwrap();
+    let files: &[(&str, &[u8])] = &[
+        ("notes/both.txt", b"packed"),
+        ("Notes/Packed.txt", b"abcdefghij"),
+        ("notes/patched.txt", b"old"),
+        ("notes/empty.txt", b""),
+        ("notes/deep/one.txt", b"1"),
+        ("notes/deep/deeper/two.txt", b"2"),
+        ("ui/main.menu", &menu),
+        ("ui/defs.h", b"#define WIDE 640\n"),
+    ];
+    write_pk3(game.join("a.pk3"), files);
+    write_pk3(game.join("B.pk3"), &[("notes/patched.txt", b"new")]);
+}
+
+fn answers(output: &str) -> Vec<&str> {
+    output.lines().filter(|line| line.starts_with("= ")).collect()
+}
+
+#[test]
+fn the_host_answers_as_debians_engine_does() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (root, game) = (scratch.path(), scratch.path().join("game"));
+    lay_out_game(&game);
+    let ours = qvm!("run", game, "--map", "empty").exits(0);
+    assert!(!game.join("new").exists(), "the module wrote into its game folder");
+
+    let mut server = Command::new("timeout");
+    server.arg("60").arg(engine());
+    server.args("+set net_enabled 0 +set dedicated 1 +set com_basegame game +set vm_game 1".split(' '));
+    server.args(["+set", "fs_basepath"]).arg(root).args(["+set", "fs_homepath"]).arg(root.join("home"));
+    let theirs = Run::of(server.args(["+map", "empty", "+quit"]));
+    let theirs = theirs.stdout + &theirs.stderr;
+    assert!(answers(&theirs).len() > 60, "the engine stopped early:\n{theirs}");
+    assert_eq!(answers(&ours.stdout), answers(&theirs));
+}
