@@ -84,6 +84,8 @@ pub(super) fn notes(played: &Played) -> Vec<String> {
             wording::list(settings),
         ));
     }
+    let left_out = |cheat| format!("The cheat `{cheat}` stopped the game, and was left out.");
+    notes.extend(played.broken_cheats.iter().map(left_out));
     if played.lacks_cheats {
         notes.push(
             "The cheat commands gave nothing, so weapons were written into the player's state. \

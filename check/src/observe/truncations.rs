@@ -36,23 +36,21 @@ pub(super) fn of_trajectory(message: &Message, entity: EntityNumber) -> Option<T
 
 /// A loss that can change how cgame moves the player.
 pub(super) fn of_player(message: &Message) -> Option<Truncation> {
-    message.truncations.iter().find(|loss| loss.entity.is_none() && !is_routine(loss)).copied()
+    let mut losses = message.truncations.iter().filter(|loss| loss.entity.is_none());
+    losses.find(|loss| !is_routine(loss) || loss.field == "eFlags").copied()
 }
 
 /// Whether the stock games overflow this field too, and lose nothing that cgame needs.
 fn is_routine(loss: &Truncation) -> bool {
-    /// Angles and counters wrap around, and only the server reads the flags' high bits.
-    const WRAPPING: [&str; 7] = [
-        "delta_angles",
-        "damageYaw",
-        "damagePitch",
-        "damageEvent",
-        "eventSequence",
-        "eFlags",
-        "constantLight",
-    ];
-    /// The stock games write -1 for "none" in these.
-    const OPTIONAL: [&str; 3] = ["groundEntityNum", "otherEntityNum", "clientNum"];
-    let is_among = |fields: &[&str]| fields.iter().any(|field| loss.field.starts_with(field));
-    is_among(&WRAPPING) || (loss.sent == -1 && is_among(&OPTIONAL))
+    match loss.field.split('[').next().unwrap_or_default() {
+        // Angles and counters wrap around.
+        "delta_angles" | "damageYaw" | "damagePitch" | "damageEvent" | "eventSequence" => true,
+        // The player's high flags are awards, and a speaker keeps a delay in `clientNum`.
+        "eFlags" => loss.entity.is_none(),
+        "clientNum" => true,
+        "groundEntityNum" | "otherEntityNum" => loss.sent == -1,
+        // The killer, in a death by falling or lava.
+        "eventParm" | "externalEventParm" => loss.sent == EntityNumber::WORLD.0,
+        _ => false,
+    }
 }

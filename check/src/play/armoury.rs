@@ -3,8 +3,8 @@
 use qvmkit_syscalls::abi::PlayerState;
 
 pub(super) struct Armoury {
-    commands: Vec<String>,
     barred: Vec<u8>,
+    broken_cheats: Vec<String>,
     /// Which of `ps.stats` has a bit for each weapon owned. It differs between mods.
     stat: Option<usize>,
     /// Whether the commands gave anything, once they have been tried.
@@ -24,13 +24,18 @@ pub(super) enum Supply {
 }
 
 impl Armoury {
-    pub(super) fn new(commands: &[String], barred: &[u8]) -> Self {
-        let (commands, barred) = (commands.to_vec(), barred.to_vec());
-        Self { commands, barred, stat: None, has_cheats: None, last_forced: None }
+    pub(super) fn new(barred: &[u8], broken_cheats: &[String]) -> Self {
+        Self {
+            barred: barred.to_vec(),
+            broken_cheats: broken_cheats.to_vec(),
+            stat: None,
+            has_cheats: None,
+            last_forced: None,
+        }
     }
 
-    pub(super) fn commands(&self) -> &[String] {
-        &self.commands
+    pub(super) fn is_safe(&self, command: &str) -> bool {
+        self.broken_cheats.iter().all(|broken| broken != command)
     }
 
     pub(super) fn lacks_cheats(&self) -> bool {
@@ -99,7 +104,7 @@ mod tests {
     fn without_cheats_weapons_are_forced_into_the_right_stat() {
         for weapon_stat in [2, 3, 11] {
             let player = spawned(weapon_stat);
-            let mut armoury = Armoury::new(&[], &[10]);
+            let mut armoury = Armoury::new(&[10], &[]);
             armoury.take_stock(&player, &player);
             assert!(matches!(armoury.supply(2, &player), Supply::Own));
             assert!(

@@ -35,6 +35,8 @@ pub(crate) struct Played {
     pub(crate) lacks_cheats: bool,
     /// The cvars that the mod would not start without, and the values that it was given.
     pub(crate) guessed: Vec<(String, String)>,
+    /// The cheats that were left out because they stopped the game.
+    pub(crate) broken_cheats: Vec<String>,
 }
 
 /// Why a match ended before its script did.
@@ -53,11 +55,13 @@ pub(crate) struct Stopped {
     pub(crate) fault: Fault,
     /// What was new in the snapshot that cgame was drawing.
     pub(crate) novelty: Option<Novelty>,
+    /// The player's command that the game was running.
+    command: Option<String>,
 }
 
 impl Halt {
     fn stopped(side: Side) -> impl Fn(Fault) -> Self {
-        move |fault| Self::Stopped(Box::new(Stopped { side, fault, novelty: None }))
+        move |fault| Self::Stopped(Box::new(Stopped { side, fault, novelty: None, command: None }))
     }
 }
 
@@ -76,7 +80,9 @@ impl Stopped {
 struct Lessons {
     cvars: Vec<(String, String)>,
     /// Weapons that cannot be put in the player's hand without stopping a module.
-    barred: Vec<u8>,
+    weapons: Vec<u8>,
+    /// Cheats that stop the game, as the stock `give` does to a player who leans on a wall.
+    cheats: Vec<String>,
 }
 
 /// Plays the script, and again if the way in which it failed says how to do better.
@@ -89,7 +95,7 @@ pub(crate) fn play(
     let stations = Stations::new(setup.level(), script)?;
     let mut lessons = Lessons::default();
     loop {
-        let mut armoury = Armoury::new(&script.arm, &lessons.barred);
+        let mut armoury = Armoury::new(&lessons.weapons, &lessons.cheats);
         let mut played =
             attempt(modules, &lessons.applied_to(setup, script), script, &stations, &mut armoury);
         match played.halt.take() {
@@ -105,10 +111,12 @@ pub(crate) fn play(
             && lessons.cvars.len() < MOST_GUESSES
         {
             lessons.cvars.push(cvar);
+        } else if let Some(cheat) = played.broken_cheat().filter(|c| !lessons.cheats.contains(c)) {
+            lessons.cheats.push(cheat);
         } else if let Some(weapon) = played.untried_weapon(&armoury) {
-            lessons.barred.push(weapon);
+            lessons.weapons.push(weapon);
         } else {
-            return Ok(Played { guessed: lessons.cvars, ..played });
+            return Ok(Played { guessed: lessons.cvars, broken_cheats: lessons.cheats, ..played });
         }
     }
 }
@@ -129,7 +137,8 @@ fn attempt(
         }
         Err(halt) => (Some(halt), 0, None),
     };
-    Played { observer, halt, time, lacks_cheats: armoury.lacks_cheats(), guessed: Vec::new() }
+    let lacks_cheats = armoury.lacks_cheats();
+    Played { observer, halt, time, lacks_cheats, guessed: Vec::new(), broken_cheats: Vec::new() }
 }
 
 fn is_hosts_fault(fault: &Fault) -> bool {
@@ -155,6 +164,12 @@ impl Played {
             }
             _ => None,
         }
+    }
+
+    /// The `give` that the game stopped itself in. No player could make it do so.
+    fn broken_cheat(&self) -> Option<String> {
+        let Some(Halt::Stopped(stop)) = &self.halt else { return None };
+        stop.command.clone().filter(|text| text.starts_with("give ") && stop.own_words().is_some())
     }
 
     /// A weapon that was forced on the player and stopped a module before it fired. The mod may

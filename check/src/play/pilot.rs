@@ -113,9 +113,11 @@ impl<'a> Pilot<'a> {
     }
 
     fn arm(&mut self) -> Result<(), Halt> {
+        // A cheat may spawn an item where the game last had the player, so let it catch up.
+        self.wait(self.script.command_ms.get())?;
         let before = self.session.player();
-        for command in self.armoury.commands() {
-            self.session.type_command(command)?;
+        for command in &self.script.arm {
+            self.type_command(command)?;
         }
         self.wait(self.session.round_trip())?;
         self.armoury.take_stock(&before, &self.session.player());
@@ -150,7 +152,7 @@ impl<'a> Pilot<'a> {
                 *angle = given.map_or(*angle, |Finite(degrees)| degrees);
             }
             if let Some(text) = &step.command {
-                self.session.type_command(text)?;
+                self.type_command(text)?;
             }
             if let Some(text) = &step.console {
                 self.session.order(Order::ConsoleCommand(text.clone()));
@@ -161,6 +163,10 @@ impl<'a> Pilot<'a> {
             self.hold(step, step.ms.get())?;
         }
         Ok(())
+    }
+
+    fn type_command(&mut self, text: &str) -> Result<(), Halt> {
+        if self.armoury.is_safe(text) { self.session.type_command(text) } else { Ok(()) }
     }
 
     fn wait(&mut self, ms: i32) -> Result<(), Halt> {

@@ -150,7 +150,7 @@ impl Session {
     fn frame(&mut self) -> Result<(), Halt> {
         let due = self.server.time() + self.server.frame_time() - self.lag;
         while let Some((_, order)) = self.uplink.pop_front_if(|(given, _)| *given <= due) {
-            self.deliver(order).map_err(Halt::stopped(Side::Game))?;
+            self.deliver(order)?;
         }
         let message = self.server_frame()?;
         let received = self.observer.sending(&self.server, &message);
@@ -163,8 +163,7 @@ impl Session {
             }
         }
         if let Err(Halt::Stopped(stop)) = &mut drawn {
-            let Stopped { novelty, .. } = stop.as_mut();
-            *novelty = self.observer.novelty(&self.server, &message);
+            stop.novelty = self.observer.novelty(&self.server, &message);
         }
         drawn?;
         self.observer.drawn(&self.server, &message, &self.client);
@@ -195,18 +194,27 @@ impl Session {
         }
     }
 
-    fn deliver(&mut self, order: Order) -> Result<(), qvmkit_vm::Fault> {
+    fn deliver(&mut self, order: Order) -> Result<(), Halt> {
+        let game_stopped = Halt::stopped(Side::Game);
         match order {
             Order::Move(command) => {
                 let before = self.player();
-                self.server.think(self.player, command)?;
+                self.server.think(self.player, command).map_err(game_stopped)?;
                 let think = Think { command, before, after: self.player() };
                 self.observer.command_run(&self.server, &think);
                 return Ok(());
             }
             Order::EnterScene { name, index } => self.observer.enter_scene(name, index),
-            Order::ClientCommand(text) => self.server.client_command(self.player, &text)?,
-            Order::ConsoleCommand(text) => self.server.console_command(&text)?,
+            Order::ClientCommand(text) => {
+                self.server.client_command(self.player, &text).map_err(|fault| {
+                    let stop =
+                        Stopped { side: Side::Game, fault, novelty: None, command: Some(text) };
+                    Halt::Stopped(Box::new(stop))
+                })?
+            }
+            Order::ConsoleCommand(text) => {
+                self.server.console_command(&text).map_err(game_stopped)?
+            }
             Order::Set { cvar, value } => self.server.set_cvar(&cvar, &value),
             Order::Edit(edit) => {
                 self.server.set_player(self.player, &edit.applied_to(self.player()))
