@@ -37,6 +37,7 @@ mod module;
 mod opcode;
 mod runtime;
 mod symbols;
+mod text;
 mod verify;
 
 pub use address::{Address, CodeAddress};
@@ -50,7 +51,9 @@ pub use runtime::instance::{Caller, Host, Instance};
 pub use runtime::intrinsic::{Intrinsic, Intrinsics};
 pub use runtime::limits::Limits;
 pub use runtime::memory::Memory;
-pub use symbols::{Symbols, SymbolsError};
+pub use symbols::{IgnoredSymbols, SourceLine, Symbols, SymbolsError};
+#[doc(hidden)]
+pub use text::clean_text;
 pub use verify::VerifyError;
 
 /// What an engine needs to know. Shared with `qvmkit-jit` and free to change in any release.

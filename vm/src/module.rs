@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use crate::image::words;
 use crate::ir::{self, FunctionId};
 use crate::verify::{Depths, verify};
-use crate::{CodeAddress, FormatError, Image, STACK_SIZE, Symbols, VerifyError};
+use crate::{CodeAddress, FormatError, IgnoredSymbols, Image, STACK_SIZE, Symbols, VerifyError};
 
 /// The most guest memory that a module may ask for. Real ones take 1 to 8 MiB.
 const MAX_MEMORY: u64 = 256 << 20;
@@ -111,6 +111,7 @@ impl Layout {
 pub struct Module {
     code: Arc<Verified>,
     symbols: Option<Arc<Symbols>>,
+    ignored_symbols: Arc<[IgnoredSymbols]>,
 }
 
 struct Verified {
@@ -137,7 +138,7 @@ impl Module {
         listed_targets.dedup();
         let bodies = functions.iter().map(|_| OnceLock::new()).collect();
         let code = Verified { image, layout, functions, depths, listed_targets, bodies };
-        Ok(Self { code: Arc::new(code), symbols: None })
+        Ok(Self { code: Arc::new(code), symbols: None, ignored_symbols: Arc::default() })
     }
 
     /// Decodes and verifies the bytes of a `.qvm` file.
@@ -151,16 +152,27 @@ impl Module {
     /// Loads a `.qvm` file, with the symbols that lie beside it if they are from the same build.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, OpenError> {
         let path = path.as_ref();
-        let load = || {
-            let mut file = Vec::new();
-            File::open(path)?.take(MAX_FILE as u64 + 1).read_to_end(&mut file)?;
-            Self::parse(&file)
-        };
+        let load = || Self::parse(&read_limited(path)?);
         let module = load().map_err(|source| OpenError { path: path.to_owned(), source })?;
-        Ok(match Symbols::beside(path, module.image()) {
-            Some(symbols) => module.with_symbols(symbols),
-            None => module,
-        })
+        Ok(module.with_symbol_files(|extension| {
+            let cases = [extension.to_owned(), extension.to_uppercase()];
+            let found =
+                cases.map(|case| path.with_extension(case)).into_iter().find(|path| path.is_file());
+            read_limited(&found?).ok()
+        }))
+    }
+
+    /// The same module, with the symbols of its `.debug` file, or else of its `.map` file.
+    /// `read` is given each extension, and returns the file's contents if there is one.
+    #[must_use]
+    pub fn with_symbol_files(self, read: impl FnMut(&str) -> Option<Vec<u8>>) -> Self {
+        let (symbols, ignored) = Symbols::find(self.image(), read);
+        Self { symbols: symbols.map(Arc::new), ignored_symbols: ignored.into(), ..self }
+    }
+
+    /// The symbol files that were found and not believed.
+    pub fn ignored_symbols(&self) -> &[IgnoredSymbols] {
+        &self.ignored_symbols
     }
 
     /// The same module, with names for its backtraces.
@@ -203,6 +215,13 @@ impl Module {
         let first = all.partition_point(|&target| target <= function.entry);
         &all[first..all.partition_point(|&target| target < function.end)]
     }
+}
+
+/// A file, cut off just past [`MAX_FILE`].
+fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
+    let mut file = Vec::new();
+    File::open(path)?.take(MAX_FILE as u64 + 1).read_to_end(&mut file)?;
+    Ok(file)
 }
 
 /// For engines: see [`backend`](crate::backend).

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::fmt;
 use std::time::Duration;
 
-use crate::{Address, CodeAddress, Module};
+use crate::{Address, CodeAddress, Module, SourceLine};
 
 /// Runaway recursion leaves a million frames; the innermost tell the story.
 const MAX_FRAMES: usize = 48;
@@ -116,13 +116,16 @@ pub struct Frame {
     pub entry: CodeAddress,
     /// Its name, if the module has symbols.
     pub name: Option<String>,
+    /// The line that it was running, if the module has a debug file.
+    pub line: Option<SourceLine>,
 }
 
 impl Frame {
     fn new(module: &Module, at: CodeAddress) -> Self {
         let entry = module.function_at(at).map_or(at, |function| function.entry);
         let name = module.symbols().and_then(|symbols| symbols.function(entry));
-        Self { at, entry, name: name.map(str::to_owned) }
+        let line = module.symbols().and_then(|symbols| symbols.line(at));
+        Self { at, entry, name: name.map(str::to_owned), line: line.cloned() }
     }
 }
 
@@ -132,7 +135,10 @@ impl fmt::Display for Frame {
             Some(name) => write!(f, "{}", name.escape_debug())?,
             None => write!(f, "function {}", self.entry)?,
         }
-        write!(f, " (instruction {})", self.at)
+        match &self.line {
+            Some(line) => write!(f, " at {line}"),
+            None => write!(f, " (instruction {})", self.at),
+        }
     }
 }
 

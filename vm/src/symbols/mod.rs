@@ -1,53 +1,88 @@
-//! Names for a module's functions, traps and variables.
+//! Names for a module's functions, traps and variables, and the source lines of its code.
+
+mod debug;
+mod map;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::fmt;
+use std::sync::Arc;
 
-use crate::{Address, CodeAddress, Image, Opcode};
+use crate::{Address, CodeAddress, Image, clean_text};
 
 /// Why a symbol file is not believed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum SymbolsError {
-    #[error("line {0} is not a segment, a hexadecimal value and a name")]
+    #[error("its line {0} is malformed")]
     Malformed(usize),
-    #[error("it is from another build: no function starts where it puts {0}")]
-    OtherBuild(String),
+    #[error("it is empty or cut off")]
+    CutOff,
+    #[error("it is from another build of the module")]
+    OtherBuild,
+    #[error("it is in version {0} of the format, which this release does not read")]
+    UnknownVersion(u32),
 }
 
-/// The names in one module.
-#[derive(Clone, Debug, Default)]
+/// A symbol file that lies beside a module and is not believed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("its .{extension} file is ignored: {cause}")]
+#[non_exhaustive]
+pub struct IgnoredSymbols {
+    /// `debug` or `map`.
+    pub extension: &'static str,
+    /// What is wrong with it.
+    pub cause: SymbolsError,
+}
+
+/// A line of a source file. It displays as `file:line`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct SourceLine {
+    /// The path as the compiler was given it, with forward slashes.
+    pub file: Arc<str>,
+    /// Counted from 1.
+    pub line: u32,
+}
+
+impl fmt::Display for SourceLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file.replace(char::is_control, "?"), self.line)
+    }
+}
+
+/// The names and source lines of one module.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Symbols {
     functions: BTreeMap<CodeAddress, String>,
     traps: BTreeMap<u32, String>,
     variables: BTreeMap<Address, String>,
+    /// Each entry holds until the next.
+    lines: BTreeMap<CodeAddress, Option<SourceLine>>,
 }
 
 impl Symbols {
-    /// Reads the text of a q3asm-style `.map` file that describes `image`.
-    pub fn from_map(text: &str, image: &Image) -> Result<Self, SymbolsError> {
-        let mut symbols = Self::default();
-        let lit = image.data.len() as u32;
-        let segment_bases = [0, 0, lit, lit + image.lit.len() as u32];
-        for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
-            let (segment, value, name) = fields(line).ok_or(SymbolsError::Malformed(index + 1))?;
-            let name = name.to_owned();
-            let opcode = image.code.get(value as usize).map(|found| found.opcode);
-            match segment {
-                _ if name == "_stackStart" || name == "_stackEnd" => None,
-                0 if (value as i32) < 0 => symbols.traps.insert(!value, name),
-                0 if opcode != Some(Opcode::Enter) => return Err(SymbolsError::OtherBuild(name)),
-                0 => symbols.functions.insert(CodeAddress(value), name),
-                _ => symbols.variables.insert(Address(segment_bases[segment]).offset(value), name),
-            };
+    /// The best symbols that `read` offers for `image`, given the extension of each kind of file.
+    pub(crate) fn find(
+        image: &Image,
+        mut read: impl FnMut(&str) -> Option<Vec<u8>>,
+    ) -> (Option<Self>, Vec<IgnoredSymbols>) {
+        type Parse = fn(&str, &Image) -> Result<Symbols, SymbolsError>;
+        let mut ignored = Vec::new();
+        for (extension, parse) in
+            [("debug", Self::from_debug_file as Parse), ("map", Self::from_map)]
+        {
+            match read(extension)
+                .map(|bytes| parse(&String::from_utf8_lossy(&clean_text(&bytes)), image))
+            {
+                Some(Ok(symbols)) => return (Some(symbols), ignored),
+                Some(Err(cause)) => ignored.push(IgnoredSymbols { extension, cause }),
+                None => {}
+            }
         }
-        Ok(symbols)
-    }
-
-    pub(crate) fn beside(module: &Path, image: &Image) -> Option<Self> {
-        let text = std::fs::read(module.with_extension("map")).ok()?;
-        Self::from_map(&String::from_utf8_lossy(&text), image).ok()
+        (None, ignored)
     }
 
     /// The name of the function that starts at `entry`.
@@ -70,10 +105,34 @@ impl Symbols {
         let (start, name) = self.variables.range(..=address).next_back()?;
         Some((name, address.0 - start.0))
     }
+
+    /// The line that an instruction was compiled from.
+    pub fn line(&self, at: CodeAddress) -> Option<&SourceLine> {
+        self.lines.range(..=at).next_back()?.1.as_ref()
+    }
 }
 
-fn fields(line: &str) -> Option<(usize, u32, &str)> {
-    let mut words = line.split_whitespace();
-    let segment = words.next()?.parse().ok().filter(|&segment| segment < 4)?;
-    Some((segment, u32::from_str_radix(words.next()?, 16).ok()?, words.next()?))
+/// For the linker.
+#[doc(hidden)]
+impl Symbols {
+    pub fn add_function(&mut self, entry: CodeAddress, name: &str) {
+        self.functions.entry(entry).or_insert_with(|| name.into());
+    }
+
+    pub fn add_trap(&mut self, number: u32, name: &str) {
+        self.traps.entry(number).or_insert_with(|| name.into());
+    }
+
+    pub fn add_variable(&mut self, address: Address, name: &str) {
+        self.variables.insert(address, name.into());
+    }
+
+    /// Says where the code from `start` on comes from, if that is known.
+    pub fn add_line(&mut self, start: CodeAddress, source: Option<(&str, u32)>) {
+        let source = source.map(|(path, line)| {
+            let same = self.line(start).map(|before| &before.file).filter(|file| ***file == *path);
+            SourceLine { file: same.map_or_else(|| path.into(), Arc::clone), line }
+        });
+        self.lines.insert(start, source);
+    }
 }

@@ -1,0 +1,73 @@
+//! The modules of a mod, as its source tree describes them.
+
+mod list;
+mod manifest;
+mod stock;
+
+use std::path::{Path, PathBuf};
+
+pub use self::list::LinkList;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::source::{Files, Loader};
+use crate::{Options, Target};
+
+/// The modules that an engine loads, and the macro by which shared code tells them apart.
+const USUAL_MODULES: [(&str, &str); 3] = [("qagame", "QAGAME"), ("cgame", "CGAME"), ("ui", "UI")];
+
+/// The targets of a mod.
+///
+/// ```no_run
+/// use qvmkit_compiler::{Compiler, Disk, Options, Project};
+///
+/// let files = Disk::at("my-mod");
+/// let project = Project::find(&files, &Options::new())?;
+/// let cgame = Compiler::new().build(&files, project.target("cgame").unwrap())?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Project {
+    modules: Vec<(String, Target)>,
+    out: PathBuf,
+    warnings: Diagnostics,
+}
+
+impl Project {
+    /// Reads `qvm.toml` at the top of `files`, or else looks for a stock source tree.
+    /// `options` apply to every module.
+    pub fn find(files: &dyn Files, options: &Options) -> Result<Self, Diagnostics> {
+        let loader = Loader::new(files);
+        if let Some(file) =
+            loader.load(Path::new(manifest::FILE_NAME)).map_err(Diagnostic::unreadable)?
+        {
+            return Ok(manifest::project(&loader, &file, options)?);
+        }
+        let mut warnings = Diagnostics::default();
+        let modules = stock::modules(&loader, options, &mut warnings)?;
+        Ok(Self { modules, out: PathBuf::new(), warnings })
+    }
+
+    /// Each module's name, such as `qagame`, and what goes into it.
+    pub fn targets(&self) -> impl Iterator<Item = (&str, &Target)> {
+        self.modules.iter().map(|(name, target)| (name.as_str(), target))
+    }
+
+    /// The module of this name.
+    pub fn target(&self, name: &str) -> Option<&Target> {
+        self.targets().find(|(other, _)| *other == name).map(|(_, target)| target)
+    }
+
+    /// The folder in which `vm/` belongs, from the top of the tree.
+    pub fn out(&self) -> &Path {
+        &self.out
+    }
+
+    /// The warnings about the tree's lists.
+    pub fn warnings(&self) -> &Diagnostics {
+        &self.warnings
+    }
+}
+
+fn usual_options(module: &str) -> Options {
+    let usual = USUAL_MODULES.iter().filter(|(name, _)| *name == module);
+    usual.map(|(_, define)| *define).fold(Options::new(), Options::define)
+}

@@ -1,0 +1,62 @@
+//! Text files as editors save them.
+
+/// The text of a file, without a byte order mark and with `\n` alone at the end of each line.
+///
+/// UTF-16 becomes UTF-8. Other bytes stay as they are, whatever their encoding.
+pub fn clean_text(bytes: &[u8]) -> Vec<u8> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = bytes.as_chunks().0.iter().copied().map(unit);
+        unify_line_ends(String::from_utf16_lossy(&units.collect::<Vec<_>>()).as_bytes())
+    };
+    match bytes {
+        [0xef, 0xbb, 0xbf, rest @ ..] => unify_line_ends(rest),
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [1..=127, 0, 1..=127, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0, 1..=127, 0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
+        _ => unify_line_ends(bytes),
+    }
+}
+
+/// `\r\n` and `\r` end lines, and so does the `\r\r\n` of a file that was converted twice.
+fn unify_line_ends(mut rest: &[u8]) -> Vec<u8> {
+    let mut text = Vec::with_capacity(rest.len());
+    while let Some(end) = rest.iter().position(|&byte| byte == b'\r') {
+        text.extend_from_slice(&rest[..end]);
+        text.push(b'\n');
+        rest = match &rest[end + 1..] {
+            [b'\r', b'\n', after @ ..] | [b'\n', after @ ..] | after => after,
+        };
+    }
+    text.extend_from_slice(rest);
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::clean_text;
+
+    #[test]
+    fn every_way_of_saving_gives_the_same_text() {
+        let utf16 =
+            |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+        let saved: [Vec<u8>; 8] = [
+            "ab\r\n\r\né\r\n".into(),
+            "ab\r\ré\r".into(),
+            "ab\r\r\n\r\r\né\r\r\n".into(),
+            "\u{feff}ab\n\né\n".into(),
+            utf16("\u{feff}ab\r\n\r\né\r\n", u16::to_le_bytes),
+            utf16("\u{feff}ab\n\né\n", u16::to_be_bytes),
+            utf16("ab\n\né\n", u16::to_le_bytes),
+            utf16("ab\n\né\n", u16::to_be_bytes),
+        ];
+        for bytes in saved {
+            assert_eq!(clean_text(&bytes), "ab\n\né\n".as_bytes(), "{bytes:?}");
+        }
+    }
+
+    #[test]
+    fn latin_1_is_left_alone() {
+        assert_eq!(clean_text(b"caf\xe9\r\n"), b"caf\xe9\n");
+    }
+}
