@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::commands::{Command, Outcome};
+use crate::commands::{Command, Outcome, drop_in};
 
 /// Compile, run and check Quake 3 QVM modules.
 #[derive(Parser)]
@@ -26,7 +26,8 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    match Cli::parse_from(options::disambiguate(std::env::args_os())).command.run() {
+    let args = drop_in::translate(options::disambiguate(std::env::args_os()));
+    match Cli::parse_from(args).command.run() {
         Ok(Outcome::Pass) => ExitCode::SUCCESS,
         Ok(Outcome::Fail) => ExitCode::from(1),
         Ok(Outcome::Inconclusive) => ExitCode::from(2),

@@ -5,16 +5,32 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use tempfile::TempPath;
 
 /// Replaces the file at `path`, making its folders. If that fails, the old file stays as it was.
 pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<()> {
-    replace(path, contents).with_context(|| format!("cannot write {}", path.display()))
+    write_all(&[(path, contents)])
 }
 
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
-    // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
+/// Replaces files that belong together. None is touched until all are safely on the disk.
+pub(crate) fn write_all(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<()> {
+    let failed = |path: &Path| format!("cannot write {}", path.display());
+    let mut staged = Vec::new();
+    for (path, contents) in files {
+        let path = path.as_ref();
+        let draft = stage(path, contents.as_ref()).with_context(|| failed(path))?;
+        staged.extend(draft.map(|draft| (draft, path)));
+    }
+    for (draft, path) in staged {
+        draft.persist(path).map_err(io::Error::from).with_context(|| failed(path))?;
+    }
+    Ok(())
+}
+
+/// Writes a draft beside `path`. A device or a pipe, such as /dev/stdout, is written directly.
+fn stage(path: &Path, contents: &[u8]) -> io::Result<Option<TempPath>> {
     if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-        return fs::write(path, contents);
+        return fs::write(path, contents).map(|()| None);
     }
     let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty());
     let folder = folder.unwrap_or(Path::new("."));
@@ -22,8 +38,7 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     // Unlike a plain temporary file, this one gets the usual permissions.
     let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
     file.write_all(contents)?;
-    file.persist(path)?;
-    Ok(())
+    Ok(Some(file.into_temp_path()))
 }
 
 /// Writes to standard output. If its reader has gone, the command can still give its true status.

@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod compile;
 mod conformance;
 mod disasm;
 mod info;
@@ -9,9 +10,15 @@ mod run;
 
 use clap::Subcommand;
 
+pub(crate) use self::compile::drop_in;
+use self::compile::{asm, build, cc};
+
 #[derive(Subcommand)]
 pub(crate) enum Command {
     Check(check::Args),
+    Build(build::Args),
+    Cc(cc::Args),
+    Asm(asm::Args),
     Run(run::Args),
     Bench(bench::Args),
     Info(info::Args),
@@ -34,6 +41,9 @@ impl Command {
     pub(crate) fn run(self) -> anyhow::Result<Outcome> {
         match self {
             Self::Check(args) => args.run(),
+            Self::Build(args) => args.run(),
+            Self::Cc(args) => args.run(),
+            Self::Asm(args) => args.run(),
             Self::Run(args) => args.run(),
             Self::Bench(args) => args.run(),
             Self::Info(args) => args.run(),

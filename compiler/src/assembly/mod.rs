@@ -29,6 +29,9 @@ pub(crate) struct Symbol {
     pub(crate) name: String,
     /// Its definition, or else its first use.
     pub(crate) site: Option<Site>,
+    /// Other files get this definition only if there is no other. In text, its definition ends
+    /// in the word `static`, which q3asm passes over.
+    pub(crate) is_fallback: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,7 +81,7 @@ pub(crate) enum Statement {
 
 impl Assembly {
     pub(crate) fn add_symbol(&mut self, name: String, site: Option<Site>) -> SymbolId {
-        self.symbols.push(Symbol { name, site });
+        self.symbols.push(Symbol { name, site, is_fallback: false });
         SymbolId(self.symbols.len() as u32 - 1)
     }
 

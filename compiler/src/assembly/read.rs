@@ -197,9 +197,11 @@ impl<'a> Reader<'a> {
     fn definition(&mut self) -> Read<SymbolId> {
         let name = self.word("a name")?;
         let id = self.symbol(name);
-        let site = self.assembly.symbols[id.0 as usize]
-            .site
-            .replace(Site::new(self.file, self.word.clone()));
+        let is_fallback =
+            self.rest().trim_ascii_end().ends_with(b" static") && !self.rest().contains(&b';');
+        let symbol = &mut self.assembly.symbols[id.0 as usize];
+        symbol.is_fallback = is_fallback;
+        let site = symbol.site.replace(Site::new(self.file, self.word.clone()));
         match self.symbols.insert(name, (id, true)) {
             Some((_, true)) => Err(Diagnostic::error(format!("`{name}` is defined twice"))
                 .note(site, "the earlier one is here")),

@@ -9,16 +9,17 @@ use super::{Assembly, FrameSize, Operand, Statement, mnemonics};
 impl fmt::Display for Assembly {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = |id| &self.symbol(id).name;
+        let mark = |id| if self.symbol(id).is_fallback { " static" } else { "" };
         let (mut procedure, mut current_file) = (String::new(), None);
         for statement in &self.statements {
             match *statement {
                 Statement::Segment(segment) => writeln!(f, "{}", segment.name()),
                 Statement::Procedure(id, FrameSize { locals, arguments }) => {
                     procedure = format!("{} {locals} {arguments}", name(id));
-                    writeln!(f, "proc {procedure}")
+                    writeln!(f, "proc {procedure}{}", mark(id))
                 }
                 Statement::EndProcedure => writeln!(f, "endproc {procedure}"),
-                Statement::Label(id) => writeln!(f, "LABELV {}", name(id)),
+                Statement::Label(id) => writeln!(f, "LABELV {}{}", name(id), mark(id)),
                 Statement::Equate(id, value) => writeln!(f, "equ {} {value}", name(id)),
                 Statement::Bytes(ref bytes) => {
                     bytes.iter().try_for_each(|byte| writeln!(f, "byte 1 {byte}"))

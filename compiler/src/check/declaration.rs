@@ -142,6 +142,7 @@ impl Checker<'_> {
             warning = Some(format!("`{name}` is `static` here, but was not before"));
         }
         old.linkage = match (old.linkage, linkage) {
+            (Linkage::Offered, _) | (Linkage::External, Linkage::Internal) => Linkage::Offered,
             (Linkage::Internal, _) | (_, Linkage::Internal) => Linkage::Internal,
             (Linkage::Inline, Linkage::Inline) => Linkage::Inline,
             _ => Linkage::External,
@@ -206,6 +207,13 @@ impl Checker<'_> {
                 }
                 // q3lcc lets a `static` prototype stand for a function of another file.
                 (Contents::Absent, _) => global.linkage = Linkage::External,
+                (Contents::Code(_), _)
+                    if global.linkage == Linkage::Internal
+                        && !global.is_inline
+                        && self.cx.sources.is_in_header(global.span) =>
+                {
+                    global.linkage = Linkage::Offered
+                }
                 _ => {}
             }
         }

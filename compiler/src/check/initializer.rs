@@ -147,7 +147,10 @@ impl Checker<'_> {
                     .fail(expr.span, format!("`{}` is initialised by a list in braces", part.ty));
             }
             Initializer::Expr(expr) => {
-                return self.value(expr).and_then(|value| self.put(target, part, value)).map(|()| 1);
+                return self
+                    .value(expr)
+                    .and_then(|value| self.put(target, part, value))
+                    .map(|()| 1);
             }
             Initializer::List(elements, span) => (elements, *span),
         };

@@ -38,6 +38,9 @@ pub(crate) enum Linkage {
     External,
     /// `static` at file scope.
     Internal,
+    /// `static`, but other files may use it if nothing else has its name. q3asm shares every
+    /// name, and id's own headers count on that for the functions that they define.
+    Offered,
     /// Declared only as `inline`: each file that uses it gets a private copy.
     Inline,
     /// A literal, or a `static` within a function. It is left out unless it is used.

@@ -76,13 +76,14 @@ impl Unit<'_> {
         let global = &self.program.globals[id.0];
         let name = global.name.map_or("data".into(), |name| self.cx.text(name));
         let name = match global.linkage {
-            Linkage::External => name.into(),
+            Linkage::External | Linkage::Offered => name.into(),
             Linkage::Internal | Linkage::Inline => format!("${name}"),
             Linkage::None => format!("${name}.{}", self.assembly.symbols.len()),
         };
         let first_use = global.first_use.filter(|_| matches!(global.contents, Contents::Absent));
         let symbol =
             self.assembly.add_symbol(name, Some(self.cx.site(first_use.unwrap_or(global.span))));
+        self.assembly.symbols[symbol.0 as usize].is_fallback = global.linkage == Linkage::Offered;
         self.pending.push(id);
         *self.symbols[id.0].insert(symbol)
     }

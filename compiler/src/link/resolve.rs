@@ -27,8 +27,11 @@ pub(super) fn resolve(
     for definition in definitions {
         let new = symbol(definition);
         own[definition.symbol.file][definition.symbol.id.0 as usize] = Some(*definition);
-        if !new.is_private()
+        if new.is_fallback {
+            shared.entry(&*new.name).or_insert(*definition);
+        } else if !new.is_private()
             && let Some(earlier) = shared.insert(&*new.name, *definition)
+            && !symbol(&earlier).is_fallback
         {
             errors.push(defined_twice(new, symbol(&earlier)));
         }

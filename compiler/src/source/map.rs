@@ -72,6 +72,11 @@ impl SourceMap {
         outermost.map_or(span, |expansion| expansion.call)
     }
 
+    /// Whether the origin of `span` is outside the main file, which is the first.
+    pub(crate) fn is_in_header(&self, span: Span) -> bool {
+        self.origin(span).file != FileId(0)
+    }
+
     /// The line of the origin of `span`.
     pub(crate) fn line_number(&self, span: Span) -> u32 {
         let origin = self.origin(span);

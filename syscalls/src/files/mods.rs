@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use qvmkit_vm::{LoadError, Module, Symbols};
+use qvmkit_vm::{LoadError, Module};
 
 use super::{File, FileError, FileSystem, Found, Name, Origin};
 use crate::{ModuleKind, Side, WrongKind};
@@ -111,13 +111,10 @@ impl Mod {
             Origin::Packed { entry, .. } => entry,
         };
         let module = Module::parse(bytes).map_err(failed)?;
-        let map = self.files.read(&format!("{}map", &entry[..entry.len() - "qvm".len()]))?;
-        let symbols =
-            map.map(|map| Symbols::from_map(&String::from_utf8_lossy(&map.bytes), module.image()));
-        Ok(match symbols {
-            Some(Ok(symbols)) => module.with_symbols(symbols),
-            _ => module,
-        })
+        let stem = &entry[..entry.len() - "qvm".len()];
+        Ok(module.with_symbol_files(|extension| {
+            Some(self.files.read(&format!("{stem}{extension}")).ok()??.bytes)
+        }))
     }
 }
 

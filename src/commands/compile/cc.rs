@@ -1,0 +1,150 @@
+//! `qvm cc`: C to a module, or to assembly as q3lcc makes it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use qvmkit_compiler::{Compiler, Diagnostics, Disk, Options, Target, Translation};
+
+use super::flags::{Format, InOrder, Preprocessor};
+use super::{Output, failure, module_files, show};
+use crate::commands::Outcome;
+use crate::output;
+
+/// Compile and link C and assembly files
+#[derive(clap::Args)]
+#[command(
+    args_override_self = true,
+    after_help = "\
+Examples:
+  qvm cc -I shared -D QAGAME -o vm/qagame.qvm game/*.c game/g_syscalls.asm
+  qvm cc -S -o g_main.asm game/g_main.c
+
+A module gets a .map and a .debug file beside it. q3lcc's other flags (-Wf-g, -O, -A and so on)
+are accepted and change nothing. Linked or copied to the name q3lcc, qvm runs `qvm cc -S`.
+
+Exit status: 0 if it compiled, 1 if the code has errors, 2 if a file could not be read or written."
+)]
+pub(crate) struct Args {
+    /// .c and .asm files, linked in this order
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+
+    /// The module to write, or a .asm file [default: NAME.asm for each NAME.c]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Stop at assembly
+    #[arg(short = 'S', short_alias = 'c')]
+    assembly: bool,
+
+    /// Only preprocess, to standard output unless -o is given
+    #[arg(short = 'E')]
+    preprocess: bool,
+
+    /// Show no warnings
+    #[arg(short = 'w')]
+    no_warnings: bool,
+
+    #[command(flatten)]
+    preprocessor: InOrder<Preprocessor>,
+
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<Outcome> {
+        let options = self.preprocessor.options()?;
+        let stops_early = self.assembly || self.preprocess;
+        let made = match self.output.as_deref().filter(|path| !stops_early && !is_assembly(path)) {
+            Some(path) => self.link(path, &options),
+            None => {
+                ensure!(
+                    self.output.is_none() || self.files.len() == 1,
+                    "-o names one file of text, but there are several sources"
+                );
+                self.translate(&options)
+            }
+        };
+        let (outputs, warnings) = match made {
+            Ok(made) => made,
+            Err(errors) => return Ok(failure(&errors)),
+        };
+        if !self.no_warnings {
+            show(&warnings);
+        }
+        self.write(&outputs)?;
+        Ok(Outcome::Pass)
+    }
+
+    fn link(
+        &self,
+        path: &Path,
+        options: &Options,
+    ) -> Result<(Vec<Output>, Diagnostics), Diagnostics> {
+        let target =
+            Target::new(&self.files).with_options(options).with_version(self.format.version());
+        let linked = Compiler::new().build(&Disk::default(), &target)?;
+        let mut outputs = Vec::from(module_files(path, &linked));
+        // Nothing belongs beside a device such as /dev/null.
+        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+            outputs.truncate(1);
+        }
+        Ok((outputs, linked.warnings().clone()))
+    }
+
+    fn translate(&self, options: &Options) -> Result<(Vec<Output>, Diagnostics), Diagnostics> {
+        let (compiler, disk) = (Compiler::new(), Disk::default());
+        let stage = |file| {
+            if self.preprocess {
+                compiler.preprocess(&disk, file, options)
+            } else {
+                compiler.compile(&disk, file, options)
+            }
+        };
+        let results: Vec<_> = self.files.iter().map(stage).collect();
+        let said = Diagnostics::merge(
+            results
+                .iter()
+                .map(|result| result.as_ref().map_or_else(|errors| errors, |done| &done.warnings)),
+        );
+        let Ok(translations) = results.into_iter().collect::<Result<Vec<Translation>, _>>() else {
+            return Err(said);
+        };
+        let paths = self
+            .files
+            .iter()
+            .map(|file| self.output.clone().unwrap_or_else(|| assembly_name(file)));
+        Ok((paths.zip(translations.into_iter().map(|done| done.text)).collect(), said))
+    }
+
+    fn write(&self, outputs: &[Output]) -> Result<()> {
+        if self.output.as_ref().map_or(self.preprocess, |path| path == Path::new("-")) {
+            let shown = if self.output.is_some() { &outputs[..1] } else { outputs };
+            return Ok(shown.iter().try_for_each(|(_, text)| output::print(text))?);
+        }
+        for (path, _) in outputs {
+            let is_input = |real: PathBuf| {
+                self.files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == real))
+            };
+            let is_source =
+                path.extension().is_some_and(|end| end == "h" || (end == "c" && !self.preprocess));
+            ensure!(
+                !is_source && !path.canonicalize().is_ok_and(is_input),
+                "{} is a source, and will not be overwritten",
+                path.display()
+            );
+        }
+        output::write_all(outputs)
+    }
+}
+
+fn is_assembly(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end.eq_ignore_ascii_case("asm") || end == "s")
+}
+
+/// `NAME.asm` in the working directory.
+fn assembly_name(source: &Path) -> PathBuf {
+    let path = source.to_string_lossy();
+    Path::new(path.rsplit(['/', '\\']).next().unwrap_or_default()).with_extension("asm")
+}
