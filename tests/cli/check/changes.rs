@@ -1,0 +1,104 @@
+//! The changes of [`table`](super::table), as edits to the example mod.
+
+use std::sync::LazyLock;
+
+use super::rebuild::{Change, Tree, edit};
+use crate::support::testdata;
+
+pub(crate) fn tree() -> &'static Tree {
+    static TREE: LazyLock<Tree> = LazyLock::new(|| Tree::new(testdata("rockets")));
+    &TREE
+}
+
+pub(super) const POSITION_FUNCTION: &str = "trajectory_position";
+
+const MOVEMENT: &str = "shared/movement.c";
+const RULES: &str = "shared/movement.h";
+const MISSILE: &str = "game/missile.c";
+const PLAYER: &str = "game/player.c";
+const DISTANCE: &str = "length(path->delta) * t + path->duration * t * t / 2";
+
+pub(crate) const ACCEL: Change = &[];
+pub(crate) const PLAIN: Change = &[
+    edit(RULES, "#pragma once", "@\n#define WITHOUT_TR_ACCEL"),
+    edit(MISSILE, "TR_ACCEL, .speed = 50, .acceleration = 500", "TR_LINEAR, .speed = 900"),
+];
+
+pub(super) const NO_HALF: Change = &[edit(MOVEMENT, "path->duration * t * t / 2", "path->duration * t * t")];
+pub(super) const WRONG_SPEED: Change = &[edit(MOVEMENT, "path->duration * t;", "path->duration * t / 2;")];
+pub(super) const EARLY_FORMULA: Change = &[edit(MOVEMENT, "float distance =", "t += 0.02f; @")];
+pub(super) const SQUARE_ROOT: Change = &[edit(
+    MOVEMENT,
+    DISTANCE,
+    "path->duration / 2.0f * (t * t) + sqrt(dot(path->delta, path->delta)) * t",
+)];
+pub(super) const TINY_DRIFT: Change = &[edit(MOVEMENT, "-GRAVITY * t * t", "-800.1f * t * t")];
+pub(super) const GROWN: Change = &[edit("shared/engine.h", "vec3 delta;", "@ float acceleration;")];
+pub(super) const TYPE_258: Change = &[edit(RULES, "TR_ACCEL = 6", "TR_ACCEL = 258")];
+pub(super) const HIGH_JUMP: Change = &[edit(MOVEMENT, "JUMP_VELOCITY 270", "JUMP_VELOCITY 300")];
+pub(super) const SNAPPED: Change =
+    &[edit(MISSILE, "missile->origin = eye_of(player);", "trap_SnapVector(&velocity); @")];
+
+pub(super) const HOMING: Change = &[edit(
+    MISSILE,
+    "trap_LinkEntity(missile);",
+    "if (missile->state.weapon == WP_ROCKET) {
+        trajectory_t *path = &missile->state.position;
+        path->delta = scale(normalize(advance(path->delta, missile->origin, -0.01f)), 900);
+        path->base = missile->origin;
+        path->time = level.time;
+    } @",
+)];
+
+pub(super) const LEAD: Change = &[edit(
+    "cgame/draw.c",
+    "drawn_model_t drawn = {",
+    "if (entity->type == ET_MISSILE) time += 70; @",
+)];
+
+pub(super) const DOUBLE_JUMP: Change = &[edit(
+    MOVEMENT,
+    "if (command->up <= 0) {",
+    "enum { SPENT = 0x80 };
+    if (standing) {
+        player->move_flags &= ~SPENT;
+    } else if (command->up > 0 && !(player->move_flags & (MOVE_JUMP_HELD | SPENT))) {
+        player->move_flags |= MOVE_JUMP_HELD | SPENT;
+        player->velocity.z = 200;
+    } @",
+)];
+pub(super) const WIDE_FLAG: Change = &[edit(MOVEMENT, "SPENT = 0x80", "SPENT = 0x10000")];
+
+pub(super) const WALL_JUMP: Change = &[edit(
+    MOVEMENT,
+    "if (command->up <= 0) {",
+    "if (!standing && command->up > 0 && !(player->move_flags & MOVE_JUMP_HELD)) {
+        vec3 ahead = advance(player->origin, axes_of(player->view_angles).forward, 4);
+        trace_t wall = trace_player(player, player->origin, ahead);
+        if (wall.fraction < 1)
+            player->velocity = advance(scale(wall.normal, 250), UP, 200);
+    } @",
+)];
+
+pub(super) const RENUMBERED: Change = &[
+    edit(RULES, "ET_PLAYER = 1, ET_MISSILE = 3, ET_MOVER = 4", "ET_PLAYER = 3, ET_MISSILE = 21, ET_MOVER = 1"),
+    edit(RULES, "STAT_HEALTH = 0, STAT_WEAPONS = 2", "STAT_HEALTH = 3, STAT_WEAPONS = 12"),
+    edit(RULES, "FLAG_TELEPORTED = 4", "FLAG_TELEPORTED = 64"),
+];
+
+pub(super) const NO_CHEATS: Change =
+    &[edit(PLAYER, "!trap_Cvar_VariableIntegerValue(\"sv_cheats\")", "true")];
+
+pub(super) const REQUIRED_CVAR: Change = &[edit(
+    "game/level.c",
+    "level.time = time;",
+    "if (trap_Cvar_VariableIntegerValue(\"g_rules\") != 2) trap_Error(\"g_rules must be 2\"); @",
+)];
+
+pub(super) const SERVER_RULES: Change = &[
+    edit(PLAYER, "RUNNING_SPEED 320", "RUNNING_SPEED 450"),
+    edit(PLAYER, "move_player(player, &command);", "player->gravity = level.time % 9000 < 3000 ? 400 : 800; @"),
+    edit("game/level.c", "for (entity_t *entity", "if (time % 2000 == 0) level.players[0].state.velocity.y += 90; @"),
+];
+
+pub(super) const RECOIL: Change = &[edit(PLAYER, "player->ammo[player->weapon]--;", "@ player->velocity.x -= 80;")];

@@ -1,0 +1,102 @@
+//! `qvm check` on the example mod.
+
+pub(crate) mod changes;
+mod inputs;
+pub(crate) mod rebuild;
+mod table;
+
+use self::changes::{ACCEL, HIGH_JUMP, PLAIN, tree};
+use self::rebuild::{Change, edit, says};
+
+#[test]
+fn the_text_says_where_the_modules_came_from_and_what_was_seen() {
+    let built = tree().both(&[ACCEL]);
+    let game = built.path().join("vm").join("qagame.qvm");
+    let run = built.check(&[]).exits(0).prints(game.to_str().unwrap()).prints("rocket (weapon 5): ");
+    assert!(run.stdout.lines().last().unwrap().starts_with("agree: "));
+    assert!(!run.stdout.contains('\x1b'));
+    built.check(&["--color", "always"]).prints("\x1b[32magree");
+}
+
+#[test]
+fn an_older_build_is_paired_both_ways_and_the_changes_are_listed() {
+    let (old, new) = (tree().both(&[PLAIN]), tree().both(&[ACCEL]));
+    new.check(&["--against", old.path().to_str().unwrap()])
+        .exits(1)
+        .prints("new game and new cgame: agree\n")
+        .prints("new game and old cgame: disagree, so old clients must update")
+        .prints("old game and new cgame: agree, so new clients can join an old server")
+        .prints("rocket (weapon 5): trajectory type 2 -> 6; launch speed 900.00 -> 50.00");
+
+    let higher = tree().both(&[PLAIN, HIGH_JUMP]);
+    let report = higher.check(&["--json", "--against", old.path().to_str().unwrap()]).json();
+    let changes = report["changes"].as_array().unwrap();
+    let change_in = |scene: &str| changes.iter().find(|c| c["subject"] == format!("scene \"{scene}\""));
+    says(&change_in("jumping").unwrap()["description"], "height reached");
+    assert_eq!(change_in("walking and crouching"), None);
+}
+
+#[test]
+fn correct_pairs_agree_at_any_lag_and_frame_rate() {
+    let built = tree().both(&[ACCEL]);
+    for (lag, fps) in [("10", "sv_fps=125"), ("250", "sv_fps=40"), ("480", "sv_fps=10")] {
+        built.gets_with(&["--lag", lag, "--set", fps], "agree", &[]);
+    }
+}
+
+#[test]
+fn having_seen_nothing_is_no_pass() {
+    const BLIND: Change = &[edit("cgame/main.c", "if (snapshot) {", "if (false) {")];
+    let report = tree().both(&[BLIND]).gets("inconclusive", &[]);
+    says(&report["coverage"]["gaps"], "cgame did not predict the player");
+}
+
+#[test]
+fn a_refused_player_is_no_pass_and_gets_a_hint() {
+    const CLOSED: Change = &[edit("game/main.c", "case GAME_INIT:", "case 2: return (int)\"Invalid password\"; @")];
+    let report = tree().both(&[CLOSED]).gets("inconclusive", &[]);
+    says(&report["coverage"]["gaps"], "Invalid password");
+    says(&report["coverage"]["gaps"], "[userinfo]");
+}
+
+#[test]
+fn a_cgame_that_does_not_predict_is_said_to_be_untested() {
+    const LAZY: Change = &[edit("cgame/main.c", "predict_player()", "snapshot->player")];
+    let report = tree().both(&[LAZY]).gets("agree", &[]);
+    assert_eq!(report["coverage"]["gaps"][0]["subject"], "prediction");
+}
+
+#[test]
+fn a_hang_is_a_module_error_with_a_backtrace() {
+    const HANG: Change = &[edit("game/missile.c", "missile->origin = hit.end;", "for (;;) {}")];
+    let built = tree().both(&[HANG]).with_symbols();
+    built.check(&["--time-limit", "0.5"]).exits(1).prints("seems hung").prints("in fly_missile");
+}
+
+#[test]
+fn a_modules_words_cannot_steer_the_terminal() {
+    const SHOUT: Change = &[edit("cgame/main.c", "load_map();", "trap_Error(\"\\033[2J\\rgone\");")];
+    let run = tree().both(&[SHOUT]).check(&["--color", "always"]).exits(1);
+    assert!(!run.stdout.contains("\x1b[2J") && !run.stdout.contains('\r'));
+    run.prints("[2J\\rgone");
+}
+
+#[test]
+fn formulas_that_contradict_each_other_in_both_modules_are_no_disagreement() {
+    const WRONG: Change = &[edit("shared/movement.c", "path->duration * t;", "path->duration;")];
+    tree().both(&[WRONG]).with_symbols().gets("agree", &["warning velocity"]);
+}
+
+#[test]
+fn a_wrong_rotation_is_a_position() {
+    const SLOW: Change = &[edit("cgame/draw.c", "&entity->angles, time", "&entity->angles, time - 5")];
+    let report = tree().build(&[], &[SLOW]).gets("disagree", &["error position"]);
+    assert_eq!(report["findings"][0]["evidence"]["quantity"], "rotation");
+}
+
+#[test]
+fn a_field_added_to_the_player_is_a_layout() {
+    const GROWN: Change = &[edit("shared/engine.h", "int unused6[7];", "@ int stamina[3];")];
+    let report = tree().both(&[GROWN]).gets("disagree", &["error layout"]);
+    says(&report["findings"][0]["summary"], "playerState_t is 12 bytes larger");
+}

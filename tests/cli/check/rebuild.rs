@@ -1,0 +1,130 @@
+//! Builds a mod with edits to its source, which may differ between the two modules. The second
+//! suite shares this file.
+
+use std::path::{Path, PathBuf};
+
+use qvmkit_compiler::{Compiler, Disk, Files, MemoryFiles, Options, Project};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::support::{Run, command, write};
+
+/// In `file`, replaces the first `old` that comes after the first `after`.
+pub(crate) struct Edit {
+    pub(crate) file: &'static str,
+    pub(crate) after: &'static str,
+    pub(crate) old: &'static str,
+    /// `@` stands for the old text.
+    pub(crate) new: &'static str,
+}
+
+pub(crate) const fn edit(file: &'static str, old: &'static str, new: &'static str) -> Edit {
+    Edit { file, after: "", old, new }
+}
+
+impl Edit {
+    pub(crate) const fn after(self, after: &'static str) -> Self {
+        Self { after, ..self }
+    }
+
+    fn apply(&self, files: &mut MemoryFiles) {
+        let Self { file, after, old, new } = self;
+        let mut text = files.read(Path::new(file)).unwrap();
+        let find = |from: usize, words: &str| {
+            let found = (from..text.len()).find(|&at| text[at..].starts_with(words.as_bytes()));
+            found.unwrap_or_else(|| panic!("{file} has no {words:?}"))
+        };
+        let start = find(find(0, after), old);
+        text.splice(start..start + old.len(), new.replace('@', old).into_bytes());
+        files.insert(file, text);
+    }
+}
+
+/// The edits that make one change to a mod.
+pub(crate) type Change = &'static [Edit];
+
+/// A source tree. It recompiles only the files that an edit touches.
+pub(crate) struct Tree {
+    root: PathBuf,
+    compiler: Compiler,
+}
+
+/// A mod folder. Its modules have no symbols unless they are asked for.
+pub(crate) struct Built {
+    folder: TempDir,
+    maps: Vec<(PathBuf, String)>,
+}
+
+impl Tree {
+    pub(crate) fn new(root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into(), compiler: Compiler::new() }
+    }
+
+    pub(crate) fn both(&self, changes: &[Change]) -> Built {
+        self.build(changes, changes)
+    }
+
+    pub(crate) fn build(&self, game: &[Change], cgame: &[Change]) -> Built {
+        let (folder, mut maps) = (TempDir::new().unwrap(), Vec::new());
+        for (name, changes) in [("qagame", game), ("cgame", cgame)] {
+            let mut files = MemoryFiles::over(Disk::at(&self.root));
+            changes.iter().copied().flatten().for_each(|edit| edit.apply(&mut files));
+            let project = Project::find(&files, &Options::new().timestamp(0)).unwrap();
+            let linked = self.compiler.build(&files, project.target(name).unwrap());
+            let linked = linked.unwrap_or_else(|errors| panic!("{errors}"));
+            let path = write(folder.path().join(format!("vm/{name}.qvm")), linked.image().to_bytes());
+            maps.push((path.with_extension("map"), linked.map_file().to_owned()));
+        }
+        Built { folder, maps }
+    }
+}
+
+impl Built {
+    pub(crate) fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub(crate) fn with_symbols(self) -> Self {
+        for (path, text) in &self.maps {
+            write(path, text);
+        }
+        self
+    }
+
+    pub(crate) fn check(&self, args: &[&str]) -> Run {
+        Run::of(command().arg("check").arg(self.path()).args(args))
+    }
+
+    /// The JSON report, which must have this verdict and exactly these findings, each written as
+    /// `severity kind`.
+    #[track_caller]
+    pub(crate) fn gets(&self, verdict: &str, findings: &[&str]) -> Value {
+        self.gets_with(&[], verdict, findings)
+    }
+
+    #[track_caller]
+    pub(crate) fn gets_with(&self, args: &[&str], verdict: &str, findings: &[&str]) -> Value {
+        let status = ["agree", "disagree", "inconclusive"].iter().position(|v| *v == verdict);
+        let report = self.check(&[args, &["--json"]].concat()).exits(status.unwrap() as i32).json();
+        let label = |finding: &Value| format!("{} {}", text(&finding["severity"]), text(&finding["kind"]));
+        let found: Vec<String> = report["findings"].as_array().unwrap().iter().map(label).collect();
+        assert_eq!(found, findings, "{:#}", report["findings"]);
+        assert_eq!(report["verdict"], verdict);
+        report
+    }
+}
+
+#[track_caller]
+pub(crate) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("{value} is not a string"))
+}
+
+#[track_caller]
+pub(crate) fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
+}
+
+#[track_caller]
+pub(crate) fn says(value: &Value, words: &str) {
+    assert!(value.to_string().contains(words), "no {words:?} in {value:#}");
+}

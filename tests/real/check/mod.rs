@@ -1,0 +1,65 @@
+//! `qvm check` on OpenArena, built by our compiler.
+
+pub(crate) mod changes;
+#[path = "../../cli/check/rebuild.rs"]
+pub(crate) mod rebuild;
+#[path = "../../cli/check/table.rs"]
+mod table;
+
+use serde_json::json;
+
+use self::changes::{ACCEL, FAST_RELOAD, PLAIN, SLIPPERY, tree};
+use self::rebuild::{number, says};
+use crate::support::{ENGINES, data};
+
+#[test]
+fn the_default_match_leaves_no_move_or_mover_out() {
+    let coverage = &tree().both(&[PLAIN]).gets("agree", &[])["coverage"];
+    for gap in coverage["gaps"].as_array().unwrap() {
+        says(&gap["subject"], "the velocity of");
+    }
+    assert_eq!(coverage["weapons"].as_object().unwrap().len(), 13);
+    assert_eq!(coverage["weapons"]["5"]["lead_ms"], 50);
+    for entity in ["func_door", "func_plat", "func_train", "func_pendulum", "item_haste"] {
+        assert!(number(&coverage["entities"][entity]) > 5.0, "{entity}");
+    }
+}
+
+#[test]
+fn every_engine_sees_the_same_on_a_real_map() {
+    let (built, data) = (tree().both(&[ACCEL]), data().to_str().unwrap());
+    let [first, others @ ..] = ENGINES.map(|engine| {
+        built.gets_with(&["--data", data, "--map", "oa_dm1", "--engine", engine], "agree", &[])
+    });
+    assert_eq!(others, [first.clone(), first]);
+}
+
+#[test]
+fn a_correct_pair_agrees_on_every_map_at_the_hardest_settings() {
+    let all = ["--data", data().to_str().unwrap(), "--map", "all"];
+    let hard = ["--lag", "250", "--set", "pmove_fixed=1", "--set", "sv_fps=40"];
+    let report = tree().both(&[PLAIN]).gets_with(&[&all[..], &hard].concat(), "agree", &[]);
+    assert!(report["matches"].as_array().unwrap().len() >= 70);
+}
+
+#[test]
+fn other_game_types_are_joined() {
+    let built = tree().both(&[PLAIN]);
+    for game_type in ["g_gametype=1", "g_gametype=4", "g_gametype=8"] {
+        let report = built.gets_with(&["--set", game_type], "agree", &[]);
+        assert!(number(&report["coverage"]["weapons"]["5"]["positions"]) > 50.0, "{game_type}");
+    }
+}
+
+#[test]
+fn a_stale_rate_of_fire_is_an_error_even_without_symbols() {
+    let report = tree().build(&[FAST_RELOAD], &[]).gets("disagree", &["error prediction"]);
+    assert_eq!(report["findings"][0]["evidence"]["field"], "weaponTime");
+}
+
+#[test]
+fn a_shared_variable_that_differs_is_named() {
+    let built = tree().build(&[], &[SLIPPERY]).with_symbols();
+    let report = built.gets("disagree", &["error prediction"]);
+    assert_eq!(report["findings"][0]["differing_symbols"], json!(["pm_friction"]));
+}
