@@ -213,7 +213,7 @@ fn is_same_object<'a>(sides: [Side<'a>; 2], operands: [i32; 2]) -> bool {
     } else {
         // Data with no name, which a small number could pass for unless what lies there matches.
         let [a, b] = [0, 1].map(|i| sides[i].initial_words(operands[i]));
-        a.is_some() && a == b
+        a == b && a.is_some_and(|bytes| bytes.iter().any(|&byte| byte != 0))
     }
 }
 

@@ -49,8 +49,8 @@ fn is_routine(loss: &Truncation) -> bool {
         "eFlags" => loss.entity.is_none(),
         "clientNum" => true,
         "groundEntityNum" | "otherEntityNum" => loss.sent == -1,
-        // The killer, in a death by falling or lava.
-        "eventParm" | "externalEventParm" => loss.sent == EntityNumber::WORLD.0,
+        // Events carry entity numbers and surface flags, of which cgame needs the low bits at most.
+        "eventParm" | "externalEventParm" => true,
         _ => false,
     }
 }

@@ -25,7 +25,7 @@ pub(crate) enum Disturbance {
     NotRun,
     NotShown,
     Backlog,
-    SteepView,
+    FixedSteps,
 }
 
 impl Disturbance {
@@ -41,7 +41,7 @@ impl Disturbance {
             Self::NotRun => "the server did not run the command at once",
             Self::NotShown => "cgame did not show the player",
             Self::Backlog => "more commands were under way than cgame can replay",
-            Self::SteepView => "pmove_fixed with the view straight up or down",
+            Self::FixedSteps => "pmove_fixed while not in play, or looking straight up or down",
         }
     }
 }
@@ -98,6 +98,7 @@ pub(super) fn in_snapshot(frame: Frame<'_>, given: &VecDeque<UserCmd>) -> Option
         (command.angles[PITCH].wrapping_add(player.delta_angles[PITCH]) as i16).unsigned_abs()
             > STEEP
     };
+    let is_fixed = || frame.server.cvar("pmove_fixed").is_some_and(|value| value != "0");
     // cgame reads its cvars before its commands, so new settings reach it a frame late.
     let settings = [&b"cs 0 "[..], b"cs 1 ", b"bcs2 0 ", b"bcs2 1 ", b"map_restart"];
     if frame.message.commands.iter().any(|text| settings.iter().any(|s| text.starts_with(s))) {
@@ -106,11 +107,10 @@ pub(super) fn in_snapshot(frame: Frame<'_>, given: &VecDeque<UserCmd>) -> Option
         Some(Disturbance::Backlog)
     } else if player.client != i32::from(frame.player) {
         Some(Disturbance::NotShown)
-    } else if given.iter().any(is_steep)
-        && frame.server.cvar("pmove_fixed").is_some_and(|v| v != "0")
-    {
-        // The stock cgame then applies the limit on pitch again for commands that are long past.
-        Some(Disturbance::SteepView)
+    } else if (player.pm_type != 0 || given.iter().any(is_steep)) && is_fixed() {
+        // The stock game ignores `pmove_fixed` for spectators. The stock cgame applies the limit
+        // on pitch again, for commands that are long past.
+        Some(Disturbance::FixedSteps)
     } else {
         None
     }

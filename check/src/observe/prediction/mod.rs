@@ -154,6 +154,8 @@ impl Prediction {
             let is_unknown = contact.trigger.is_some_and(|known| !window.triggers.contains(&known));
             let unknown = is_unknown.then_some(Disturbance::Trigger);
             window.disturbance = window.disturbance.or(disturbance).or(unknown);
+            // Under `pmove_fixed` the server drops a command within a step, and cgame turns the view.
+            window.retouched |= think.after.command_time == think.before.command_time;
             window.moves.add(moves);
         }
         while let Some(window) = self.open.pop_front_if(|w| w.until <= think.command.time) {
