@@ -1,0 +1,3 @@
+#pragma once
+
+double sin(double x);
