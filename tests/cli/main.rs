@@ -2,4 +2,5 @@
 
 mod conformance;
 mod run;
+mod runaway;
 mod support;
