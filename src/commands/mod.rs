@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod compile;
 mod conformance;
+mod demo;
 mod disasm;
 mod info;
 mod run;
@@ -15,6 +16,7 @@ use self::compile::{asm, build, cc};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    Demo(demo::Args),
     Check(check::Args),
     Build(build::Args),
     Cc(cc::Args),
@@ -40,6 +42,7 @@ pub(crate) enum Outcome {
 impl Command {
     pub(crate) fn run(self) -> anyhow::Result<Outcome> {
         match self {
+            Self::Demo(args) => args.run(),
             Self::Check(args) => args.run(),
             Self::Build(args) => args.run(),
             Self::Cc(args) => args.run(),

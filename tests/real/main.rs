@@ -2,4 +2,5 @@
 
 mod conformance;
 mod probe;
+mod rockets;
 mod support;

@@ -17,7 +17,7 @@ use super::Outcome;
 type Output = (PathBuf, Vec<u8>);
 
 /// A module at `path`, and then its symbol files.
-fn module_files(path: &Path, linked: &Linked) -> [Output; 3] {
+pub(super) fn module_files(path: &Path, linked: &Linked) -> [Output; 3] {
     [
         (path.to_owned(), linked.image().to_bytes()),
         (path.with_extension("map"), linked.map_file().into()),

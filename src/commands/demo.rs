@@ -1,0 +1,116 @@
+//! `qvm demo`: the whole toolkit at work on the example mod.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anstyle::Style;
+use anyhow::{Context, Result, bail};
+use qvmkit_check::{Check, Pair, Scenario, Verdict};
+use qvmkit_compiler::{Compiler, Linked, MemoryFiles, Options, Project};
+
+use super::Outcome;
+use super::compile::module_files;
+use crate::options::RunOptions;
+use crate::output;
+use crate::report::write_report;
+
+macro_rules! embed {
+    ($($path:literal)*) => {
+        &[$(($path, include_str!(concat!("../../testdata/rockets/", $path)))),*]
+    };
+}
+
+const SOURCES: &[(&str, &str)] = embed![
+    "README.md" "qvm.toml"
+    "cgame/cgame.h" "cgame/draw.c" "cgame/main.c" "cgame/predict.c" "cgame/snapshot.c"
+    "cgame/traps.asm"
+    "game/game.h" "game/level.c" "game/main.c" "game/missile.c" "game/player.c" "game/traps.asm"
+    "shared/engine.h" "shared/movement.c" "shared/movement.h" "shared/text.c" "shared/text.h"
+    "shared/vector.c" "shared/vector.h"
+];
+
+const HEADING: Style = Style::new().bold().underline();
+
+/// Build a mod with accelerating rockets, check it, then catch a stale cgame
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  qvm demo
+  qvm demo rockets
+
+Exit status: 0 if the fresh pair agrees and the stale one does not.")]
+pub(crate) struct Args {
+    /// Leave the mod in this folder, to play with
+    dir: Option<PathBuf>,
+
+    #[command(flatten)]
+    run: RunOptions,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<Outcome> {
+        let compiler = Compiler::new();
+        let game = build(&compiler, "qagame", &Options::new())?;
+        let cgame = build(&compiler, "cgame", &Options::new())?;
+        let stale_cgame = build(&compiler, "cgame", &Options::new().define("WITHOUT_TR_ACCEL"))?;
+        if let Some(dir) = &self.dir {
+            leave_in(dir, [("vm/qagame.qvm", &game), ("vm/cgame.qvm", &cgame)])?;
+        }
+
+        let mut out = anstream::stdout().lock();
+        writeln!(
+            out,
+            "The example mod adds a trajectory type, TR_ACCEL, for rockets that speed up."
+        )?;
+        writeln!(out, "\n{HEADING}1. Both modules are rebuilt{HEADING:#}\n")?;
+        let fresh = self.check(&game, &cgame, &mut out)?;
+        writeln!(out, "\n{HEADING}2. The game is rebuilt, but cgame is forgotten{HEADING:#}\n")?;
+        let stale = self.check(&game, &stale_cgame, &mut out)?;
+
+        if (fresh, stale) != (Verdict::Agree, Verdict::Disagree) {
+            writeln!(out, "\nThe demo failed: only the first pair should have agreed.")?;
+            return Ok(Outcome::Fail);
+        }
+        writeln!(out, "\nAs expected, the fresh pair agrees and the stale cgame is caught.")?;
+        match self.dir.as_deref().map(Path::display) {
+            Some(dir) => writeln!(out, "The mod is in {dir}. Try `qvm build {dir} --check`.")?,
+            None => writeln!(out, "To get the sources, run `qvm demo DIR`.")?,
+        }
+        Ok(Outcome::Pass)
+    }
+
+    fn check(&self, game: &Linked, cgame: &Linked, out: &mut impl Write) -> Result<Verdict> {
+        let pair = Pair::new(game.load()?, cgame.load()?);
+        let check = Check::with_setup(&pair, &*self.run.engine(), self.run.setup(None)?)?;
+        let report = check.play(&Scenario::default())?;
+        write_report(out, &report)?;
+        Ok(report.verdict)
+    }
+}
+
+fn build(compiler: &Compiler, module: &str, options: &Options) -> Result<Linked> {
+    let files = MemoryFiles::from_iter(SOURCES.iter().copied());
+    let project = Project::find(&files, options)?;
+    let target = project.target(module).context("the example mod lacks a module")?;
+    Ok(compiler.build(&files, target)?)
+}
+
+/// Writes the sources and the modules, unless that would replace someone's work.
+fn leave_in(dir: &Path, modules: [(&str, &Linked); 2]) -> Result<()> {
+    let sources = SOURCES.iter().map(|(name, text)| (dir.join(name), text.as_bytes().to_vec()));
+    let built =
+        modules.into_iter().flat_map(|(name, linked)| module_files(&dir.join(name), linked));
+    let files: Vec<_> = sources.chain(built).collect();
+    for (path, contents) in &files {
+        match fs::read(path) {
+            Ok(existing) if existing == *contents => {}
+            Ok(_) => {
+                bail!("{} exists and is not the demo's; choose another folder", path.display())
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            Err(error) => return Err(error).context(format!("cannot write {}", path.display())),
+        }
+    }
+    output::write_all(&files)
+}
