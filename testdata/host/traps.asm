@@ -16,6 +16,7 @@ equ trap_SendConsoleCommand -15
 equ trap_FS_GetFileList -39
 equ trap_FS_Seek -46
 equ strncpy -103
+equ sqrt -107
 equ MatrixMultiply -108
 equ PerpendicularVector -110
 equ trap_PC_AddGlobalDefine -205

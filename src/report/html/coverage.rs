@@ -21,10 +21,10 @@ pub(super) fn section(coverage: &Coverage) -> Markup {
                     }
                 }
                 @if !other_weapons.is_empty() { dt { "other weapons" } dd { (other_weapons) } }
-                (counts("entities", &coverage.entities))
-                (counts("trajectory types", &coverage.trajectories))
-                (counts("prediction", &coverage.moves))
-                (counts("left out", &coverage.skipped))
+                (counts("entities", "", &coverage.entities))
+                (counts("trajectories", "type ", &coverage.trajectories))
+                (counts("prediction", "", &coverage.moves))
+                (counts("left out", "", &coverage.skipped))
                 @for note in &coverage.notes { dt { "note" } dd { (Plain(note)) } }
             }
             @if !coverage.gaps.is_empty() {
@@ -35,13 +35,13 @@ pub(super) fn section(coverage: &Coverage) -> Markup {
     }
 }
 
-fn counts(label: &str, counts: &BTreeMap<impl Display, u64>) -> Markup {
+fn counts(label: &str, prefix: &str, counts: &BTreeMap<impl Display, u64>) -> Markup {
     html! {
         @if counts.values().any(|&count| count > 0) {
             dt { (label) }
             dd {
                 @for (name, count) in counts.iter().filter(|(_, count)| **count > 0) {
-                    span.count { (Plain(&name.to_string())) " " b { (count) } } " "
+                    span.count { (prefix) (Plain(&name.to_string())) " " b { (count) } } " "
                 }
             }
         }

@@ -31,7 +31,7 @@ fn plots(Divergence { series, quantity, .. }: &Divergence) -> Markup {
     let unit = quantity.unit();
     let start = series.first().map_or(0, |point| point.time);
     let time = |point: &Point| f64::from(point.time) - f64::from(start);
-    let since = format!("ms after {start}");
+    let since = format!("ms after {:.2} s", f64::from(start) / 1000.0);
     let label = |axis: usize| format!("{}, {unit}", AXES[axis]);
     let sides = |place: &dyn Fn(&Point, [f32; 3]) -> (f64, f64)| {
         vec![

@@ -1,0 +1,111 @@
+//! What cgame is told, and what is recorded of it.
+
+use glam::Vec3;
+use qvmkit_syscalls::Setup;
+use qvmkit_syscalls::abi::EntityNumber;
+
+use crate::support::{booted, input, join, text};
+
+#[test]
+fn configstrings_change_when_cgame_reads_the_command() {
+    let game = r#"if (command == 9) {
+        memset(text, '%', 2500); trap_SetConfigstring(700, text); trap_Cvar_Register(0, "shared", "5", 8);
+    }"#;
+    let cgame = r#"if (command == 3) {
+        trap_GetSnapshot(1, words);
+        for (i = 1, c = words[13442]; i <= c; i++) {
+            trap_GetGameState(words); say("length", words[700] ? words[5024] - words[700] - 1 : 0);
+            say("ready", trap_GetServerCommand(i));
+        }
+        trap_GetGameState(words); say("last", ((char *)words)[4096 + words[700] + 2499]);
+    }"#;
+    let mut server = booted(&Setup::default(), game);
+    let (mut client, number) = join(&mut server, cgame);
+    client.init().unwrap();
+    server.console_command("change").unwrap();
+    server.frame().unwrap();
+    client.receive(server.message(number).unwrap());
+    assert_eq!(client.cvar("shared"), None);
+
+    client.draw(server.time()).unwrap();
+    let expected =
+        "length 0; ready 0; length 0; ready 0; length 0; ready 1; length 2500; ready 1; last 46";
+    assert_eq!(text(client.take_output()), expected);
+    assert_eq!(client.cvar("shared").as_deref(), Some("5"));
+}
+
+#[test]
+fn input_and_snapshots_are_kept_for_a_while() {
+    let cgame = r#"if (command == 3) {
+        b = trap_GetCurrentCmdNumber();
+        words[0] = 1; say("oldest", trap_GetUserCmd(b - 63, words)); say("time", words[0]);
+        say("older", trap_GetUserCmd(b - 64, words));
+        trap_GetCurrentSnapshotNumber(&b, &c);
+        say("oldest", trap_GetSnapshot(b - 31, words)); say("older", trap_GetSnapshot(b - 32, words));
+    }"#;
+    let mut server = booted(&Setup::default(), "");
+    let (mut client, number) = join(&mut server, cgame);
+    client.draw(0).unwrap();
+    assert_eq!(text(client.take_output()), "oldest 1; time 0; older 0; oldest 0; older 0");
+
+    for time in 1..=100 {
+        client.add_command(input(time));
+        client.receive(server.message(number).unwrap());
+    }
+    client.draw(100).unwrap();
+    assert_eq!(text(client.take_output()), "oldest 1; time 37; older 0; oldest 1; older 0");
+}
+
+#[test]
+fn the_scene_holds_the_world_and_the_last_position() {
+    let cgame = r#"if (command == 3) {
+        static float early[3] = { 1, 1, 1 }, late[3] = { 4, 5, 6 };
+        trap_S_UpdateEntityPosition(70, early); trap_S_UpdateEntityPosition(70, late);
+        trap_S_AddLoopingSound(70, late, early, trap_S_RegisterSound("fly.wav", 0));
+        words[2] = trap_R_RegisterModel("*3"); trap_R_AddRefEntityToScene(words);
+        words[19] = 0; trap_R_RenderScene(words);
+        words[2] = trap_R_RegisterModel("head.md3"); trap_R_AddRefEntityToScene(words);
+        words[19] = 1; trap_R_RenderScene(words);
+    }"#;
+    let (mut client, _) = join(&mut booted(&Setup::default(), ""), cgame);
+    client.draw(1).unwrap();
+    client.draw(2).unwrap();
+    let scene = client.scene();
+    assert_eq!(scene.position(EntityNumber(70)), Some(Vec3::new(4.0, 5.0, 6.0)));
+    let ([sound], [model]) = (scene.loops(), scene.entities()) else { panic!("{scene:?}") };
+    assert_eq!((client.asset_name(sound.sound), sound.velocity), (Some("fly.wav"), Vec3::ONE));
+    assert_eq!(client.asset_name(model.model), Some("*3"));
+}
+
+#[test]
+fn commands_and_userinfo_go_to_the_server() {
+    let cgame = r#"
+        if (command == 0) { trap_Cvar_Register(0, "cg_hop", "1", 2); trap_SendClientCommand("hello"); }
+        if (command == 2) { trap_Argv(0, text, 99); return text[0] == 'm'; }
+    "#;
+    let (mut client, _) = join(&mut booted(&Setup::default(), ""), cgame);
+    client.init().unwrap();
+    client.console_command("mine; +attack; team red; set x 1").unwrap();
+    let [hello, team, userinfo] = &client.take_client_commands()[..] else {
+        panic!("three commands")
+    };
+    assert_eq!([hello, team], ["hello", "team red"]);
+    assert!(
+        userinfo.starts_with("userinfo \"\\name\\Player\\") && userinfo.ends_with("\\cg_hop\\1\"")
+    );
+    assert!(client.take_client_commands().is_empty());
+}
+
+#[test]
+fn stand_ins_exist_for_cgame_alone() {
+    let body = r#"if (command == 0) {
+        say("skin", trap_FS_FOpenFile("models/players/any/head_default.skin", 0, 0));
+        say("rows", trap_FS_FOpenFile("models/players/any/animation.cfg", &i, 0) > 0);
+        say("other", trap_FS_FOpenFile("models/players/any/sounds.cfg", 0, 0));
+    }"#;
+    let mut server = booted(&Setup::default(), body);
+    assert_eq!(text(server.take_output()), "skin 0; rows 0; other 0");
+    let (mut client, _) = join(&mut server, body);
+    client.init().unwrap();
+    assert_eq!(text(client.take_output()), "skin 1; rows 1; other 0");
+}

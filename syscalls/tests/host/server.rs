@@ -1,0 +1,149 @@
+//! The order in which a game is called, and what its clients are sent.
+
+use qvmkit_syscalls::abi::EntityNumber;
+use qvmkit_syscalls::{Ending, Message, Setup, Snapshot, Userinfo};
+
+use crate::support::{booted, enter, input, text};
+
+/// Prints each command with its first argument.
+const LOG: &str = r#"
+    static const char *names[] = { "init", "shutdown", "connect", "begin", "userinfo", "disconnect",
+        "command", "think", "frame", "console" };
+    say(names[command], a);
+"#;
+
+fn numbers(message: &Message) -> Vec<i32> {
+    message.snapshot.entities.iter().map(|entity| entity.number.0).collect()
+}
+
+#[test]
+fn a_level_and_a_client_live_as_in_the_engine() {
+    let mut server = booted(&Setup::default(), LOG);
+    assert_eq!(text(server.take_output()), "init 0; frame 0; frame 100; frame 200; frame 300");
+
+    let client = enter(&mut server);
+    for time in [400, 410, 410, 405] {
+        server.think(client, input(time)).unwrap();
+    }
+    server.client_command(client, "userinfo \"\\name\\x\"").unwrap();
+    server.client_command(client, "give all").unwrap();
+    server.frame().unwrap();
+    server.client_command(client, "disconnect").unwrap();
+    let expected = "connect 0; begin 0; think 0; userinfo 0; command 0; frame 450; disconnect 0";
+    assert_eq!(text(server.take_output()), expected);
+    assert!(server.message(client).is_none());
+}
+
+#[test]
+fn a_restart_reloads_the_data_and_keeps_the_clients() {
+    let mut server =
+        booted(&Setup::default(), &format!("{LOG} if (!command) say(\"boots\", ++words[0]);"));
+    let client = enter(&mut server);
+    let before = server.message(client).unwrap().snapshot.flags;
+    server.take_output();
+
+    server.console_command("map_restart 0").unwrap();
+    let expected = "shutdown 1; init 400; boots 1; frame 400; frame 500; frame 600; connect 0; begin 0; frame 700";
+    assert_eq!(text(server.take_output()), expected);
+    let message = server.message(client).unwrap();
+    assert_eq!(message.commands, [b"map_restart\n"]);
+    assert_eq!(message.snapshot.flags, before ^ Snapshot::RESTART_TOGGLE);
+}
+
+#[test]
+fn a_game_that_restarts_whenever_it_starts_does_so_once_a_frame() {
+    let body =
+        r#"if (!command) { say("init", c); trap_SendConsoleCommand(2, "map_restart 0\n"); }"#;
+    let mut server = booted(&Setup::default(), body);
+    server.frame().unwrap();
+    server.frame().unwrap();
+    assert_eq!(text(server.take_output()), "init 0; init 1; init 1");
+}
+
+#[test]
+fn the_console_ends_a_match() {
+    let mut server = booted(&Setup::default().with_cvar("nextmap", "map q3dm2"), LOG);
+    server.take_output();
+    server.console_command("unknown; vstr nextmap; unreached").unwrap();
+    server.frame().unwrap();
+    assert_eq!(server.ending(), Some(&Ending::MapChange("q3dm2".to_owned())));
+    assert_eq!(text(server.take_output()), "console 0");
+}
+
+#[test]
+fn a_client_can_be_refused_or_dropped_from_within_a_call() {
+    let body = r#"
+        if (command == 2) { trap_GetUserinfo(a, text, 8); return text[1] == 'n' ? 0 : (int)"no name"; }
+        if (command == 6) { trap_DropClient(a, "rude"); say("after", a); }
+        if (command == 5) { trap_DropClient(a, "again"); say("left", a); }
+    "#;
+    let mut server = booted(&Setup::default(), body);
+    let refusal = server.connect(&Userinfo::default().with("name", "")).unwrap().unwrap_err();
+    assert_eq!(refusal.0, "no name");
+
+    let [stays, leaves] = [(); 2].map(|()| enter(&mut server));
+    server.client_command(leaves, "say").unwrap();
+    assert_eq!(text(server.take_output()), "left 1; after 1");
+    assert_eq!(server.drop_reason(leaves), Some("rude"));
+    assert_eq!(server.message(stays).unwrap().commands, [b"print \"Player^7 rude\n\""]);
+}
+
+#[test]
+fn flags_decide_who_sees_an_entity() {
+    let body = "if (command == 3) {
+        players[a][35] = a; ((float *)players[a])[7] = 50; link(a, 0);
+        link(64, 0); link(65, 1); link(66, 0x100); link(67, 0x800); link(68, 2);
+        entities[66].single = entities[67].single = entities[68].single = 1;
+        link(69, 0); trap_UnlinkEntity(entities + 69);
+    }";
+    let mut server = booted(&Setup::default(), body);
+    let [first, second] = [(); 2].map(|()| enter(&mut server));
+    assert_eq!(numbers(&server.message(first).unwrap()), [1, 64, 67, 68]);
+    assert_eq!(numbers(&server.message(second).unwrap()), [0, 64, 66]);
+}
+
+#[test]
+fn an_eye_outside_the_world_sees_only_broadcasts() {
+    let body =
+        "if (command == 3) { ((float *)players[a])[7] = -9999; link(64, 0); link(65, 0x20); }";
+    let mut server = booted(&Setup::default(), body);
+    let client = enter(&mut server);
+    assert_eq!(numbers(&server.message(client).unwrap()), [65]);
+}
+
+#[test]
+fn a_snapshot_is_taken_late_narrowed_and_at_most_256_long() {
+    let body = "if (command == 3) {
+        ((float *)players[a])[7] = 50;
+        for (i = 1; i < 300; i++) link(i, 0);
+        entities[7].rest[2] = 258; entities[7].number = 99;
+    }";
+    let mut server = booted(&Setup::default(), body);
+    let client = enter(&mut server);
+    let message = server.message(client).unwrap();
+    assert_eq!(numbers(&message), (1..=256).collect::<Vec<_>>());
+    assert_eq!(message.snapshot.entities[6].pos.kind, 2);
+    let [lost] = message.truncations[..] else { panic!("{:?}", message.truncations) };
+    assert_eq!((lost.entity, lost.field, lost.sent), (Some(EntityNumber(7)), "pos.trType", 258));
+}
+
+#[test]
+fn a_capsule_slips_past_a_corner_that_stops_a_box() {
+    let body = "if (!command) {
+        static float from[3] = { 28, 28, 200 }, to[3] = { 28, 28, 50 };
+        static float mins[3] = { -16, -16, -24 }, maxs[3] = { 16, 16, 32 };
+        for (i = 0; i < 3; i++) { entities[64].mins[i] = mins[i]; entities[64].maxs[i] = maxs[i]; }
+        entities[64].contents = 0x2000000; entities[64].owner = 1023;
+        link(64, 0); trap_Trace(words, from, mins, maxs, to, 1023, -1); say(\"box\", words[13]);
+        link(64, 0x400); trap_TraceCapsule(words, from, mins, maxs, to, 1023, -1); say(\"capsule\", words[13]);
+    }";
+    assert_eq!(text(booted(&Setup::default(), body).take_output()), "box 64; capsule 1023");
+}
+
+#[test]
+fn the_clock_and_the_seed_come_from_the_setup() {
+    let body = r#"if (!command) say("seed", b); if (command == 8 && a > 400) say("now", trap_Milliseconds());"#;
+    let mut server = booted(&Setup::default().with_seed(77).with_cvar("sv_fps", "40"), body);
+    server.frame().unwrap();
+    assert_eq!(text(server.take_output()), "seed 77; now 425");
+}
