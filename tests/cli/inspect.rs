@@ -52,7 +52,7 @@ fn the_deepest_chain_passes_over_recursion() {
 fn info_gives_the_reason_why_an_engine_refuses() {
     use Opcode::*;
     let deep = [vec![(Const, 1); 30], vec![(Pop, 0); 30]].concat();
-    let cases: [(&[_], _, _); 8] = [
+    let cases: [(&[_], _, _); 11] = [
         (&[(Ignore, 0)], 1, "IGNORE at instruction 1"),
         (&[(Const, 0), (Call, 0), (Pop, 0)], 2, "instruction 2 calls vmMain"),
         (&[(Const, 1), (Jump, 0)], 2, "jumps to itself"),
@@ -60,6 +60,9 @@ fn info_gives_the_reason_why_an_engine_refuses() {
         (&[(Local, 4), (Const, 1), (Store4, 0)], 2, "local outside its frame"),
         (&[(Const, 1 << 20), (Load4, 0), (Pop, 0)], 2, "address outside memory"),
         (&[(Push, 0), (Leave, 16)], 2, "does not end at its first PUSH"),
+        (&[(Const, 1), (Pop, 0)], 2, "discards a value"),
+        (&[(Const, 8), (Const, 0x1_0001), (BlockCopy, 4)], 2, "address outside memory"),
+        (&[(Local, 8), (Local, 8), (BlockCopy, 1 << 20)], 2, "more than all of memory"),
         (&deep, 2, "too many operands"),
     ];
     let reason = |file: &[u8], engine: usize| info(file)["engines"][engine]["reason"].to_string();

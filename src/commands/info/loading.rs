@@ -74,15 +74,17 @@ fn quake3e_function(image: &Image, function: &Function) -> Option<(usize, &'stat
     }
     // The instruction that made each operand.
     let mut operands: Vec<Instruction> = Vec::new();
-    for (at, &instruction) in (start..).zip(code) {
-        let first =
-            operands.drain(operands.len().saturating_sub(instruction.opcode.pops())..).next();
-        if let Some(problem) =
-            first.and_then(|first| quake3e_use(image, function, at, instruction, first))
-        {
+    for (at, &user) in (start..).zip(code) {
+        let first = operands.len().saturating_sub(user.opcode.pops());
+        // A store's second operand is its value, to which no rule applies.
+        let sources =
+            operands[first..].iter().take(if user.opcode == Opcode::BlockCopy { 2 } else { 1 });
+        let mut problems =
+            sources.filter_map(|&source| quake3e_use(image, function, at, user, source));
+        if let Some(problem) = problems.next() {
             return Some((at, problem));
         }
-        operands.extend(std::iter::repeat_n(instruction, instruction.opcode.pushes()));
+        operands.splice(first.., std::iter::repeat_n(user, user.opcode.pushes()));
         if operands.len() >= QUAKE3E_OPERANDS {
             return Some((at, "has too many operands waiting"));
         }
@@ -90,7 +92,7 @@ fn quake3e_function(image: &Image, function: &Function) -> Option<(usize, &'stat
     None
 }
 
-/// What is wrong with an instruction whose deepest operand was made by `source`.
+/// What is wrong with an instruction that takes an operand made by `source`.
 fn quake3e_use(
     image: &Image,
     function: &Function,
@@ -100,18 +102,29 @@ fn quake3e_use(
 ) -> Option<&'static str> {
     use Opcode::*;
     let (frame, value) = (function.frame as i32, source.operand);
-    let size = image.data.len() + image.lit.len() + image.bss_len as usize;
-    let accesses = matches!(user.opcode, Load1 | Load2 | Load4 | Store1 | Store2 | Store4);
+    let size = (image.data.len() + image.lit.len()) as u64 + u64::from(image.bss_len);
+    let accessed = match user.opcode {
+        Load1 | Store1 => 1,
+        Load2 | Store2 => 2,
+        Load4 | Store4 => 4,
+        BlockCopy => u64::from(user.operand as u32),
+        _ => 0,
+    };
     match (source.opcode, user.opcode) {
         (Const, Call) if value == 0 => Some("calls vmMain"),
         (Const, Jump) if value as usize == at - 1 => Some("jumps to itself, as `for (;;);` does"),
+        (Const | Load1 | Load2 | Load4, Pop) => {
+            Some("discards a value unused, which its JIT refuses")
+        }
         (_, Arg) if user.operand % 4 != 0 || !(RESERVED..frame).contains(&user.operand) => {
             Some("stores an argument outside its frame")
         }
-        (Local, _) if accesses && !(RESERVED..frame + QUAKE3E_PARAMETERS).contains(&value) => {
+        _ if accessed == 0 => None,
+        _ if accessed > size => Some("copies more than all of memory"),
+        (Local, _) if !(RESERVED..frame + QUAKE3E_PARAMETERS).contains(&value) => {
             Some("uses a local outside its frame")
         }
-        (Const, _) if accesses && value as u32 as usize >= size => {
+        (Const, _) if u64::from(value as u32) + accessed > size => {
             Some("uses an address outside memory")
         }
         _ => None,
