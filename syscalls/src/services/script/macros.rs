@@ -24,8 +24,14 @@ pub(super) struct Macros {
 }
 
 impl Macros {
-    pub(super) fn spend(&mut self, tokens: usize) -> Result<(), Halt> {
-        self.spent += tokens;
+    pub(super) fn spend(&mut self, tokens: &[Token]) -> Result<(), Halt> {
+        tokens.iter().try_for_each(|token| self.spend_on_text(&token.text))
+    }
+
+    /// Long text counts as several tokens.
+    pub(super) fn spend_on_text(&mut self, text: &[u8]) -> Result<(), Halt> {
+        const BYTES_PER_TOKEN: usize = 32;
+        self.spent += 1 + text.len() / BYTES_PER_TOKEN;
         Ok(limits::SCRIPT_TOKENS.check(self.spent)?)
     }
 
@@ -35,7 +41,7 @@ impl Macros {
 
     /// definition = name ("(" (name ("," name)*)? ")")? token*
     pub(super) fn define(&mut self, definition: &[Token]) -> Result<(), Halt> {
-        self.spend(definition.len())?;
+        self.spend(definition)?;
         let (name, mut body) = definition
             .split_first()
             .filter(|(name, _)| name.kind == Kind::Name)
@@ -79,7 +85,7 @@ impl Macros {
     }
 
     pub(super) fn expand(&mut self, mut rest: &[Token], out: &mut Vec<Token>) -> Result<(), Halt> {
-        self.spend(rest.len())?;
+        self.spend(rest)?;
         self.depth += 1;
         limits::SCRIPT_NESTING.check(self.depth)?;
         while let Some(token) = rest.split_off_first() {
@@ -113,7 +119,7 @@ impl Macros {
             let value =
                 |token: &Token| values.get(&token.text).filter(|_| token.kind == Kind::Name);
             if let Some(quoted) = body.first().and_then(value).filter(|_| token.is("#")) {
-                self.spend(quoted.len())?;
+                self.spend(quoted)?;
                 let text = quoted
                     .iter()
                     .flat_map(|token| token.text.iter().copied())
@@ -124,7 +130,7 @@ impl Macros {
                 continue;
             }
             let tokens = value(token).map_or(std::slice::from_ref(token), Vec::as_slice);
-            self.spend(tokens.len())?;
+            self.spend(tokens)?;
             let at_use = |token: &Token| Token {
                 kind: token.kind,
                 text: token.text.clone(),

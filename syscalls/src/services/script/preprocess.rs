@@ -34,11 +34,10 @@ impl<'a> Preprocessor<'a> {
         limits::SCRIPT_NESTING.check(depth)?;
         let Some(name) = Name::from_module(name) else { return Ok(false) };
         let Some(text) = self.files.read_whole(&name)? else { return Ok(false) };
-        // Comments take time and memory too, and a token is rarely longer than this.
-        self.macros.spend(text.len() / 32)?;
+        self.macros.spend_on_text(&text)?;
         let mut lexer = Lexer::new(&text, name.as_str());
         let tokens: Vec<Token> = lexer.by_ref().take(limits::SCRIPT_TOKENS.most + 1).collect();
-        self.macros.spend(tokens.len())?;
+        self.macros.spend(&tokens)?;
         let is_directive = |token: &Token| token.starts_line && token.is("#");
         let mut rest = &tokens[..];
         while let [first, others @ ..] = rest {
