@@ -9,19 +9,20 @@ use qvmkit_vm::{CodeAddress, Function, Module, Opcode};
 
 /// The module in a `.qvm` file, or those in a mod folder or a pk3. There is at least one.
 pub(crate) fn open(path: &Path, kinds: &[ModuleKind]) -> anyhow::Result<Vec<Located>> {
-    if !Mod::is_at(path) {
-        return Ok(vec![Located::open(path)?]);
-    }
-    let game_mod = Mod::open(path)?;
-    let found = kinds.iter().filter_map(|&kind| game_mod.find(kind).transpose());
-    let modules = found.collect::<Result<Vec<_>, _>>()?;
+    let modules = if Mod::is_at(path) {
+        let game_mod = Mod::open(path)?;
+        let found = kinds.iter().filter_map(|&kind| game_mod.find(kind).transpose());
+        found.collect::<Result<_, _>>()?
+    } else {
+        vec![Located::open(path)?]
+    };
     let kinds: Vec<String> = kinds.iter().map(ModuleKind::to_string).collect();
     ensure!(!modules.is_empty(), "{} holds no {} module", path.display(), kinds.join(" or "));
-    modules.iter().try_for_each(warn_of_copies)?;
+    modules.iter().try_for_each(warn)?;
     Ok(modules)
 }
 
-pub(crate) fn warn_of_copies(module: &Located) -> io::Result<()> {
+pub(crate) fn warn(module: &Located) -> io::Result<()> {
     module.notes.iter().try_for_each(|note| writeln!(io::stderr(), "warning: {note}"))
 }
 

@@ -37,6 +37,11 @@ impl Watch {
         self.with(path, 2, &["qvm", "pk3"])
     }
 
+    /// All that a build may read in a source tree.
+    pub(crate) fn sources(self, path: &Path) -> Self {
+        self.with(path, usize::MAX, &["c", "h", "inc", "def", "asm", "q3asm", "toml", "cmake"])
+    }
+
     fn with(mut self, root: &Path, depth: usize, extensions: &'static [&'static str]) -> Self {
         self.0.push(Tree { root: root.to_owned(), depth, extensions });
         self

@@ -7,7 +7,7 @@ use qvmkit_syscalls::{Clock, Ending, HostError, Located, Mod, ModError, Origin, 
 use qvmkit_vm::{Fault, FaultKind};
 
 use super::Outcome;
-use crate::modules::warn_of_copies;
+use crate::modules;
 use crate::options::{MapOption, RunOptions};
 
 /// Boot a game module as a server would, and pass on what it prints
@@ -34,7 +34,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Outcome> {
         let (game, game_mod) = load(&self.module)?;
-        warn_of_copies(&game)?;
+        modules::warn(&game)?;
         let setup = self.map.apply(self.options.setup(game_mod.as_ref().map(Mod::root))?)?;
         let setup = setup.with_clock(Clock::Wall).with_output(io::stdout());
         let program = self.options.engine().prepare(&game.module, &setup.intrinsics(Side::Game))?;

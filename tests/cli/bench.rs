@@ -4,7 +4,8 @@ use crate::support::{ENGINES, qvm, testdata};
 
 #[test]
 fn every_engine_runs_the_kernel_and_agrees() {
-    let results = qvm!("bench", "--kernel=traps", "--scale=1", "--runs=2", "--json").exits(0).json();
+    let results =
+        qvm!("bench", "--kernel=traps", "--scale=1", "--runs=2", "--json").exits(0).json();
     assert_eq!((&results["version"], &results["workload"]), (&1.into(), &"kernels".into()));
     for (index, name) in ENGINES.into_iter().enumerate() {
         let engine = &results["engines"][index];
@@ -13,13 +14,26 @@ fn every_engine_runs_the_kernel_and_agrees() {
         assert_eq!(engine["best"]["parts"][0]["checksum"], "ae045bf6");
         assert!(engine["best"]["compile_ms"].is_f64());
     }
-    assert_eq!((&results["ratios"][0]["of"], &results["ratios"][0]["to"]), (&"jit".into(), &"interp".into()));
+    assert_eq!(
+        (&results["ratios"][0]["of"], &results["ratios"][0]["to"]),
+        (&"jit".into(), &"interp".into())
+    );
 }
 
 #[test]
 fn the_table_names_its_rows() {
-    let run = qvm!("bench", testdata("bench/kernels.qvm"), "--kernel=crc", "--scale=1", "--runs=1", "--engine=jit");
-    run.exits(0).prints("\ncrc ").prints("\npeak memory ").prints("Every run computed the same results.");
+    let run = qvm!(
+        "bench",
+        testdata("bench/kernels.qvm"),
+        "--kernel=crc",
+        "--scale=1",
+        "--runs=1",
+        "--engine=jit"
+    );
+    run.exits(0)
+        .prints("\ncrc ")
+        .prints("\npeak memory ")
+        .prints("Every run computed the same results.");
 }
 
 #[test]

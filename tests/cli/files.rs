@@ -53,12 +53,22 @@ fn files_are_found_in_the_engines_order_under_any_spelling() {
         assert_eq!(cat(&module, data, "docs/loose.txt").exits(0).stdout, "loose");
         assert_eq!(cat(&module, data, "\\docs//PATCH.txt").exits(0).stdout, "z");
     }
-    let both = qvm!("run", module, "--data", game, "--data", install.join("mod"), "--set=file=docs/patch.txt");
+    let both = qvm!(
+        "run",
+        module,
+        "--data",
+        game,
+        "--data",
+        install.join("mod"),
+        "--set=file=docs/patch.txt"
+    );
     assert_eq!(both.exits(0).stdout, "mod");
     assert_eq!(fs::read(game.join("Docs/Loose.TXT")).unwrap(), b"loose");
 
     write_pk3(install.join("baseoa/pak0.pk3"), &[]);
-    cat(&module, &install, "x").exits(2).complains("holds several games; name one of its folders: baseoa, baseq3");
+    cat(&module, &install, "x")
+        .exits(2)
+        .complains("holds several games; name one of its folders: baseoa, baseq3");
 }
 
 #[test]
@@ -71,7 +81,9 @@ fn nothing_outside_the_game_folders_can_be_read() {
     for (target, link) in [(&*secret, "link.txt"), (scratch.path(), "up")] {
         std::os::unix::fs::symlink(target, game.join(link)).unwrap();
     }
-    for name in ["../secret.txt", "..\\secret.txt", secret.to_str().unwrap(), "link.txt", "up/secret.txt"] {
+    for name in
+        ["../secret.txt", "..\\secret.txt", secret.to_str().unwrap(), "link.txt", "up/secret.txt"]
+    {
         assert_eq!(cat(&module, &game, name).exits(0).stdout, "missing", "{name}");
     }
 }
@@ -89,7 +101,8 @@ fn a_damaged_pk3_is_named() {
 
     // The directory's entry holds a checksum at byte 16, and the unpacked length at byte 24.
     let entry = whole.windows(4).position(|magic| magic == b"PK\x01\x02").unwrap();
-    let cases = [(16, 0, "cannot read a.txt in"), (24, 9, "not as long"), (24, 1 << 30, "is too large")];
+    let cases =
+        [(16, 0, "cannot read a.txt in"), (24, 9, "not as long"), (24, 1 << 30, "is too large")];
     for (offset, value, message) in cases {
         let mut bytes = whole.clone();
         bytes[entry + offset..][..4].copy_from_slice(&u32::to_le_bytes(value));
@@ -103,9 +116,19 @@ fn a_damaged_pk3_is_named() {
 fn maps_are_found_or_explained() {
     let scratch = tempdir().unwrap();
     let (module, bsp) = (testdata("lcc/flow.qvm"), fixture("bench/empty.bsp"));
-    let pk3 = write_pk3(scratch.path().join("maps.pk3"), &[("Maps/Yard.BSP", &bsp), ("maps/cut.bsp", &bsp[..99])]);
+    let pk3 = write_pk3(
+        scratch.path().join("maps.pk3"),
+        &[("Maps/Yard.BSP", &bsp), ("maps/cut.bsp", &bsp[..99])],
+    );
     let on = |map: &str| qvm!("run", module, "--data", pk3, "--map", map);
-    for name in ["yard", "YARD.bsp", "maps/yard", "maps\\yard.bsp", "arena", testdata("bench/empty.bsp").to_str().unwrap()] {
+    for name in [
+        "yard",
+        "YARD.bsp",
+        "maps/yard",
+        "maps\\yard.bsp",
+        "arena",
+        testdata("bench/empty.bsp").to_str().unwrap(),
+    ] {
         on(name).exits(0);
     }
     on("yrad").exits(2).complains("there is no map `yrad`; did you mean `yard`?");
@@ -122,7 +145,11 @@ fn a_mod_is_a_folder_its_vm_folder_or_a_pk3() {
     write_pk3(root.join("packed/MOD.PK3"), &[("VM\\QaGame.qvm", &module)]);
     for path in ["loud", "loud/VM", "loud/VM/QAGAME.QVM", "flat", "packed", "packed/MOD.PK3"] {
         let run = qvm!("run", root.join(path)).exits(0);
-        assert_eq!((run.stdout.into_bytes(), run.stderr.as_str()), (fixture("lcc/flow.out"), ""), "{path}");
+        assert_eq!(
+            (run.stdout.into_bytes(), run.stderr.as_str()),
+            (fixture("lcc/flow.out"), ""),
+            "{path}"
+        );
     }
     fs::create_dir(root.join("empty")).unwrap();
     qvm!("run", root.join("empty")).exits(2).complains("empty has no vm/qagame.qvm");

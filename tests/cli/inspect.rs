@@ -11,28 +11,43 @@ use crate::support::{files_in, qvm, testdata, write, write_pk3};
 
 /// A module with these function bodies, each with a frame of 16 bytes and the usual ending.
 fn image(bodies: &[&[(Opcode, i32)]]) -> Image {
-    let function = |body: &&[(Opcode, i32)]| [&[(Opcode::Enter, 16)], *body, &[(Opcode::Push, 0), (Opcode::Leave, 16)]].concat();
-    let code = bodies.iter().flat_map(function).map(|(opcode, operand)| Instruction::new(opcode, operand));
+    let function = |body: &&[(Opcode, i32)]| {
+        [&[(Opcode::Enter, 16)], *body, &[(Opcode::Push, 0), (Opcode::Leave, 16)]].concat()
+    };
+    let code =
+        bodies.iter().flat_map(function).map(|(opcode, operand)| Instruction::new(opcode, operand));
     Image { code: code.collect(), data: vec![0; 4], bss_len: STACK_SIZE, ..Image::default() }
 }
 
 fn info(file: &[u8]) -> serde_json::Value {
     let scratch = tempdir().unwrap();
-    qvm!("info", write(scratch.path().join("a.qvm"), file), "--json").exits(0).json()["modules"][0].take()
+    qvm!("info", write(scratch.path().join("a.qvm"), file), "--json").exits(0).json()["modules"][0]
+        .take()
 }
 
 #[test]
 fn info_describes_a_module_and_reads_pk3s() {
     let kernels = testdata("bench/kernels.qvm");
     let text = qvm!("info", kernels).exits(0).prints("kind     game").prints("with symbols");
-    text.prints("retail   no: ").prints("ioquake3 yes").prints("Quake3e  yes").prints("host_millis");
+    text.prints("retail   no: ")
+        .prints("ioquake3 yes")
+        .prints("Quake3e  yes")
+        .prints("host_millis");
 
     let scratch = tempdir().unwrap();
-    let [game, old] = [kernels, testdata("lcc/switches_vq3.qvm")].map(|path| fs::read(path).unwrap());
-    let pk3 = write_pk3(scratch.path().join("a.pk3"), &[("vm/qagame.qvm", &game), ("vm/ui.qvm", &old)]);
+    let [game, old] =
+        [kernels, testdata("lcc/switches_vq3.qvm")].map(|path| fs::read(path).unwrap());
+    let pk3 =
+        write_pk3(scratch.path().join("a.pk3"), &[("vm/qagame.qvm", &game), ("vm/ui.qvm", &old)]);
     let modules = &qvm!("info", pk3, "--json").exits(0).json()["modules"];
-    assert_eq!(modules[0]["traps"][1], json!({ "number": 2, "name": "trap_Milliseconds", "call_sites": 2 }));
-    assert_eq!((&modules[1]["format"], &modules[1]["engines"][0]["loads"]), (&json!(1), &json!(true)));
+    assert_eq!(
+        modules[0]["traps"][1],
+        json!({ "number": 2, "name": "trap_Milliseconds", "call_sites": 2 })
+    );
+    assert_eq!(
+        (&modules[1]["format"], &modules[1]["engines"][0]["loads"]),
+        (&json!(1), &json!(true))
+    );
 
     qvm!("disasm", pk3).exits(2).complains("choose one with --kind");
     qvm!("disasm", pk3, "--kind=ui").exits(0).prints("`qvm asm -vq3`");
@@ -70,14 +85,20 @@ fn info_gives_the_reason_why_an_engine_refuses() {
         let reason = reason(&image(&[body]).to_bytes(), engine);
         assert!(reason.contains(expected), "{reason}");
     }
-    assert!(reason(&[image(&[&[]]).to_bytes(), vec![0]].concat(), 2).contains("after its sections"));
-    assert!(reason(&Image { jump_targets: vec![99], ..image(&[&[]]) }.to_bytes(), 1).contains("target 99"));
+    assert!(
+        reason(&[image(&[&[]]).to_bytes(), vec![0]].concat(), 2).contains("after its sections")
+    );
+    assert!(
+        reason(&Image { jump_targets: vec![99], ..image(&[&[]]) }.to_bytes(), 1)
+            .contains("target 99")
+    );
 }
 
 #[test]
 fn a_listing_shows_names_strings_and_cases() {
     let module = testdata("lcc/switches.qvm");
-    let main = qvm!("disasm", module, "vmMain").exits(0).prints("CONST trap_Print").prints("\"begin\\n\"");
+    let main =
+        qvm!("disasm", module, "vmMain").exits(0).prints("CONST trap_Print").prints("\"begin\\n\"");
     assert_eq!(qvm!("disasm", module, "3").exits(0).stdout, main.stdout);
     qvm!("disasm", module).exits(0).prints("; case 1: $");
     qvm!("disasm", module, "vmMian").exits(2).complains("did you mean `vmMain`?");
@@ -101,7 +122,10 @@ fn assert_listing_assembles_back(module: &Path) {
 #[test]
 fn the_listings_of_q3lccs_modules_assemble_back() {
     let others = [testdata("bench/kernels.qvm"), testdata("probe/probe.qvm")];
-    files_in(&testdata("lcc"), "qvm").iter().chain(&others).for_each(|module| assert_listing_assembles_back(module));
+    files_in(&testdata("lcc"), "qvm")
+        .iter()
+        .chain(&others)
+        .for_each(|module| assert_listing_assembles_back(module));
 }
 
 /// Any instructions that keep the operand stack in order, and any data.
@@ -128,7 +152,13 @@ fn random_image(rng: &mut fastrand::Rng) -> Image {
     let mut words = || (0..4 * rng.usize(..60)).map(|_| rng.u8(..)).collect::<Vec<_>>();
     let (data, lit) = ([vec![0; 4], words()].concat(), words());
     let jump_targets = (0..rng.usize(..20)).map(|_| rng.u32(..)).collect();
-    Image { data, lit, bss_len: STACK_SIZE + 4 * rng.u32(..999), jump_targets, ..image(&[&body, &[]]) }
+    Image {
+        data,
+        lit,
+        bss_len: STACK_SIZE + 4 * rng.u32(..999),
+        jump_targets,
+        ..image(&[&body, &[]])
+    }
 }
 
 #[test]

@@ -1,7 +1,10 @@
 //! The `qvm` command, run as a user runs it.
 
+mod bench;
 mod conformance;
 mod demo;
+mod files;
+mod inspect;
 mod run;
 mod runaway;
 mod support;

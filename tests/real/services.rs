@@ -43,8 +43,14 @@ fn the_host_answers_as_debians_engine_does() {
 
     let mut server = Command::new("timeout");
     server.arg("60").arg(engine());
-    server.args("+set net_enabled 0 +set dedicated 1 +set com_basegame game +set vm_game 1".split(' '));
-    server.args(["+set", "fs_basepath"]).arg(root).args(["+set", "fs_homepath"]).arg(root.join("home"));
+    server.args(
+        "+set net_enabled 0 +set dedicated 1 +set com_basegame game +set vm_game 1".split(' '),
+    );
+    server
+        .args(["+set", "fs_basepath"])
+        .arg(root)
+        .args(["+set", "fs_homepath"])
+        .arg(root.join("home"));
     let theirs = Run::of(server.args(["+map", "empty", "+quit"]));
     let theirs = theirs.stdout + &theirs.stderr;
     assert!(answers(&theirs).len() > 60, "the engine stopped early:\n{theirs}");

@@ -1,6 +1,7 @@
 //! Assembly: what the code generator makes, and what an `.asm` file holds.
 
 mod mnemonics;
+mod quoted;
 mod read;
 mod write;
 
@@ -77,6 +78,10 @@ pub(crate) enum Statement {
     Instruction(Opcode, Operand),
     /// `LOCAL`, counting from the first parameter.
     Parameter(Operand),
+    /// An instruction of a listing, whose operand is already final.
+    Verbatim(Opcode, Operand),
+    /// A listing's entry in the list of jump targets.
+    Target(u32),
 }
 
 impl Assembly {
@@ -90,8 +95,11 @@ impl Assembly {
     }
 
     pub(crate) fn first_function(&self) -> Option<&Symbol> {
-        self.statements.iter().find_map(|statement| match statement {
-            Statement::Procedure(id, _) => Some(self.symbol(*id)),
+        (0..self.statements.len()).find_map(|at| match self.statements[at..] {
+            [Statement::Procedure(id, _), ..]
+            | [Statement::Label(id), Statement::Verbatim(Opcode::Enter, _), ..] => {
+                Some(self.symbol(id))
+            }
             _ => None,
         })
     }

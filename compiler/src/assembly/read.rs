@@ -1,20 +1,21 @@
-//! Reads the `.asm` files that lcc writes, and those written by hand.
+//! Reads the `.asm` files that lcc writes, those written by hand, and the listings of `qvm disasm`.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use qvmkit_vm::Opcode;
+use qvmkit_vm::{Opcode, OperandKind};
 
+use super::quoted::unquote;
 use super::{Assembly, FrameSize, Operand, Segment, Statement, SymbolId, mnemonics};
 use crate::diagnostic::{Diagnostic, Diagnostics, did_you_mean};
 use crate::limits;
 use crate::source::{Site, SourceFile};
 use crate::types::WORD;
 
-const DIRECTIVES: [&str; 14] = [
+const DIRECTIVES: [&str; 17] = [
     "address", "align", "bss", "byte", "code", "data", "endproc", "equ", "file", "LABELV", "line",
-    "lit", "proc", "skip",
+    "lit", "proc", "skip", "targets", "text", "words",
 ];
 
 pub(crate) fn read(file: &Arc<SourceFile>) -> Result<Assembly, Diagnostics> {
@@ -98,6 +99,12 @@ impl<'a> Reader<'a> {
     fn statement(&mut self) -> Read<Option<Statement>> {
         let Some(keyword) = self.next_word()? else { return Ok(None) };
         Ok(Some(match keyword {
+            _ if self.open_procedure.is_none()
+                && let Some(&opcode) =
+                    Opcode::ALL.iter().find(|opcode| opcode.name() == keyword) =>
+            {
+                self.verbatim(opcode)?
+            }
             _ if let Some(opcode) = mnemonics::opcode(keyword) => self.instruction(opcode)?,
             mnemonics::PARAMETER => {
                 Statement::Parameter(self.in_procedure().and_then(|()| self.operand())?)
@@ -112,6 +119,12 @@ impl<'a> Reader<'a> {
                 4 => Statement::Word(self.number()?.into()),
                 _ => return Err(Diagnostic::error("`byte` takes a size of 1 or 4")),
             },
+            "words" => return self.list(|word| Statement::Word(word.into())),
+            "targets" => return self.list(|target| Statement::Target(target as u32)),
+            "text" => Statement::Bytes(
+                unquote(self.rest())
+                    .ok_or_else(|| Diagnostic::error("expected quoted text after this"))?,
+            ),
             "address" => Statement::Word(self.operand()?),
             "LABELV" => Statement::Label(self.definition()?),
             "equ" => Statement::Equate(self.definition()?, self.number()?),
@@ -163,6 +176,23 @@ impl<'a> Reader<'a> {
             _ => Operand::default(),
         };
         Ok(Statement::Instruction(opcode, operand))
+    }
+
+    fn verbatim(&mut self, opcode: Opcode) -> Read<Statement> {
+        let operand = match opcode.operand() {
+            OperandKind::None => Operand::default(),
+            OperandKind::Byte => (self.size(u8::MAX.into())? as i32).into(),
+            OperandKind::Word | OperandKind::Target => self.operand()?,
+        };
+        Ok(Statement::Verbatim(opcode, operand))
+    }
+
+    /// Adds a statement for each number in the rest of the line.
+    fn list(&mut self, statement: fn(i32) -> Statement) -> Read<Option<Statement>> {
+        while let Some(number) = self.next_word()? {
+            self.assembly.statements.push(statement(parse_number(number)?));
+        }
+        Ok(None)
     }
 
     fn procedure(&mut self) -> Read<Statement> {

@@ -37,6 +37,10 @@ impl fmt::Display for Assembly {
                 Statement::Parameter(operand) => {
                     writeln!(f, "{} {}", mnemonics::PARAMETER, self.expression(operand))
                 }
+                Statement::Verbatim(opcode, operand) => {
+                    writeln!(f, "{opcode} {}", self.expression(operand))
+                }
+                Statement::Target(target) => writeln!(f, "targets {target}"),
                 Statement::Instruction(opcode, operand) => {
                     self.write_instruction(f, opcode, operand)
                 }

@@ -46,6 +46,8 @@ pub(super) struct Assembled<'a> {
     pub(super) definitions: Vec<Definition>,
     pub(super) relocations: Vec<Relocation>,
     pub(super) lines: Vec<LineStart<'a>>,
+    /// The jump targets that a listing names outright.
+    pub(super) targets: Vec<u32>,
     /// The segment in force, which carries over from one file to the next.
     pub(super) segment: Segment,
     frame: FrameSize,
@@ -62,6 +64,7 @@ pub(super) fn assemble<'a>(files: &[&'a Assembly]) -> Result<Assembled<'a>, Diag
         definitions: Vec::new(),
         relocations: Vec::new(),
         lines: Vec::new(),
+        targets: Vec::new(),
         segment: Segment::Code,
         frame: FrameSize::default(),
         next_argument: 0,
@@ -139,6 +142,8 @@ impl<'a> Assembled<'a> {
                 self.lines.push(LineStart { at: self.len(Segment::Code), source });
             }
             Statement::Instruction(opcode, operand) => self.instruction(file, opcode, operand),
+            Statement::Verbatim(opcode, operand) => self.verbatim(file, opcode, operand),
+            Statement::Target(target) => self.targets.push(target),
             Statement::Parameter(Operand { symbol, offset }) => {
                 let offset = offset.wrapping_add_unsigned(self.frame.locals + FrameSize::RESERVED);
                 self.instruction(file, Opcode::Local, Operand { symbol, offset });
@@ -161,6 +166,19 @@ impl<'a> Assembled<'a> {
         }
         self.relocate(file, symbol, Segment::Code);
         self.code.push(Instruction::new(opcode, offset.wrapping_add_unsigned(base)));
+    }
+
+    fn verbatim(&mut self, file: usize, opcode: Opcode, Operand { symbol, offset }: Operand) {
+        let here = (Segment::Code, self.code.len() as i32);
+        // The label before an `ENTER` names a function.
+        if opcode == Opcode::Enter
+            && let Some(label) = self.definitions.last_mut()
+            && (label.segment, label.value) == here
+        {
+            label.is_code_label = false;
+        }
+        self.relocate(file, symbol, Segment::Code);
+        self.code.push(Instruction::new(opcode, offset));
     }
 
     fn define(&mut self, symbol: SymbolRef, value: i32, is_code_label: bool) {

@@ -82,7 +82,7 @@ fn check_entry(files: &[&Assembly]) -> Result<Diagnostics, Diagnostic> {
 
 /// Fills in every use of a symbol, and returns the targets of computed jumps.
 fn relocate(files: &[&Assembly], assembled: &mut Assembled<'_>, resolved: &Resolved) -> Vec<u32> {
-    let mut targets = Vec::new();
+    let mut targets = std::mem::take(&mut assembled.targets);
     for Relocation { symbol, segment, at } in std::mem::take(&mut assembled.relocations) {
         let definition = resolved.get(symbol);
         let value = assembled.address(definition);

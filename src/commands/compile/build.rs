@@ -12,6 +12,7 @@ use super::{Output, failure, module_files, show};
 use crate::commands::Outcome;
 use crate::commands::check::{CheckOptions, Modules};
 use crate::output;
+use crate::watch::Watch;
 
 /// Build all of a mod's modules from its source tree
 #[derive(clap::Args)]
@@ -19,6 +20,7 @@ use crate::output;
 Examples:
   qvm build mymod
   qvm build mymod --pk3 --check
+  qvm build mymod --check --watch
   qvm build ioq3 -D MISSIONPACK --out missionpack
 
 A tree with code/game and code/cgame needs no configuration; any other has a qvm.toml.
@@ -52,6 +54,10 @@ pub(crate) struct Args {
     #[arg(long)]
     check: bool,
 
+    /// Do it all again whenever a source file is saved
+    #[arg(long)]
+    watch: bool,
+
     #[command(flatten, next_help_heading = "With --check")]
     check_options: CheckOptions,
 }
@@ -70,7 +76,18 @@ impl Args {
                 *folder = std::path::absolute(&folder)?;
             }
         }
-        match self.build(&Compiler::new())? {
+        let compiler = Compiler::new();
+        if !self.watch {
+            return self.build_and_check(&compiler);
+        }
+        let folders = self.preprocessor.flags.include.iter().filter(|folder| folder.is_absolute());
+        let sources = folders
+            .fold(Watch::default().sources(&self.dir), |watch, folder| watch.sources(folder));
+        self.check_options.watch(sources).repeat(|| self.build_and_check(&compiler))
+    }
+
+    fn build_and_check(&self, compiler: &Compiler) -> Result<Outcome> {
+        match self.build(compiler)? {
             Ok(built) if self.check => self.check_options.run(&Modules::at(built.out)),
             Ok(_) => Ok(Outcome::Pass),
             Err(errors) => Ok(failure(&errors)),

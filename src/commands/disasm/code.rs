@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::{self, Write};
 
-use qvmkit_vm::{Function, Instruction, Module, Opcode, OperandKind};
+use qvmkit_vm::{CodeAddress, Function, Instruction, Module, Opcode, OperandKind};
 
 use super::remarks::about_constant;
+use super::source::Sources;
 use super::switch::Switch;
 use crate::modules::{Callee, Names, direct_calls};
 
@@ -16,10 +17,11 @@ pub(super) struct CodeLister<'a> {
     module: &'a Module,
     /// The name of each function and each trap that is called, by its address. No two are alike.
     symbols: BTreeMap<i32, String>,
+    sources: Sources,
 }
 
 impl<'a> CodeLister<'a> {
-    pub(super) fn new(module: &'a Module, names: Names<'_>) -> Self {
+    pub(super) fn new(module: &'a Module, names: Names<'_>, sources: Sources) -> Self {
         let mut symbols = BTreeMap::new();
         for function in module.functions() {
             symbols.insert(function.entry.0 as i32, names.function(function.entry));
@@ -35,11 +37,11 @@ impl<'a> CodeLister<'a> {
         for (address, name) in symbols.iter_mut().filter(|(_, name)| uses[name.as_str()] > 1) {
             *name = format!("{name}.{}", *address as u32);
         }
-        Self { module, symbols }
+        Self { module, symbols, sources }
     }
 
     /// The traps that the module calls, then all of its functions.
-    pub(super) fn segment(&self, out: &mut impl Write) -> io::Result<()> {
+    pub(super) fn segment(&mut self, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "code")?;
         for (address, name) in self.symbols.range(..0).rev() {
             writeln!(out, "equ {name} {address}")?;
@@ -50,7 +52,7 @@ impl<'a> CodeLister<'a> {
         })
     }
 
-    pub(super) fn function(&self, out: &mut impl Write, function: &Function) -> io::Result<()> {
+    pub(super) fn function(&mut self, out: &mut impl Write, function: &Function) -> io::Result<()> {
         let code = &self.module.image().code;
         let switches: BTreeMap<usize, Switch> = function
             .range()
@@ -61,9 +63,16 @@ impl<'a> CodeLister<'a> {
             branches.chain(switches.values().flat_map(Switch::targets)).collect();
 
         writeln!(out, "LABELV {}", self.symbols[&(function.entry.0 as i32)])?;
+        let mut last_line = None;
         for at in function.range() {
             if labels.contains(&at) {
                 writeln!(out, "LABELV ${at}")?;
+            }
+            if let Some(line) =
+                self.module.symbols().and_then(|symbols| symbols.line(CodeAddress(at as u32)))
+                && last_line.replace(line) != Some(line)
+            {
+                writeln!(out, "{}", format!("; {line}  {}", self.sources.text(line)).trim_end())?;
             }
             let (operand, remark) = self.operand(function, at);
             let text = format!("    {} {operand}", code[at].opcode);

@@ -3,6 +3,7 @@
 mod code;
 mod remarks;
 mod segments;
+mod source;
 mod switch;
 
 use std::io::{self, BufWriter, Write};
@@ -14,6 +15,7 @@ use qvmkit_syscalls::{Located, ModuleKind, Setup, Suggestion};
 use qvmkit_vm::{CodeAddress, Function, Intrinsics, Module, Version};
 
 use self::code::CodeLister;
+use self::source::Sources;
 use super::Outcome;
 use crate::modules::{self, Names};
 
@@ -70,11 +72,12 @@ impl Args {
                 writeln!(out, "; {}\n{listing}", names.function(function.entry))?;
             }
         } else if let Some(function) = &chosen {
-            CodeLister::new(&module, names).function(&mut out, function)?;
+            CodeLister::new(&module, names, Sources::near(origin.path()))
+                .function(&mut out, function)?;
         } else {
             let flag = if module.image().version == Version::V1 { " -vq3" } else { "" };
             writeln!(out, "; `qvm asm{flag}` turns this listing back into the module.\n")?;
-            CodeLister::new(&module, names).segment(&mut out)?;
+            CodeLister::new(&module, names, Sources::near(origin.path())).segment(&mut out)?;
             segments::list(&mut out, module.image())?;
         }
         out.flush()?;

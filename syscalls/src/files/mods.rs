@@ -24,7 +24,7 @@ pub struct Located {
     pub bytes: Vec<u8>,
     /// Where that lies.
     pub origin: Origin,
-    /// Warnings about other copies, which hide this one or which it hides.
+    /// Warnings about other copies of it, and about symbols that are not believed.
     pub notes: Vec<String>,
 }
 
@@ -32,7 +32,13 @@ impl Located {
     /// Loads a `.qvm` file that is not part of a mod.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ModError> {
         let File { bytes, origin } = File::open(path.as_ref())?;
-        Ok(Self { module: open_loose(path.as_ref())?, bytes, origin, notes: Vec::new() })
+        Ok(Self::new(open_loose(path.as_ref())?, bytes, origin))
+    }
+
+    fn new(module: Module, bytes: Vec<u8>, origin: Origin) -> Self {
+        let notes =
+            module.ignored_symbols().iter().map(|ignored| format!("{origin}: {ignored}")).collect();
+        Self { module, bytes, origin, notes }
     }
 
     /// Passes the module on, unless it is clearly not for this side.
@@ -97,11 +103,13 @@ impl Mod {
         let mut copies = names.iter().flat_map(|name| self.files.copies(name));
         let Some(chosen) = copies.next() else { return Ok(None) };
         let bytes = self.files.load(&chosen)?;
-        let module = self.load(&chosen, &bytes)?;
-        let others =
-            copies.filter(|other| self.files.load(other).is_ok_and(|other| other != bytes));
-        let notes = others.filter_map(|other| note(&chosen.origin, &other.origin)).collect();
-        Ok(Some(Located { module, bytes, origin: chosen.origin, notes }))
+        let mut located = Located::new(self.load(&chosen, &bytes)?, bytes, chosen.origin);
+        let differs =
+            |other: &Found| self.files.load(other).is_ok_and(|other| other != located.bytes);
+        located.notes.extend(
+            copies.filter(differs).filter_map(|other| note(&located.origin, &other.origin)),
+        );
+        Ok(Some(located))
     }
 
     fn load(&self, found: &Found, bytes: &[u8]) -> Result<Module, ModError> {
