@@ -10,8 +10,8 @@ use super::source::Sources;
 use super::switch::Switch;
 use crate::modules::{Callee, Names, direct_calls};
 
-/// Where the comment with an instruction's number starts.
-const COMMENT_COLUMN: usize = 40;
+/// The comment with an instruction's number comes after this column.
+const COMMENT_COLUMN: usize = 39;
 
 pub(super) struct CodeLister<'a> {
     module: &'a Module,
@@ -77,7 +77,7 @@ impl<'a> CodeLister<'a> {
             let (operand, remark) = self.operand(function, at);
             let text = format!("    {} {operand}", code[at].opcode);
             let remark = remark.map_or(String::new(), |remark| format!("  {remark}"));
-            writeln!(out, "{text:COMMENT_COLUMN$}; {at}{remark}")?;
+            writeln!(out, "{text:COMMENT_COLUMN$} ; {at}{remark}")?;
             for (value, target) in switches.get(&at).iter().flat_map(|switch| &switch.cases) {
                 writeln!(out, "        ; case {value}: ${target}")?;
             }

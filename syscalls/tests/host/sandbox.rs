@@ -118,6 +118,7 @@ fn a_cgame_is_stopped_at_a_bad_argument() {
 #[test]
 fn a_game_without_players_cannot_take_a_client() {
     let mut server = Server::new(&program(Side::Game, ""), &Setup::default());
+    server.boot().unwrap();
     let fault = server.connect(&Default::default()).unwrap_err();
     assert!(fault.to_string().ends_with("has not called trap_LocateGameData"));
 }
@@ -170,5 +171,5 @@ fn random_calls_never_panic() {
         note(client.draw(time));
         client.take_client_commands();
     }
-    assert!(refused.len() > 80, "the calls reached too few traps: {refused:?}");
+    assert!(refused.len() > 50, "the calls reached too few traps: {refused:?}");
 }

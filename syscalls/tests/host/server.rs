@@ -1,7 +1,7 @@
 //! The order in which a game is called, and what its clients are sent.
 
 use qvmkit_syscalls::abi::EntityNumber;
-use qvmkit_syscalls::{Ending, Message, Setup, Snapshot, Userinfo};
+use qvmkit_syscalls::{Ending, FileSystem, Level, Message, Setup, Snapshot, Userinfo};
 
 use crate::support::{booted, enter, input, text};
 
@@ -102,13 +102,46 @@ fn flags_decide_who_sees_an_entity() {
     assert_eq!(numbers(&server.message(second).unwrap()), [0, 64, 66]);
 }
 
+/// Three rooms, parted at x = 100 and x = 200. The first sees the second, which is another area,
+/// and does not see the third.
+fn three_rooms() -> Level {
+    let (one, far) = (1_f32.to_bits() as i32, 999_f32.to_bits() as i32);
+    let plane = |x: f32| [one, 0, 0, x.to_bits() as i32];
+    let node = |plane, front, back| [plane, front, back, 0, 0, 0, 0, 0, 0];
+    let leaf = |cluster, area| [cluster, area, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+    let mut lumps = vec![Vec::new(); 17];
+    lumps[1] = vec![0; 18];
+    lumps[2] = [plane(100.0), plane(200.0)].concat();
+    lumps[3] = [node(0, 1, -1), node(1, -3, -2)].concat();
+    lumps[4] = [leaf(0, 0), leaf(1, 1), leaf(2, 0)].concat();
+    lumps[7] = vec![0, 0, 0, far, far, far, 0, 0, 0, 0];
+    lumps[16] = vec![3, 4, 0b011, 0b011, 0b100];
+    let (mut file, mut end) = (vec![i32::from_le_bytes(*b"IBSP"), 46], 36 * 4);
+    for len in lumps.iter().map(|lump| 4 * lump.len() as i32) {
+        file.extend([end, len]);
+        end += len;
+    }
+    file.extend(lumps.concat());
+    let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/three_rooms.bsp");
+    std::fs::write(path, bytemuck::cast_slice(&file)).unwrap();
+    Level::load(&FileSystem::new(), path).unwrap()
+}
+
 #[test]
-fn an_eye_outside_the_world_sees_only_broadcasts() {
-    let body =
-        "if (command == 3) { ((float *)players[a])[7] = -9999; link(64, 0); link(65, 0x20); }";
-    let mut server = booted(&Setup::default(), body);
+fn sight_passes_open_doors_and_portals() {
+    let body = "
+        static float places[] = { 50, 150, 250, 250, 100 };
+        if (command == 3) for (i = 0; i < 5; i++) { entities[64 + i].origin[0] = places[i]; link(64 + i, i == 3 ? 0x20 : 0); }
+        if (command == 9) trap_AdjustAreaPortalState(entities + 68, 1);
+        if (command == 6) { ((float *)entities[64].rest)[25] = 250; link(64, 0x40); }
+    ";
+    let mut server = booted(&Setup::default().with_level(three_rooms()), body);
     let client = enter(&mut server);
-    assert_eq!(numbers(&server.message(client).unwrap()), [65]);
+    assert_eq!(numbers(&server.message(client).unwrap()), [64, 67, 68]);
+    server.console_command("open").unwrap();
+    assert_eq!(numbers(&server.message(client).unwrap()), [64, 65, 67, 68]);
+    server.client_command(client, "portal").unwrap();
+    assert_eq!(numbers(&server.message(client).unwrap()), [64, 65, 66, 67, 68]);
 }
 
 #[test]
