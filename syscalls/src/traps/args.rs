@@ -44,15 +44,18 @@ pub(crate) struct Args<'a, 'b> {
 }
 
 impl<'a, 'b> Args<'a, 'b> {
+    #[inline]
     pub(crate) fn new(caller: &'a Caller<'b>) -> Self {
         Self { caller, next: 0 }
     }
 
+    #[inline]
     fn word(&mut self) -> i32 {
         self.next += 1;
         self.caller.arg(self.next - 1)
     }
 
+    #[inline]
     fn address(&mut self) -> Address {
         Address(self.word() as u32)
     }
@@ -73,6 +76,7 @@ macro_rules! plain_args {
         impl Arg for $type {
             const KIND: Kind = Kind::$kind;
 
+            #[inline(always)]
             fn take(args: &mut Args<'_, '_>) -> Result<Self, BadArgument> {
                 Ok($convert(args.word()))
             }
@@ -93,6 +97,7 @@ plain_args! {
 impl<T: Arg> Arg for Option<T> {
     const KIND: Kind = T::KIND;
 
+    #[inline(always)]
     fn take(args: &mut Args<'_, '_>) -> Result<Self, BadArgument> {
         match T::take(args) {
             Err(BadArgument::Null) => Ok(None),
@@ -104,6 +109,7 @@ impl<T: Arg> Arg for Option<T> {
 impl Arg for Vec3 {
     const KIND: Kind = Kind::Vector;
 
+    #[inline(always)]
     fn take(args: &mut Args<'_, '_>) -> Result<Self, BadArgument> {
         Ok(Ptr::take(args)?.read(args.memory()))
     }
@@ -117,6 +123,7 @@ pub(crate) struct Bytes {
 }
 
 impl Bytes {
+    #[inline]
     pub(crate) fn new(
         memory: &Memory,
         Address(start): Address,
@@ -146,14 +153,17 @@ impl Bytes {
         self.len as usize
     }
 
+    #[inline]
     pub(crate) fn get(self, memory: &Memory) -> &[u8] {
         &memory.as_bytes()[self.range()]
     }
 
+    #[inline]
     pub(crate) fn get_mut(self, memory: &mut Memory) -> &mut [u8] {
         &mut memory.as_bytes_mut()[self.range()]
     }
 
+    #[inline]
     fn range(self) -> Range<usize> {
         self.start as usize..self.start as usize + self.len()
     }
@@ -162,6 +172,7 @@ impl Bytes {
 impl Arg for Bytes {
     const KIND: Kind = Kind::Bytes;
 
+    #[inline(always)]
     fn take(args: &mut Args<'_, '_>) -> Result<Self, BadArgument> {
         let start = args.address();
         Self::array(args.memory(), start, args.word(), 1)
@@ -173,12 +184,14 @@ impl Arg for Bytes {
 pub(crate) struct Text(Bytes);
 
 impl Text {
+    #[inline]
     pub(crate) fn new(memory: &Memory, address: Address) -> Result<Self, BadArgument> {
         Bytes::new(memory, address, 1)?;
         let len = memory.c_str(address).map_err(|_| BadArgument::Unterminated)?.len();
         Bytes::new(memory, address, len).map(Self)
     }
 
+    #[inline]
     pub(crate) fn get(self, memory: &Memory) -> &[u8] {
         self.0.get(memory)
     }
@@ -187,6 +200,7 @@ impl Text {
 impl Arg for Text {
     const KIND: Kind = Kind::Text;
 
+    #[inline(always)]
     fn take(args: &mut Args<'_, '_>) -> Result<Self, BadArgument> {
         Self::new(args.memory(), args.address())
     }
@@ -198,6 +212,7 @@ pub(crate) struct Buffer(Bytes);
 
 impl Buffer {
     /// Stores as much of `text` as fits.
+    #[inline]
     pub(crate) fn write(self, memory: &mut Memory, text: &[u8]) {
         copy_text(self.0.get_mut(memory), text);
     }
@@ -206,6 +221,7 @@ impl Buffer {
 impl Arg for Buffer {
     const KIND: Kind = Kind::TextOut;
 
+    #[inline(always)]
     fn take(args: &mut Args<'_, '_>) -> Result<Self, BadArgument> {
         match Bytes::take(args)? {
             Bytes { len: 0, .. } => Err(BadArgument::Size(0)),
@@ -238,18 +254,22 @@ impl<T> Clone for Ptr<T> {
 impl<T> Copy for Ptr<T> {}
 
 impl<T: Pod> Ptr<T> {
+    #[inline]
     pub(crate) fn new(memory: &Memory, address: Address) -> Result<Self, BadArgument> {
         Ok(Self { bytes: Bytes::new(memory, address, size_of::<T>())?, pointee: PhantomData })
     }
 
+    #[inline]
     pub(crate) fn address(self) -> Address {
         Address(self.bytes.start)
     }
 
+    #[inline]
     pub(crate) fn read(self, memory: &Memory) -> T {
         bytemuck::pod_read_unaligned(self.bytes.get(memory))
     }
 
+    #[inline]
     pub(crate) fn write(self, memory: &mut Memory, value: &T) {
         self.bytes.get_mut(memory).copy_from_slice(bytemuck::bytes_of(value));
     }
@@ -282,6 +302,7 @@ impl<T: Pod, const N: usize> Pointee for [T; N] {}
 impl<T: Pointee> Arg for Ptr<T> {
     const KIND: Kind = T::KIND;
 
+    #[inline(always)]
     fn take(args: &mut Args<'_, '_>) -> Result<Self, BadArgument> {
         Self::new(args.memory(), args.address())
     }
@@ -292,6 +313,7 @@ impl<T: Pointee> Arg for Ptr<T> {
 pub(crate) struct EntityPtr(Bytes);
 
 impl EntityPtr {
+    #[inline]
     pub(crate) fn new(memory: &Memory, address: Address) -> Result<Self, BadArgument> {
         let bytes = Bytes::new(memory, address, size_of::<SharedEntity>())?;
         match bytemuck::try_from_bytes::<SharedEntity>(bytes.get(memory)) {
@@ -300,10 +322,12 @@ impl EntityPtr {
         }
     }
 
+    #[inline]
     pub(crate) fn get(self, memory: &Memory) -> &SharedEntity {
         bytemuck::from_bytes(self.0.get(memory))
     }
 
+    #[inline]
     pub(crate) fn get_mut(self, memory: &mut Memory) -> &mut SharedEntity {
         bytemuck::from_bytes_mut(self.0.get_mut(memory))
     }
@@ -312,6 +336,7 @@ impl EntityPtr {
 impl Arg for EntityPtr {
     const KIND: Kind = Kind::Entity;
 
+    #[inline(always)]
     fn take(args: &mut Args<'_, '_>) -> Result<Self, BadArgument> {
         Self::new(args.memory(), args.address())
     }
