@@ -21,11 +21,11 @@ pub(crate) const NODES: Limit = Limit { most: 1 << 21, what: "nodes or leaves" }
 pub(crate) const BRUSH_SIDES: Limit = Limit { most: 1 << 23, what: "brush sides" };
 pub(crate) const LISTINGS: Limit =
     Limit { most: 1 << 24, what: "brushes and surfaces listed by leaves and models" };
-pub(crate) const TRACE_WORK: Limit = Limit { most: 1 << 28, what: "planes in reach of one trace" };
+pub(crate) const TRACE_WORK: Limit = Limit { most: 1 << 26, what: "planes in reach of one trace" };
 pub(crate) const PATCH_SIDE: Limit = Limit { most: 129, what: "points along a patch" };
 pub(crate) const PATCH_POINTS: Limit = Limit { most: 1 << 20, what: "points in all patches" };
 pub(crate) const PATCH_WORK: Limit =
-    Limit { most: 1 << 30, what: "plane comparisons to prepare its patches" };
+    Limit { most: 1 << 29, what: "plane comparisons to prepare its patches" };
 
 impl Limit {
     pub(crate) fn check(self, count: usize) -> Result<(), MapError> {

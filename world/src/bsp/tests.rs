@@ -113,6 +113,15 @@ fn small_files_that_describe_huge_maps_are_refused() {
         all[1].position = Vector::new(Vec3::splat(1e9));
     });
     assert_eq!(error, over(limits::PATCH_SIDE));
+    let repeated = |all: &mut Vec<format::Surface>| {
+        let (width, height) = (Int::new(129), Int::new(129));
+        *all = vec![format::Surface { width, height, ..all[0] }; 1000];
+    };
+    let enough_points = edited::<format::Vertex>(arena::bsp(), Lump::Vertices, |all| {
+        *all = vec![all[0]; 129 * 129]
+    });
+    let error = Map::parse(&edited(&enough_points, Lump::Surfaces, repeated)).unwrap_err();
+    assert_eq!(error, over(limits::PATCH_POINTS));
     let error = error_after::<format::Leaf>(Lump::Leaves, |all| all[0].area = Int::new(256));
     assert_eq!(error, over(limits::AREAS));
 }
