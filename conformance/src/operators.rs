@@ -12,59 +12,23 @@ use crate::case::{Check, Expected};
 use crate::{Case, Standing};
 
 /// Around zero, the widths of shifts, the range of an 8-bit immediate, and the ends.
+#[rustfmt::skip]
 const INTEGERS: [i32; 17] = [
-    0,
-    1,
-    -1,
-    i32::MIN,
-    i32::MAX,
-    33,
-    2,
-    7,
-    -7,
-    31,
-    32,
-    127,
-    128,
-    -128,
-    -129,
-    0x10000,
-    0x1234_5679,
+    0, 1, -1, i32::MIN, i32::MAX, 33, 2, 7, -7, 31, 32, 127, 128, -128, -129, 0x10000, 0x1234_5679,
 ];
 
 /// Beyond [`INTEGERS`]: the ends of the narrow types, and integers that no float holds.
+#[rustfmt::skip]
 const MORE_INTEGERS: [i32; 12] = [
-    0xff,
-    0x100,
-    0x7fff,
-    0x8000,
-    0xffff,
-    0x1234_8080,
-    -0x8001,
-    0x100_0001,
-    0x100_0003,
-    -0x100_0001,
-    0x7fff_ffbf,
-    0x7fff_ffc0,
+    0xff, 0x100, 0x7fff, 0x8000, 0xffff, 0x1234_8080, -0x8001, 0x100_0001, 0x100_0003, -0x100_0001,
+    0x7fff_ffbf, 0x7fff_ffc0,
 ];
 
 /// Both zeros and infinities, the ends of the normal range, and values whose sums are ties.
+#[rustfmt::skip]
 const FLOATS: [f32; 15] = [
-    0.0,
-    -0.0,
-    1.0,
-    -2.5,
-    0.1,
-    f32::INFINITY,
-    f32::NEG_INFINITY,
-    3.0,
-    -1.0,
-    1.0 + f32::EPSILON,
-    f32::EPSILON / 2.0,
-    16_777_216.0,
-    f32::MAX,
-    f32::MIN_POSITIVE,
-    f32::from_bits(3),
+    0.0, -0.0, 1.0, -2.5, 0.1, f32::INFINITY, f32::NEG_INFINITY, 3.0, -1.0, 1.0 + f32::EPSILON,
+    f32::EPSILON / 2.0, 16_777_216.0, f32::MAX, f32::MIN_POSITIVE, f32::from_bits(3),
 ];
 
 /// Beyond [`FLOATS`]: halves, and the last floats that fit an integer.
@@ -162,15 +126,16 @@ pub(crate) fn cases() -> Vec<Case> {
     Opcode::ALL.iter().filter_map(case).collect()
 }
 
-/// The first six pair up as constants; with `more`, those for one operand follow.
-fn edge_values(opcode: Opcode, more: bool) -> Vec<u32> {
-    let takes_floats =
-        opcode == Opcode::Cvfi || (opcode.name().ends_with('F') && opcode != Opcode::Cvif);
-    if takes_floats {
-        FLOATS.iter().chain(MORE_FLOATS.iter().filter(|_| more)).map(|x| x.to_bits()).collect()
-    } else {
-        let all = INTEGERS.iter().chain(MORE_INTEGERS.iter().filter(|_| more));
-        all.map(|x| x.cast_unsigned()).collect()
+/// The operands to try, as bits. An opcode that takes only one can afford more.
+fn edge_values(opcode: Opcode) -> Vec<u32> {
+    use Opcode::*;
+    let floats = |values: &[f32]| values.iter().map(|value| value.to_bits()).collect();
+    let integers = |values: &[i32]| values.iter().map(|value| value.cast_unsigned()).collect();
+    match opcode {
+        Negf | Cvfi => floats(&[&FLOATS[..], &MORE_FLOATS].concat()),
+        Addf | Subf | Mulf | Divf | Eqf | Nef | Ltf | Lef | Gtf | Gef => floats(&FLOATS),
+        _ if opcode.pops() == 1 => integers(&[&INTEGERS[..], &MORE_INTEGERS].concat()),
+        _ => integers(&INTEGERS),
     }
 }
 
@@ -179,7 +144,7 @@ const B: &str = "LOCAL b; LOAD4";
 
 fn unary_checks(opcode: Opcode) -> Vec<Check> {
     let mut checks = Vec::new();
-    for a in edge_values(opcode, true) {
+    for a in edge_values(opcode) {
         let Some(result) = unary(opcode, Word::new(a)) else { continue };
         let forms = [
             format!("{A}; {opcode}"),
@@ -194,7 +159,7 @@ fn unary_checks(opcode: Opcode) -> Vec<Check> {
 }
 
 fn binary_checks(opcode: Opcode) -> Vec<Check> {
-    let values = edge_values(opcode, false);
+    let values = edge_values(opcode);
     let mut checks = Vec::new();
     for (&a, &b) in values.iter().flat_map(|a| values.iter().map(move |b| (a, b))) {
         let mut forms = vec![
