@@ -94,7 +94,12 @@ impl HostOptions {
             Some(self.time_limit.unwrap_or(Limits::DEFAULT_TIME)).filter(|time| !time.is_zero());
         let setup =
             Setup::new(files, Level::arena()).with_limits(Limits::default().with_time(time));
-        Ok(self.settings.iter().fold(setup, |setup, (name, value)| setup.with_cvar(name, value)))
+        // Some mods refuse to start from a folder that does not have their name.
+        let folder = mod_root.and_then(folder_name).map(|name| ("fs_game".to_owned(), name));
+        Ok(folder
+            .iter()
+            .chain(&self.settings)
+            .fold(setup, |setup, (name, value)| setup.with_cvar(name, value)))
     }
 }
 
@@ -124,6 +129,12 @@ pub(crate) fn disambiguate(args: impl Iterator<Item = OsString>) -> Vec<OsString
         }
     }
     args
+}
+
+/// The name of a mod's folder, or of the one that its pk3 lies in.
+fn folder_name(mod_root: &Path) -> Option<String> {
+    let path = mod_root.canonicalize().ok()?;
+    Some(path.ancestors().find(|folder| folder.is_dir())?.file_name()?.to_str()?.to_owned())
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {

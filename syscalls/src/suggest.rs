@@ -21,6 +21,8 @@ impl Suggestion {
 
 impl fmt::Display for Suggestion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.as_ref().map_or(Ok(()), |name| write!(f, "; did you mean `{name}`?"))
+        self.0
+            .as_ref()
+            .map_or(Ok(()), |name| write!(f, "; did you mean `{}`?", name.escape_debug()))
     }
 }

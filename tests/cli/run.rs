@@ -12,7 +12,7 @@ use crate::support::{ENGINES, command, files_in, qvm, testdata, write};
 fn module(body: &str) -> (TempDir, PathBuf) {
     let source = format!(
         "void trap_Print(), trap_Error(), trap_Argv(), trap_SendConsoleCommand(), work();
-        int trap_FS_FOpenFile(); float sqrt(float);
+        int trap_FS_FOpenFile(), trap_Cvar_VariableStringBuffer(); float sqrt(float);
         int vmMain(int command, int a) {{ work(command, a); return 0; }}
         void work(int command, int a) {{ char text[8]; {body} }}"
     );
@@ -102,6 +102,19 @@ game: sqrt(2.25) = 1.5
     let filtered = qvm!("run", module, "--trace", "trap_,-console,-fs_").exits(0);
     assert_eq!(filtered.stderr, "game: trap_Argv(1, => \"a b\")\n");
     qvm!("run", module, "--trace=agrv").exits(2).complains("did you mean `Argv`?");
+}
+
+#[test]
+fn a_mod_is_told_the_name_of_its_folder() {
+    let (scratch, module) = module(
+        r#"if (!command) { trap_Cvar_VariableStringBuffer("fs_game", text, 8); trap_Print(text); }"#,
+    );
+    write(scratch.path().join("osp/vm/qagame.qvm"), std::fs::read(module).unwrap());
+    assert_eq!(qvm!("run", scratch.path().join("osp/vm")).exits(0).stdout, "osp");
+    assert_eq!(
+        qvm!("run", scratch.path().join("osp"), "--set=fs_game=other").exits(0).stdout,
+        "other"
+    );
 }
 
 #[test]

@@ -49,6 +49,8 @@ const ENGINE_CVARS: &[(&str, &str, u32)] = &[
     ("dmflags", "0", SERVERINFO),
     ("fraglimit", "20", SERVERINFO),
     ("timelimit", "0", SERVERINFO),
+    ("version", "Q3 1.32 qvmkit", SERVERINFO | READ_ONLY),
+    ("protocol", "68", SERVERINFO | READ_ONLY),
     ("sv_hostname", "noname", SERVERINFO),
     ("sv_privateClients", "0", SERVERINFO),
     ("sv_serverid", "1", SYSTEMINFO | READ_ONLY),

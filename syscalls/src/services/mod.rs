@@ -106,8 +106,14 @@ impl Services {
                 out.write(memory, &handle);
                 return Ok(result);
             }
-            FileRead(buffer, handle) => files.read(handle, buffer.get_mut(memory))?,
-            FileWrite(bytes, handle) => files.write(handle, bytes.get(memory))?,
+            // Games go on to use a file that failed to open, with its length of -1.
+            FileRead(_, _, 0) | FileWrite(_, _, 0) => {}
+            FileRead(to, len, handle) => {
+                files.read(handle, buffer(memory, to, len)?.get_mut(memory))?
+            }
+            FileWrite(from, len, handle) => {
+                files.write(handle, buffer(memory, from, len)?.get(memory))?
+            }
             FileClose(handle) => files.close(handle)?,
             FileSeek(handle, offset, origin) => return Ok(files.seek(handle, offset, origin)?),
             FileList(folder, extension, out) => {
@@ -157,6 +163,10 @@ impl Services {
 fn module_error(text: &[u8]) -> HostError {
     const KEPT: usize = 4096;
     HostError::Module(text::lossy(&text[..text.len().min(KEPT)]))
+}
+
+fn buffer(memory: &Memory, start: Address, len: i32) -> Result<Bytes, Misuse> {
+    Bytes::array(memory, start, len, 1).map_err(|bad| Misuse::Argument("buffer", bad))
 }
 
 /// The source need not end in a NUL if it has `len` bytes.

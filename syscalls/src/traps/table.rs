@@ -55,8 +55,8 @@ traps! {
         Game 10, Cgame 10 => FileOpen = trap_FS_FOpenFile(
             name: Text, handle: Option<Ptr<i32>>, mode: i32,
         ) -> i32;
-        Game 11, Cgame 11 => FileRead = trap_FS_Read(buffer: Bytes, handle: i32);
-        Game 12, Cgame 12 => FileWrite = trap_FS_Write(buffer: Bytes, handle: i32);
+        Game 11, Cgame 11 => FileRead = trap_FS_Read(buffer: Address, len: i32, handle: i32);
+        Game 12, Cgame 12 => FileWrite = trap_FS_Write(buffer: Address, len: i32, handle: i32);
         Game 13, Cgame 13 => FileClose = trap_FS_FCloseFile(handle: i32);
         Game 45, Cgame 89 => FileSeek = trap_FS_Seek(handle: i32, offset: i32, origin: i32) -> i32;
         Game 38 => FileList = trap_FS_GetFileList(

@@ -51,12 +51,23 @@ fn a_game_is_stopped_at_a_bad_argument() {
         ("trap_SendConsoleCommand(3, \"\")", "3 is out of range"),
         ("words[0] = 9999; trap_Cvar_Update(words)", "cvar handle 9999 is out of range"),
         ("trap_FS_Read(text, 1, 5)", "file handle 5 is not open"),
+        ("trap_FS_Write(text, -1, 1)", "`buffer` has a size of -1"),
         ("trap_FS_FCloseFile(-1)", "file handle -1 is out of range"),
         ("trap_PC_ReadToken(64, words)", "script handle 64 is out of range"),
         ("((int (*)())-201)()", "bots are not supported"),
         ("((int (*)())-47)()", "trap 46, which a game module does not have"),
         ("trap_Error(\"\\033[2Jgone\\n\")", "trap_Error: \\u{1b}[2Jgone"),
     ]);
+}
+
+#[test]
+fn sloppiness_that_engines_allow_is_allowed() {
+    let calls = r#"if (!command) {
+        a = trap_FS_FOpenFile("absent", &i, 0); trap_FS_Read(text, a, i); trap_FS_FCloseFile(i);
+        trap_SendServerCommand(70, "print"); trap_Cvar_Update(words);
+        trap_Trace(words, zero, 0, 0, zero, -1, 1); say("length", a);
+    }"#;
+    assert_eq!(booted(&Setup::default(), calls).take_output(), b"length -1; ");
 }
 
 #[test]
