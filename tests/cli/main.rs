@@ -1,10 +1,12 @@
 //! The `qvm` command, run as a user runs it.
 
 mod bench;
+mod check;
 mod conformance;
 mod demo;
 mod files;
 mod inspect;
+mod reports;
 mod run;
 mod runaway;
 mod support;

@@ -1,6 +1,8 @@
 //! The second suite: tests against a real engine, real maps and a real mod.
 
 mod bench;
+mod browser;
+mod check;
 mod conformance;
 mod probe;
 mod rockets;

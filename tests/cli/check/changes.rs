@@ -24,8 +24,10 @@ pub(crate) const PLAIN: Change = &[
     edit(MISSILE, "TR_ACCEL, .speed = 50, .acceleration = 500", "TR_LINEAR, .speed = 900"),
 ];
 
-pub(super) const NO_HALF: Change = &[edit(MOVEMENT, "path->duration * t * t / 2", "path->duration * t * t")];
-pub(super) const WRONG_SPEED: Change = &[edit(MOVEMENT, "path->duration * t;", "path->duration * t / 2;")];
+pub(crate) const NO_HALF: Change =
+    &[edit(MOVEMENT, "path->duration * t * t / 2", "path->duration * t * t")];
+pub(super) const WRONG_SPEED: Change =
+    &[edit(MOVEMENT, "path->duration * t;", "path->duration * t / 2;")];
 pub(super) const EARLY_FORMULA: Change = &[edit(MOVEMENT, "float distance =", "t += 0.02f; @")];
 pub(super) const SQUARE_ROOT: Change = &[edit(
     MOVEMENT,
@@ -81,7 +83,11 @@ pub(super) const WALL_JUMP: Change = &[edit(
 )];
 
 pub(super) const RENUMBERED: Change = &[
-    edit(RULES, "ET_PLAYER = 1, ET_MISSILE = 3, ET_MOVER = 4", "ET_PLAYER = 3, ET_MISSILE = 21, ET_MOVER = 1"),
+    edit(
+        RULES,
+        "ET_PLAYER = 1, ET_MISSILE = 3, ET_MOVER = 4",
+        "ET_PLAYER = 3, ET_MISSILE = 21, ET_MOVER = 1",
+    ),
     edit(RULES, "STAT_HEALTH = 0, STAT_WEAPONS = 2", "STAT_HEALTH = 3, STAT_WEAPONS = 12"),
     edit(RULES, "FLAG_TELEPORTED = 4", "FLAG_TELEPORTED = 64"),
 ];
@@ -97,8 +103,17 @@ pub(super) const REQUIRED_CVAR: Change = &[edit(
 
 pub(super) const SERVER_RULES: Change = &[
     edit(PLAYER, "RUNNING_SPEED 320", "RUNNING_SPEED 450"),
-    edit(PLAYER, "move_player(player, &command);", "player->gravity = level.time % 9000 < 3000 ? 400 : 800; @"),
-    edit("game/level.c", "for (entity_t *entity", "if (time % 2000 == 0) level.players[0].state.velocity.y += 90; @"),
+    edit(
+        PLAYER,
+        "move_player(player, &command);",
+        "player->gravity = level.time % 9000 < 3000 ? 400 : 800; @",
+    ),
+    edit(
+        "game/level.c",
+        "for (entity_t *entity",
+        "if (time % 2000 == 0) level.players[0].state.velocity.y += 90; @",
+    ),
 ];
 
-pub(super) const RECOIL: Change = &[edit(PLAYER, "player->ammo[player->weapon]--;", "@ player->velocity.x -= 80;")];
+pub(super) const RECOIL: Change =
+    &[edit(PLAYER, "player->ammo[player->weapon]--;", "@ player->velocity.x -= 80;")];

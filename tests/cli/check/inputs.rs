@@ -70,8 +70,14 @@ fn a_bad_scenario_gets_one_line_and_status_2() {
     let built = tree().both(&[ACCEL]);
     let module = fs::read(built.path().join("vm/cgame.qvm")).unwrap();
     for (scenario, message) in [
-        (SHORT.replace("steps", "stpes").into_bytes(), "line 6: unknown key `stpes`; did you mean `steps`?"),
-        (SHORT.replace("range", "rnage").into_bytes(), "unknown station `rnage`; did you mean `range`?"),
+        (
+            SHORT.replace("steps", "stpes").into_bytes(),
+            "line 6: unknown key `stpes`; did you mean `steps`?",
+        ),
+        (
+            SHORT.replace("range", "rnage").into_bytes(),
+            "unknown station `rnage`; did you mean `range`?",
+        ),
         (SHORT.as_bytes()[..SHORT.len() - 9].to_vec(), "match.toml: line 6: "),
         (Vec::new(), "match.toml: a scenario starts with `version = 1`"),
         (module, "match.toml: this is a binary file"),

@@ -12,7 +12,8 @@ use self::rebuild::{Change, edit, says};
 fn the_text_says_where_the_modules_came_from_and_what_was_seen() {
     let built = tree().both(&[ACCEL]);
     let game = built.path().join("vm").join("qagame.qvm");
-    let run = built.check(&[]).exits(0).prints(game.to_str().unwrap()).prints("rocket (weapon 5): ");
+    let run =
+        built.check(&[]).exits(0).prints(game.to_str().unwrap()).prints("rocket (weapon 5): ");
     assert!(run.stdout.lines().last().unwrap().starts_with("agree: "));
     assert!(!run.stdout.contains('\x1b'));
     built.check(&["--color", "always"]).prints("\x1b[32magree");
@@ -31,7 +32,8 @@ fn an_older_build_is_paired_both_ways_and_the_changes_are_listed() {
     let higher = tree().both(&[PLAIN, HIGH_JUMP]);
     let report = higher.check(&["--json", "--against", old.path().to_str().unwrap()]).json();
     let changes = report["changes"].as_array().unwrap();
-    let change_in = |scene: &str| changes.iter().find(|c| c["subject"] == format!("scene \"{scene}\""));
+    let change_in =
+        |scene: &str| changes.iter().find(|c| c["subject"] == format!("scene \"{scene}\""));
     says(&change_in("jumping").unwrap()["description"], "height reached");
     assert_eq!(change_in("walking and crouching"), None);
 }
@@ -53,7 +55,8 @@ fn having_seen_nothing_is_no_pass() {
 
 #[test]
 fn a_refused_player_is_no_pass_and_gets_a_hint() {
-    const CLOSED: Change = &[edit("game/main.c", "case GAME_INIT:", "case 2: return (int)\"Invalid password\"; @")];
+    const CLOSED: Change =
+        &[edit("game/main.c", "case GAME_INIT:", "case 2: return (int)\"Invalid password\"; @")];
     let report = tree().both(&[CLOSED]).gets("inconclusive", &[]);
     says(&report["coverage"]["gaps"], "Invalid password");
     says(&report["coverage"]["gaps"], "[userinfo]");
@@ -75,7 +78,8 @@ fn a_hang_is_a_module_error_with_a_backtrace() {
 
 #[test]
 fn a_modules_words_cannot_steer_the_terminal() {
-    const SHOUT: Change = &[edit("cgame/main.c", "load_map();", "trap_Error(\"\\033[2J\\rgone\");")];
+    const SHOUT: Change =
+        &[edit("cgame/main.c", "load_map();", "trap_Error(\"\\033[2J\\rgone\");")];
     let run = tree().both(&[SHOUT]).check(&["--color", "always"]).exits(1);
     assert!(!run.stdout.contains("\x1b[2J") && !run.stdout.contains('\r'));
     run.prints("[2J\\rgone");
@@ -89,7 +93,8 @@ fn formulas_that_contradict_each_other_in_both_modules_are_no_disagreement() {
 
 #[test]
 fn a_wrong_rotation_is_a_position() {
-    const SLOW: Change = &[edit("cgame/draw.c", "&entity->angles, time", "&entity->angles, time - 5")];
+    const SLOW: Change =
+        &[edit("cgame/draw.c", "&entity->angles, time", "&entity->angles, time - 5")];
     let report = tree().build(&[], &[SLOW]).gets("disagree", &["error position"]);
     assert_eq!(report["findings"][0]["evidence"]["quantity"], "rotation");
 }

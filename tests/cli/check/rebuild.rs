@@ -72,7 +72,8 @@ impl Tree {
             let project = Project::find(&files, &Options::new().timestamp(0)).unwrap();
             let linked = self.compiler.build(&files, project.target(name).unwrap());
             let linked = linked.unwrap_or_else(|errors| panic!("{errors}"));
-            let path = write(folder.path().join(format!("vm/{name}.qvm")), linked.image().to_bytes());
+            let path =
+                write(folder.path().join(format!("vm/{name}.qvm")), linked.image().to_bytes());
             maps.push((path.with_extension("map"), linked.map_file().to_owned()));
         }
         Built { folder, maps }
@@ -106,7 +107,8 @@ impl Built {
     pub(crate) fn gets_with(&self, args: &[&str], verdict: &str, findings: &[&str]) -> Value {
         let status = ["agree", "disagree", "inconclusive"].iter().position(|v| *v == verdict);
         let report = self.check(&[args, &["--json"]].concat()).exits(status.unwrap() as i32).json();
-        let label = |finding: &Value| format!("{} {}", text(&finding["severity"]), text(&finding["kind"]));
+        let label =
+            |finding: &Value| format!("{} {}", text(&finding["severity"]), text(&finding["kind"]));
         let found: Vec<String> = report["findings"].as_array().unwrap().iter().map(label).collect();
         assert_eq!(found, findings, "{:#}", report["findings"]);
         assert_eq!(report["verdict"], verdict);

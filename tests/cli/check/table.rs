@@ -44,7 +44,8 @@ fn a_distance_without_the_half_is_a_position() {
     says(&finding["details"], "grows with the square of time");
     assert_eq!(finding["evidence"]["subject"], "rocket (weapon 5)");
     for point in finding["evidence"]["series"].as_array().unwrap() {
-        let age = (number(&point["time"]) - number(&finding["evidence"]["trajectory"]["time"])) / 1000.0;
+        let age =
+            (number(&point["time"]) - number(&finding["evidence"]["trajectory"]["time"])) / 1000.0;
         assert!((number(&point["error"]) - 250.0 * age * age).abs() < 0.01, "{point}");
     }
     let named = built.with_symbols().gets("disagree", &["error position"]);
@@ -79,7 +80,8 @@ fn a_type_above_255_is_a_truncation() {
 
 #[test]
 fn a_higher_jump_in_the_game_is_a_prediction() {
-    let report = tree().build(&[PLAIN, HIGH_JUMP], &[PLAIN]).gets("disagree", &["error prediction"]);
+    let report =
+        tree().build(&[PLAIN, HIGH_JUMP], &[PLAIN]).gets("disagree", &["error prediction"]);
     says(&report["findings"][0]["summary"], "when jumping");
 }
 
@@ -98,7 +100,9 @@ fn a_slow_launch_in_whole_numbers_agrees_but_is_bent() {
     let evidence = &report["findings"][0]["evidence"];
     let degrees = number(&evidence["degrees"]);
     assert!((0.25..2.0).contains(&degrees), "{degrees}");
-    assert!((number(&evidence["units_at_1000"]) - 1000.0 * degrees.to_radians().tan()).abs() < 0.01);
+    assert!(
+        (number(&evidence["units_at_1000"]) - 1000.0 * degrees.to_radians().tan()).abs() < 0.01
+    );
 }
 
 /// Modders' lore says that this formula leaves the client's rocket hanging in mid-air.
@@ -135,7 +139,8 @@ fn a_move_of_the_mods_own_must_be_in_both() {
 
 #[test]
 fn a_move_that_keeps_its_flag_beyond_the_wire_is_a_truncation() {
-    let report = tree().both(&[PLAIN, DOUBLE_JUMP, WIDE_FLAG]).gets("disagree", &["error truncation"]);
+    let report =
+        tree().both(&[PLAIN, DOUBLE_JUMP, WIDE_FLAG]).gets("disagree", &["error truncation"]);
     assert_eq!(report["findings"][0]["evidence"]["field"], "pm_flags");
 }
 
@@ -152,7 +157,8 @@ fn other_numbers_and_no_cheats_hide_nothing() {
 fn a_required_cvar_is_guessed_or_asked_for() {
     let built = tree().both(&[PLAIN, REQUIRED_CVAR]);
     says(&built.gets("agree", &[])["coverage"]["notes"], "g_rules=2");
-    let report = built.gets_with(&["--set", "g_rules=1"], "inconclusive", &["warning module-error"]);
+    let report =
+        built.gets_with(&["--set", "g_rules=1"], "inconclusive", &["warning module-error"]);
     says(&report["findings"][0]["advice"], "--set g_rules=");
 }
 

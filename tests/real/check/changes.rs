@@ -51,18 +51,22 @@ pub(crate) const ACCEL: Change = &[
     edit(MISSILE, "SnapVector", "/* unsnapped */ (void)").after(FIRE_ROCKET),
 ];
 
-pub(super) const NO_HALF: Change = &[edit(MISC, "t * t / 2", "t * t")];
-pub(super) const WRONG_SPEED: Change = &[edit(MISC, "tr->trDuration * t;", "tr->trDuration * t / 2;")];
-pub(super) const EARLY_FORMULA: Change = &[edit(MISC, "* 0.001f", "@ + 0.02f").after("case TR_ACCEL")];
+pub(crate) const NO_HALF: Change = &[edit(MISC, "t * t / 2", "t * t")];
+pub(super) const WRONG_SPEED: Change =
+    &[edit(MISC, "tr->trDuration * t;", "tr->trDuration * t / 2;")];
+pub(super) const EARLY_FORMULA: Change =
+    &[edit(MISC, "* 0.001f", "@ + 0.02f").after("case TR_ACCEL")];
 pub(super) const SQUARE_ROOT: Change = &[edit(
     MISC,
     "VectorMA(tr->trBase, distance",
     "distance = tr->trDuration / 2.0f * (t * t) + sqrt(DotProduct(tr->trDelta, tr->trDelta)) * t; @",
 )];
-pub(super) const TINY_DRIFT: Change = &[edit(MISC, "DEFAULT_GRAVITY", "800.1f").after("case TR_GRAVITY")];
+pub(super) const TINY_DRIFT: Change =
+    &[edit(MISC, "DEFAULT_GRAVITY", "800.1f").after("case TR_GRAVITY")];
 pub(super) const GROWN: Change = &[edit(SHARED, "} trajectory_t", "float acceleration; @")];
 pub(super) const TYPE_258: Change = &[edit(SHARED, "TR_ACCEL", "@ = 258")];
-pub(super) const HIGH_JUMP: Change = &[edit("code/game/bg_local.h", "270", "300").after("JUMP_VELOCITY")];
+pub(super) const HIGH_JUMP: Change =
+    &[edit("code/game/bg_local.h", "270", "300").after("JUMP_VELOCITY")];
 pub(super) const SNAPPED: Change = &[edit(MISSILE, "/* unsnapped */ (void)", "SnapVector")];
 
 pub(super) const HOMING: Change = &[edit(
@@ -79,7 +83,8 @@ pub(super) const HOMING: Change = &[edit(
 )
 .after("void G_RunMissile")];
 
-pub(super) const LEAD: Change = &[edit("code/cgame/cg_ents.c", "timeshift = 1000", "timeshift = 20 + 1000")];
+pub(super) const LEAD: Change =
+    &[edit("code/cgame/cg_ents.c", "timeshift = 1000", "timeshift = 20 + 1000")];
 
 pub(super) const DOUBLE_JUMP: Change = &[edit(
     PMOVE,
@@ -130,15 +135,16 @@ pub(super) const REQUIRED_CVAR: Change = &[edit(
 pub(super) const SERVER_RULES: Change = &[
     edit("code/game/g_main.c", "\"320\"", "\"450\""),
     edit("code/game/g_active.c", "g_gravity.value", "(level.time % 9000 < 3000 ? 400 : 800)"),
-    edit("code/game/g_main.c", "CheckVote();", "@ if (level.time % 2000 == 0) level.clients->ps.velocity[1] += 90;"),
+    edit(
+        "code/game/g_main.c",
+        "CheckVote();",
+        "@ if (level.time % 2000 == 0) level.clients->ps.velocity[1] += 90;",
+    ),
 ];
 
-pub(super) const RECOIL: Change = &[edit(
-    "code/game/g_weapon.c",
-    "{",
-    "@ ent->client->ps.velocity[0] -= 80;",
-)
-.after("void FireWeapon")];
+pub(super) const RECOIL: Change =
+    &[edit("code/game/g_weapon.c", "{", "@ ent->client->ps.velocity[0] -= 80;")
+        .after("void FireWeapon")];
 
 pub(super) const FAST_RELOAD: Change = &[edit(PMOVE, "800", "400").after("addTime = 100;")];
 pub(super) const SLIPPERY: Change = &[edit(PMOVE, "6.0f", "5.9f").after("pm_friction")];

@@ -1,0 +1,131 @@
+//! `--junit`, `--html` and `--watch`.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use tempfile::tempdir;
+
+use crate::check::changes::{ACCEL, NO_HALF, PLAIN, tree};
+use crate::check::rebuild::{Built, Change, edit};
+use crate::support::{command, testdata, write};
+
+/// Checks a mod, and returns its JUnit and HTML reports.
+fn reports(built: &Built, args: &[&str], status: i32) -> [String; 2] {
+    let files = ["xml", "html"].map(|end| built.path().join("reports/new").with_extension(end));
+    let [junit, html] = files.each_ref().map(|file| file.to_str().unwrap());
+    built.check(&[args, &["--junit", junit, "--html", html]].concat()).exits(status);
+    files.map(|file| fs::read_to_string(file).unwrap())
+}
+
+#[test]
+fn an_agreement_passes_and_shows_its_coverage() {
+    let [junit, html] = reports(&tree().both(&[ACCEL]), &[], 0);
+    assert!(
+        junit.contains(r#"failures="0""#) && junit.contains(r#"name="match on arena""#),
+        "{junit}"
+    );
+    assert!(
+        html.contains(r#"<span id="verdict">agree</span>"#) && html.contains("rocket (weapon 5)")
+    );
+    assert!(!html.contains("<svg"));
+}
+
+#[test]
+fn a_wrong_position_fails_and_is_plotted() {
+    let [junit, html] = reports(&tree().build(&[], &[NO_HALF]), &[], 1);
+    assert!(junit.contains(r#"type="position">First at"#), "{junit}");
+    for line in ["server", "cgame", "error"] {
+        assert!(html.contains(&format!(r#"<g class="line {line}"><polyline points=""#)), "{line}");
+    }
+}
+
+#[test]
+fn each_pairing_of_two_builds_has_a_suite() {
+    let old = tree().both(&[PLAIN]);
+    let [junit, html] =
+        reports(&tree().both(&[ACCEL]), &["--against", old.path().to_str().unwrap()], 1);
+    assert_eq!(junit.matches("<testsuite ").count(), 4);
+    assert!(html.contains("so old clients must update"));
+}
+
+#[test]
+fn a_modules_words_stay_text() {
+    const SHOUT: Change =
+        &[edit("cgame/main.c", "load_map();", r#"trap_Error("<script>]]>\001\033[2J");"#)];
+    for report in reports(&tree().both(&[SHOUT]), &[], 1) {
+        assert!(report.contains(r"&lt;script&gt;]]&gt;\u{1}\u{1b}[2J"), "{report}");
+        assert!(!report.contains("<script") && !report.contains(['\x01', '\x1b']));
+    }
+}
+
+/// A command that runs until it is dropped, and all that it prints.
+struct Watcher(Child, Receiver<String>);
+
+impl Watcher {
+    fn start(command: &mut Command) -> Self {
+        let (reader, writer) = std::io::pipe().unwrap();
+        let child =
+            command.stdin(Stdio::null()).stdout(writer.try_clone().unwrap()).stderr(writer).spawn();
+        let (sender, lines) = channel();
+        std::thread::spawn(move || {
+            BufReader::new(reader)
+                .lines()
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(line))
+        });
+        Self(child.unwrap(), lines)
+    }
+
+    /// The next round must print this text.
+    #[track_caller]
+    fn round_prints(&self, text: &str) {
+        let lines = std::iter::from_fn(|| self.1.recv_timeout(Duration::from_secs(120)).ok());
+        let round: Vec<String> = lines.take_while(|line| !line.starts_with("Watching")).collect();
+        assert!(round.iter().any(|line| line.starts_with(text)), "no {text:?} in {round:#?}");
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
+#[test]
+fn a_changed_module_is_checked_again() {
+    let (built, stale) = (tree().both(&[ACCEL]), tree().both(&[PLAIN]));
+    let watcher = Watcher::start(command().args(["check", "--watch"]).arg(built.path()));
+    watcher.round_prints("agree: ");
+    let cgame = write(built.path().join("vm/cgame.qvm"), "half written");
+    watcher.round_prints("error: cannot load");
+    fs::rename(stale.path().join("vm/cgame.qvm"), cgame).unwrap();
+    watcher.round_prints("disagree: ");
+}
+
+#[test]
+fn a_saved_source_is_built_and_checked_again() {
+    let (scratch, example) = (tempdir().unwrap(), testdata("rockets"));
+    for file in walkdir::WalkDir::new(&example)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file())
+    {
+        write(
+            scratch.path().join(file.path().strip_prefix(&example).unwrap()),
+            fs::read(file.path()).unwrap(),
+        );
+    }
+    let watcher =
+        Watcher::start(command().args(["build", "--check", "--watch"]).arg(scratch.path()));
+    watcher.round_prints("agree: ");
+
+    let source = scratch.path().join("cgame/main.c");
+    let text = fs::read_to_string(&source).unwrap();
+    write(&source, text.replace("load_map();", "load_map()"));
+    watcher.round_prints("error");
+    write(&source, text.replace("load_map();", "trap_Error(\"gone\");"));
+    watcher.round_prints("disagree: ");
+}
