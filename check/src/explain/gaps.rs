@@ -77,16 +77,16 @@ fn gap(subject: &str, reason: impl Into<String>) -> Gap {
 
 pub(super) fn notes(played: &Played) -> Vec<String> {
     let mut notes = Vec::new();
-    if !played.guessed.is_empty() {
-        let settings = played.guessed.iter().map(|(cvar, value)| format!("{cvar}={value}"));
+    if !played.lessons.cvars.is_empty() {
+        let settings = played.lessons.cvars.iter().map(|(cvar, value)| format!("{cvar}={value}"));
         notes.push(format!(
             "The game would not start at first, so {} was tried; `--set` chooses the value.",
             wording::list(settings),
         ));
     }
     let left_out = |cheat| format!("The cheat `{cheat}` stopped the game, and was left out.");
-    notes.extend(played.broken_cheats.iter().map(left_out));
-    if played.lacks_cheats {
+    notes.extend(played.lessons.cheats.iter().map(left_out));
+    if played.armoury.lacks_cheats() {
         notes.push(
             "The cheat commands gave nothing, so weapons were written into the player's state. \
              Name the mod's own commands under `arm` in a `--scenario`."

@@ -12,7 +12,7 @@ use qvmkit_syscalls::Level;
 
 pub(crate) use self::shared_code::SharedCode;
 use crate::observe::prediction::moves::Move;
-use crate::play::Played;
+use crate::play::{Halt, Played};
 use crate::report::{Coverage, Evidence, Finding, Kind, Match, Report, Severity, Source, Verdict};
 
 const REBUILD: &str = "Rebuild both modules from the same source, as `qvm build` does.";
@@ -26,7 +26,9 @@ pub(crate) fn report(
     let (mut coverage, behaviour) =
         played.observer.as_mut().map(|o| o.finish()).unwrap_or_default();
     let mut findings = Vec::from_iter(halt::finding(&played, level, shared));
-    if let Some(observer) = &played.observer {
+    // With a wrong layout, whatever else was seen is only its effect.
+    let is_sound = !matches!(played.halt, Some(Halt::Layout(_)));
+    if let Some(observer) = played.observer.as_ref().filter(|_| is_sound) {
         findings.extend(motion::findings(&observer.entities.results, shared));
         findings.extend(prediction::findings(&observer.prediction.results, shared));
         findings.extend(advice::on_missiles(&observer.missiles));

@@ -88,8 +88,7 @@ fn snapshot_growth(client: &Client) -> Option<i32> {
 /// Whether cgame found its way through the entities of the snapshot that it has just drawn, or
 /// `None` if there were too few to tell.
 pub(crate) fn read_entities(client: &Client, entities: &[EntityState]) -> Option<bool> {
-    // The first entity is in the right place however large each one is.
-    let later = entities.get(1..).filter(|later| later.len() >= 2)?;
-    let shown = later.iter().filter(|state| client.scene().position(state.number).is_some());
-    Some(shown.count() * 2 > later.len())
+    // The first entity is in the right place however large each one is, and events are not shown.
+    let later = entities.iter().skip(1).filter(|state| state.solid != 0 || state.pos.kind != 0);
+    later.map(|state| client.scene().position(state.number).is_some()).reduce(|a, b| a || b)
 }

@@ -128,7 +128,10 @@ impl Observer {
         let frame = Frame { server, message, player, scene, namer };
         self.snapshots += 1;
         self.entities.compare(frame, client);
-        self.prediction.drawn(frame, client);
+        self.prediction.frame_run(server);
+        if !self.entities.sent_twins() {
+            self.prediction.drawn(frame, client);
+        }
 
         let shown = client.scene();
         for state in &message.snapshot.entities {

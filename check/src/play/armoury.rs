@@ -2,9 +2,8 @@
 
 use qvmkit_syscalls::abi::PlayerState;
 
-pub(super) struct Armoury {
-    barred: Vec<u8>,
-    broken_cheats: Vec<String>,
+#[derive(Default)]
+pub(crate) struct Armoury {
     /// Which of `ps.stats` has a bit for each weapon owned. It differs between mods.
     stat: Option<usize>,
     /// Whether the commands gave anything, once they have been tried.
@@ -24,21 +23,7 @@ pub(super) enum Supply {
 }
 
 impl Armoury {
-    pub(super) fn new(barred: &[u8], broken_cheats: &[String]) -> Self {
-        Self {
-            barred: barred.to_vec(),
-            broken_cheats: broken_cheats.to_vec(),
-            stat: None,
-            has_cheats: None,
-            last_forced: None,
-        }
-    }
-
-    pub(super) fn is_safe(&self, command: &str) -> bool {
-        self.broken_cheats.iter().all(|broken| broken != command)
-    }
-
-    pub(super) fn lacks_cheats(&self) -> bool {
+    pub(crate) fn lacks_cheats(&self) -> bool {
         self.has_cheats == Some(false)
     }
 
@@ -66,7 +51,7 @@ impl Armoury {
         let is_lacking = |&stat: &usize| player.stats[stat] & (1 << weapon) == 0;
         let supply = match self.stat.filter(is_lacking) {
             None => Supply::Own,
-            Some(_) if !self.lacks_cheats() || self.barred.contains(&weapon) => {
+            Some(_) if !self.lacks_cheats() => {
                 return Supply::None;
             }
             Some(stat) => Supply::Forced { stat },
@@ -104,13 +89,12 @@ mod tests {
     fn without_cheats_weapons_are_forced_into_the_right_stat() {
         for weapon_stat in [2, 3, 11] {
             let player = spawned(weapon_stat);
-            let mut armoury = Armoury::new(&[10], &[]);
+            let mut armoury = Armoury::default();
             armoury.take_stock(&player, &player);
             assert!(matches!(armoury.supply(2, &player), Supply::Own));
             assert!(
                 matches!(armoury.supply(5, &player), Supply::Forced { stat } if stat == weapon_stat)
             );
-            assert!(matches!(armoury.supply(10, &player), Supply::None));
         }
     }
 
@@ -119,7 +103,7 @@ mod tests {
         let before = spawned(3);
         let mut after = PlayerState { ammo: [999; 16], ..before };
         (after.stats[3], after.stats[4]) = (0b11_1111_1110, 200);
-        let mut armoury = Armoury::new(&[], &[]);
+        let mut armoury = Armoury::default();
         armoury.take_stock(&before, &after);
         assert!(matches!(armoury.supply(9, &after), Supply::Own));
         assert!(matches!(armoury.supply(11, &after), Supply::None));

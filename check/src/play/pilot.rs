@@ -7,6 +7,7 @@ use qvmkit_world::{Axes, Vec3};
 
 use super::Halt;
 use super::armoury::{Armoury, Supply};
+use super::lessons::Lessons;
 use super::session::{Edit, Order, Session};
 use super::stations::{Spot, Stations};
 use crate::scenario::{Button, Finite, Scene, Script, Settings, Step, Weapons};
@@ -15,6 +16,7 @@ pub(super) struct Pilot<'a> {
     session: &'a mut Session,
     script: &'a Script,
     armoury: &'a mut Armoury,
+    lessons: &'a Lessons,
     /// The way that the scene's place faces, in degrees.
     facing: f32,
     /// Pitch, and yaw from `facing`.
@@ -30,9 +32,19 @@ impl<'a> Pilot<'a> {
         session: &'a mut Session,
         script: &'a Script,
         armoury: &'a mut Armoury,
+        lessons: &'a Lessons,
     ) -> Self {
         let facing = session.player().view_angles.y;
-        Self { session, script, armoury, facing, view: [0.0; 2], weapon: None, stays_dead: false }
+        Self {
+            session,
+            script,
+            armoury,
+            lessons,
+            facing,
+            view: [0.0; 2],
+            weapon: None,
+            stays_dead: false,
+        }
     }
 
     pub(super) fn fly(mut self, stations: &Stations) -> Result<(), Halt> {
@@ -69,7 +81,8 @@ impl<'a> Pilot<'a> {
         let mut is_armed = false;
         for weapon in weapons.candidates() {
             let missiles = &self.session.observer().missiles;
-            if matches!(weapons, Weapons::Missiles) && !missiles.has_flown(weapon) {
+            let is_left_out = matches!(weapons, Weapons::Missiles) && !missiles.has_flown(weapon);
+            if is_left_out || self.lessons.weapons.contains(&weapon) {
                 continue;
             }
             if self.go_to(spot)? || !is_armed {
@@ -166,7 +179,8 @@ impl<'a> Pilot<'a> {
     }
 
     fn type_command(&mut self, text: &str) -> Result<(), Halt> {
-        if self.armoury.is_safe(text) { self.session.type_command(text) } else { Ok(()) }
+        let is_broken = self.lessons.cheats.iter().any(|cheat| cheat == text);
+        if is_broken { Ok(()) } else { self.session.type_command(text) }
     }
 
     fn wait(&mut self, ms: i32) -> Result<(), Halt> {

@@ -87,6 +87,10 @@ impl Session {
         &self.observer
     }
 
+    pub(super) fn observer_mut(&mut self) -> &mut Observer {
+        &mut self.observer
+    }
+
     pub(super) fn into_observer(self) -> Observer {
         self.observer
     }
@@ -234,7 +238,8 @@ impl Edit {
             Self::Grant { stat, weapon } => {
                 if let Some(ammo) = player.ammo.get_mut(usize::from(weapon)) {
                     *ammo = ROUNDS;
-                    player.stats[stat] |= 1 << weapon;
+                    // In this form the last bit crosses the wire unharmed.
+                    player.stats[stat] = ((player.stats[stat] | 1 << weapon) as i16).into();
                 }
             }
         }

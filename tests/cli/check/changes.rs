@@ -37,7 +37,7 @@ pub(super) const SQUARE_ROOT: Change = &[edit(
 pub(super) const TINY_DRIFT: Change = &[edit(MOVEMENT, "-GRAVITY * t * t", "-800.1f * t * t")];
 pub(super) const GROWN: Change = &[edit("shared/engine.h", "vec3 delta;", "@ float acceleration;")];
 pub(super) const TYPE_258: Change = &[edit(RULES, "TR_ACCEL = 6", "TR_ACCEL = 258")];
-pub(super) const HIGH_JUMP: Change = &[edit(MOVEMENT, "JUMP_VELOCITY 270", "JUMP_VELOCITY 300")];
+pub(super) const HIGH_JUMP: Change = &[edit(MOVEMENT, "270", "300").after("JUMP_VELOCITY")];
 pub(super) const SNAPPED: Change =
     &[edit(MISSILE, "missile->origin = eye_of(player);", "trap_SnapVector(&velocity); @")];
 

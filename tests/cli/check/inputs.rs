@@ -116,3 +116,12 @@ fn a_mistyped_map_is_reported_before_anything_is_played() {
     let report = built.gets_with(&["--map", "all", "--map", "arena"], "agree", &[]);
     assert_eq!([&report["matches"][0]["map"], &report["matches"][1]["map"]], ["hall", "arena"]);
 }
+
+#[test]
+fn the_manuals_scenario_plays() {
+    let page = include_str!("../../../docs/scenarios.md");
+    let scenario = page.split("```toml").nth(1).and_then(|rest| rest.split("```").next());
+    let coverage = &play(&tree().both(&[ACCEL]), scenario.unwrap()).exits(0).json()["coverage"];
+    assert!(number(&coverage["moves"]["jumping"]) > 0.0);
+    assert!(number(&coverage["weapons"]["8"]["positions"]) > 0.0);
+}

@@ -5,7 +5,7 @@ mod inputs;
 pub(crate) mod rebuild;
 mod table;
 
-use self::changes::{ACCEL, HIGH_JUMP, PLAIN, tree};
+use self::changes::{ACCEL, HIGH_JUMP, LEAD, NO_CHEATS, PLAIN, tree};
 use self::rebuild::{Change, edit, says};
 
 #[test]
@@ -104,4 +104,25 @@ fn a_field_added_to_the_player_is_a_layout() {
     const GROWN: Change = &[edit("shared/engine.h", "int unused6[7];", "@ int stamina[3];")];
     let report = tree().both(&[GROWN]).gets("disagree", &["error layout"]);
     says(&report["findings"][0]["summary"], "playerState_t is 12 bytes larger");
+}
+
+#[test]
+fn what_the_check_itself_makes_a_module_stop_on_is_not_held_against_it() {
+    const STRICT: Change = &[
+        edit("cgame/draw.c", "case ET_MOVER:", "@ if (!entity->model) trap_Error(\"no model\");"),
+        edit(
+            "cgame/draw.c",
+            "trap_R_ClearScene();",
+            "@ if (player->weapon == 7) trap_Error(\"no such gun\");",
+        ),
+    ];
+    let report = tree().both(&[STRICT, LEAD, NO_CHEATS]).gets("agree", &[]);
+    assert_eq!(report["coverage"]["weapons"]["8"]["lead_ms"], 70);
+
+    const CRASH: Change =
+        &[edit("game/player.c", "give_all_weapons(&player->state)", "trap_Error(\"no\")")];
+    says(
+        &tree().both(&[CRASH]).gets("agree", &[])["coverage"]["notes"],
+        "`give all` stopped the game",
+    );
 }

@@ -110,10 +110,15 @@ impl Built {
         let label =
             |finding: &Value| format!("{} {}", text(&finding["severity"]), text(&finding["kind"]));
         let found: Vec<String> = report["findings"].as_array().unwrap().iter().map(label).collect();
-        assert_eq!(found, findings, "{:#}", report["findings"]);
+        assert_eq!(found, findings, "{:#?}", summaries(&report));
         assert_eq!(report["verdict"], verdict);
         report
     }
+}
+
+fn summaries(report: &Value) -> Vec<String> {
+    let findings = report["findings"].as_array().unwrap().iter();
+    findings.map(|finding| format!("{} {}", finding["summary"], finding["details"])).collect()
 }
 
 #[track_caller]

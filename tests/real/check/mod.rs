@@ -1,6 +1,7 @@
 //! `qvm check` on OpenArena, built by our compiler.
 
 pub(crate) mod changes;
+mod guide;
 #[path = "../../cli/check/rebuild.rs"]
 pub(crate) mod rebuild;
 #[path = "../../cli/check/table.rs"]

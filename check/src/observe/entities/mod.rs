@@ -67,6 +67,16 @@ impl Entities {
         self.twins.add_to(frame)
     }
 
+    /// For a cgame that twins have been seen to stop.
+    pub(crate) fn forbid_twins(&mut self) {
+        self.twins.forbid();
+    }
+
+    /// Whether the last message had entities in it that the server did not send.
+    pub(crate) fn sent_twins(&self) -> bool {
+        self.twins.were_sent()
+    }
+
     pub(super) fn compare(&mut self, frame: Frame<'_>, client: &Client) {
         let time = frame.message.snapshot.time;
         for state in &frame.message.snapshot.entities {

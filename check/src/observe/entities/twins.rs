@@ -4,6 +4,9 @@
 //! time wrong. But the first does it to missiles only. So once a missile is drawn out of place,
 //! each gets a *twin* in the snapshot: an invisible mover with the same trajectory. The twin shows
 //! what cgame's formula alone gives, and that must be the server's position.
+//!
+//! A cgame may take a twin for something that the player can bump into. So twins come only in
+//! every other snapshot, and the prediction from such a snapshot is not compared.
 
 use qvmkit_syscalls::abi::{EntityNumber, EntityState, MAX_SNAPSHOT_ENTITIES};
 use qvmkit_syscalls::{Client, Message};
@@ -18,6 +21,7 @@ const STOCK_MISSILE_TYPE: i32 = 3;
 #[derive(Default)]
 pub(super) struct Twins {
     enabled: bool,
+    forbidden: bool,
     /// The `eType` of this mod's movers.
     mover_type: Option<i32>,
     /// Each missile of the last snapshot, and its twin.
@@ -26,19 +30,29 @@ pub(super) struct Twins {
 
 impl Twins {
     pub(super) fn enable(&mut self) {
-        self.enabled = true;
+        self.enabled = !self.forbidden;
+    }
+
+    pub(super) fn forbid(&mut self) {
+        self.forbidden = true;
+    }
+
+    /// Whether the last message had any.
+    pub(super) fn were_sent(&self) -> bool {
+        !self.pairs.is_empty()
     }
 
     /// The frame's message, with twins in the highest slots.
     pub(super) fn add_to(&mut self, frame: Frame<'_>) -> Message {
         let mut message = frame.message.clone();
+        let is_due = self.enabled && !self.were_sent();
         self.pairs.clear();
         let moving = || frame.message.snapshot.entities.iter().filter(|state| state.pos.kind != 0);
         let class = |state: &EntityState| frame.server.entity(state.number).map(|e| Class::of(&e));
         if self.mover_type.is_none() {
             self.mover_type = moving().find(|s| class(s) == Some(Class::Mover)).map(|s| s.kind);
         }
-        if !self.enabled {
+        if !is_due {
             return message;
         }
         let entities = &mut message.snapshot.entities;

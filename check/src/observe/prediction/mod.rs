@@ -114,13 +114,15 @@ impl Prediction {
         }
     }
 
-    pub(super) fn drawn(&mut self, frame: Frame<'_>, client: &Client) {
+    pub(super) fn frame_run(&mut self, server: &Server) {
         // What the frame did to the player is in the snapshot, so only older windows miss it.
-        if let Some(now) = frame.server.player(self.player) {
+        if let Some(now) = server.player(self.player) {
             self.catch_up(&now);
         }
-        self.surroundings.survey(frame.server, self.player);
+        self.surroundings.survey(server, self.player);
+    }
 
+    pub(super) fn drawn(&mut self, frame: Frame<'_>, client: &Client) {
         let base = &frame.message.snapshot.player;
         let Some(newest) = self.given.back().filter(|newest| newest.time > base.command_time)
         else {

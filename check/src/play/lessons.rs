@@ -1,0 +1,91 @@
+//! Stops that are the check's own doing, and how to avoid them at the next attempt.
+
+use qvmkit_syscalls::{Setup, Side};
+
+use super::{Halt, Played};
+
+/// A mod may name a new cvar each time that it is started.
+const MOST_GUESSES: usize = 4;
+
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Lessons {
+    /// The cvars that the game would not start without, and the values to try.
+    pub(crate) cvars: Vec<(String, String)>,
+    /// Cheats that stop the game, as the stock `give` does to a player who leans on a wall.
+    pub(crate) cheats: Vec<String>,
+    /// Weapons that stop a module when forced on the player. The mod may not have them at all.
+    pub(super) weapons: Vec<u8>,
+    /// Whether cgame stopped on a snapshot to which entities had been added.
+    pub(super) no_twins: bool,
+}
+
+impl Lessons {
+    /// The lessons of a match with one more, if its end has one to teach.
+    pub(super) fn learnt_from(played: &Played, setup: &Setup) -> Option<Self> {
+        let mut lessons = played.lessons.clone();
+        if let Some((name, value)) = played.wanted_cvar() {
+            let is_tried = lessons.cvars.iter().any(|(tried, _)| *tried == name);
+            if setup.cvar(&name).is_none() && !is_tried && lessons.cvars.len() < MOST_GUESSES {
+                lessons.cvars.push((name, value));
+            }
+        } else if let (Some(Halt::Stopped(stop)), Some(observer)) = (&played.halt, &played.observer)
+        {
+            let is_new_cheat =
+                |text: &&String| text.starts_with("give ") && !lessons.cheats.contains(text);
+            let is_unfired = |&weapon: &u8| !observer.missiles.has_flown(weapon);
+            if let Some(cheat) =
+                stop.command.as_ref().filter(is_new_cheat).filter(|_| stop.own_words().is_some())
+            {
+                lessons.cheats.push(cheat.clone());
+            } else if let Some(weapon) = played.armoury.last_forced().filter(is_unfired) {
+                lessons.weapons.push(weapon);
+            } else if stop.side == Side::Cgame && stop.novelty.is_none() {
+                lessons.no_twins |= observer.entities.sent_twins();
+            }
+        }
+        (lessons != played.lessons).then_some(lessons)
+    }
+}
+
+impl Played {
+    /// The cvar that the game named as it refused to start, and a value for it.
+    pub(crate) fn wanted_cvar(&self) -> Option<(String, String)> {
+        match self.halt.as_ref()? {
+            Halt::Refused(reason) => cvar_named_in(reason),
+            Halt::Stopped(stop) if stop.side == Side::Game && self.observer.is_none() => {
+                cvar_named_in(stop.own_words()?)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Reads "g_foo must be 2" as `g_foo` and 2. With no number after the name, the guess is 1.
+fn cvar_named_in(message: &str) -> Option<(String, String)> {
+    /// Tells a cvar from a class name such as `info_player_start`.
+    const LONGEST_PREFIX: usize = 3;
+    let is_cvar = |word: &&str| {
+        let prefix = word.split_once('_').map(|(prefix, _)| prefix);
+        prefix.is_some_and(|prefix| {
+            prefix.len() <= LONGEST_PREFIX && prefix.starts_with(char::is_lowercase)
+        })
+    };
+    let mut words = message.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let name = words.find(is_cvar)?;
+    let value = words.find(|word| word.parse::<u32>().is_ok_and(|number| number > 0));
+    Some((name.to_owned(), value.unwrap_or("1").to_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_gives_away_its_cvar() {
+        let named = |message| cvar_named_in(message).map(|(name, value)| format!("{name}={value}"));
+        assert_eq!(named("G_InitGame: set g_mode to 3.").as_deref(), Some("g_mode=3"));
+        assert_eq!(named("'sv_accept' is 0").as_deref(), Some("sv_accept=1"));
+        assert_eq!(named("G_Alloc: failed on 12 bytes"), None);
+        assert_eq!(named("no info_player_start"), None);
+    }
+}
