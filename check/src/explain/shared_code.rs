@@ -205,16 +205,25 @@ fn is_same_object<'a>(sides: [Side<'a>; 2], operands: [i32; 2]) -> bool {
     let both = |test: fn(Side<'a>, u32) -> bool| (0..2).all(|i| test(sides[i], operands[i] as u32));
     let [a, b] = [0, 1].map(|i| sides[i].variable(Address(operands[i] as u32)));
     if both(Side::is_string) {
-        sides[0].string(operands[0] as u32) == sides[1].string(operands[1] as u32)
-    } else if both(Side::is_zeroed) || both(Side::is_function) {
-        true
-    } else if a.zip(b).is_some_and(|(a, b)| a == b) {
-        true
-    } else {
-        // Data with no name, which a small number could pass for unless what lies there matches.
-        let [a, b] = [0, 1].map(|i| sides[i].initial_words(operands[i]));
-        a == b && a.is_some_and(|bytes| bytes.iter().any(|&byte| byte != 0))
+        return sides[0].string(operands[0] as u32) == sides[1].string(operands[1] as u32);
     }
+    both(Side::is_zeroed)
+        || both(Side::is_function)
+        || (a.is_some() && a == b)
+        || is_same_data(sides, operands)
+}
+
+/// The same for initialised data with no name, which a small number can pass for.
+fn is_same_data(sides: [Side<'_>; 2], operands: [i32; 2]) -> bool {
+    /// Offsets in structs, and most times and speeds, are below this.
+    const SMALL: i32 = 1024;
+    let [Some(a), Some(b)] = [0, 1].map(|i| sides[i].initial_words(operands[i])) else {
+        return false;
+    };
+    let are_large = operands.iter().all(|&operand| operand >= SMALL);
+    let has_names = sides.iter().all(|side| side.0.symbols().is_some());
+    // Without names, data that holds pointers cannot be told from other data.
+    (are_large && !has_names) || (a == b && (are_large || a.iter().any(|&byte| byte != 0)))
 }
 
 #[derive(Clone, Copy)]

@@ -127,10 +127,9 @@ pub(super) const NO_CHEATS: Change =
 
 pub(super) const REQUIRED_CVAR: Change = &[edit(
     "code/game/g_main.c",
-    "G_InitMemory",
+    "BG_InitMemory();",
     "if (trap_Cvar_VariableIntegerValue(\"g_rules\") != 2) G_Error(\"g_rules must be 2\"); @",
-)
-.after("G_RegisterCvars();")];
+)];
 
 pub(super) const SERVER_RULES: Change = &[
     edit("code/game/g_main.c", "\"320\"", "\"450\""),
