@@ -1,7 +1,8 @@
 //! Compile QVM bytecode to machine code with Cranelift.
 //!
-//! [`Jit`] is an [`Engine`], used as the interpreter of `qvmkit-vm` is. It compiles each function
-//! when that is first called, while idle cores work ahead on the functions that it may call.
+//! [`Jit`] is an [`Engine`], used as the interpreter of `qvmkit-vm` is. A small module is optimised
+//! whole when it is prepared. In a large one, each function is compiled quickly when it is first
+//! called, and again with care if it proves hot; idle cores do most of both.
 
 mod codegen;
 mod mir;
@@ -9,9 +10,9 @@ mod runtime;
 
 use qvmkit_vm::{CodeAddress, Engine, EngineError, Intrinsics, Module, Program};
 
-use crate::codegen::{Compiler, Entry};
+use crate::codegen::Compiler;
 use crate::mir::Mode;
-use crate::runtime::Runtime;
+use crate::runtime::{Policy, Runtime};
 
 /// The engine that compiles to machine code.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,7 +42,7 @@ impl Jit {
         Self { mode: Mode::Exact }
     }
 
-    /// What the function that starts at `entry` compiles to, as text for people.
+    /// What the function that starts at `entry` compiles to when it is hot, as text for people.
     pub fn listing(
         &self,
         module: &Module,
@@ -51,12 +52,13 @@ impl Jit {
     ) -> Result<String, EngineError> {
         let missing = || EngineError::new(format!("no function starts at instruction {entry}"));
         let id = module.function_id(entry).ok_or_else(missing)?;
-        Compiler::new(module, intrinsics, self.mode)?.listing(id, Entry::Direct, listing)
+        Compiler::new(module, intrinsics, self.mode)?.listing(id, listing)
     }
 }
 
 impl Engine for Jit {
     fn prepare(&self, module: &Module, intrinsics: &Intrinsics) -> Result<Program, EngineError> {
-        Ok(Program::new(module, Runtime::new(Compiler::new(module, intrinsics, self.mode)?)?))
+        let compiler = Compiler::new(module, intrinsics, self.mode)?;
+        Ok(Program::new(module, Runtime::new(compiler, Policy::default())?))
     }
 }

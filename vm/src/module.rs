@@ -237,6 +237,11 @@ impl Module {
         found.ok().map(|index| FunctionId(index as u32))
     }
 
+    /// Whether execution reaches `at` with nothing on the operand stack.
+    pub fn is_statement(&self, at: CodeAddress) -> bool {
+        self.depth_at(at) == Some(0)
+    }
+
     /// The analysed form of a function, made when it is first asked for.
     pub fn body(&self, id: FunctionId) -> &ir::Body {
         self.code.bodies[id.index()].get_or_init(|| ir::lift(self, self.functions()[id.index()]))

@@ -1,14 +1,14 @@
 //! What generated code, the stubs and the runtime agree on.
 //!
 //! Every guest function takes the host address of guest memory, the guest's stack pointer and the
-//! fuel, then its register arguments; it returns its result and the fuel that is left.
+//! fuel. It finds its arguments in guest memory, and returns its result and the fuel that is left.
+
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use bytemuck::{Pod, Zeroable};
 use cranelift_codegen::ir::types::{F32, I32, I64};
 use cranelift_codegen::ir::{self, AbiParam, Type};
 use cranelift_codegen::isa::CallConv;
-
-use crate::mir::Signature;
 
 /// The start of guest memory's scratch space, through which generated code talks to the runtime.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -27,15 +27,24 @@ pub(crate) struct Mailbox {
     pub(crate) operands: [u32; 3],
 }
 
+/// What generated code and the runtime share about one function.
+#[derive(Debug)]
+#[repr(C)]
+pub(crate) struct Slot {
+    /// Its best code so far, or [`Stub::Dispatch`].
+    pub(crate) code: AtomicUsize,
+    /// About how many instructions its quick code has run. Threads may lose each other's counts.
+    pub(crate) heat: AtomicU64,
+}
+
 /// What a stub asks of the runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Request {
     /// Operands: the stack pointer and a call's target. The reply is a trap's result, or the code
     /// of a function.
     Dispatch,
-    /// The reply is the code of the function that the waiting call names.
-    Link,
-    /// The fuel is overdrawn.
+    /// The fuel is overdrawn. Operand: the instruction at which other code could take over from
+    /// the waiting function, or 0. The reply is that code, or 0.
     Refuel,
     /// Operands: those of `memcpy`.
     Copy,
@@ -51,9 +60,8 @@ pub(crate) enum Request {
 }
 
 impl Request {
-    pub(crate) const ALL: [Self; 10] = [
+    pub(crate) const ALL: [Self; 9] = [
         Self::Dispatch,
-        Self::Link,
         Self::Refuel,
         Self::Copy,
         Self::Fill,
@@ -73,9 +81,7 @@ pub(crate) enum Stub {
     /// Called like a function, with a target as its argument. Serves a trap, or compiles the target
     /// and goes there.
     Dispatch,
-    /// Stands in for a function that has not been called yet.
-    Link,
-    /// `(base, fuel)`: leaves new fuel in the mailbox, and every register as it was.
+    /// `(base, fuel, instruction)`: leaves its answers in the mailbox, and every register as it was.
     Refuel,
     /// `(base, to, from, len)`.
     Copy,
@@ -86,25 +92,14 @@ pub(crate) enum Stub {
 }
 
 impl Stub {
-    pub(crate) const ALL: [Self; 7] = [
-        Self::Enter,
-        Self::Dispatch,
-        Self::Link,
-        Self::Refuel,
-        Self::Copy,
-        Self::Fill,
-        Self::Fault,
-    ];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Enter, Self::Dispatch, Self::Refuel, Self::Copy, Self::Fill, Self::Fault];
 
     pub(super) fn signature(self, host: CallConv) -> ir::Signature {
-        use crate::mir::{FLOAT_REGISTERS, INT_REGISTERS};
         match self {
             Self::Enter => signature(host, &[I64; 3], &[I32]),
-            Self::Dispatch => guest_signature([I32]),
-            Self::Link => {
-                guest_signature([I32; INT_REGISTERS].into_iter().chain([F32; FLOAT_REGISTERS]))
-            }
-            Self::Refuel => signature(CallConv::PreserveAll, &[I64; 2], &[]),
+            Self::Dispatch => signature(CallConv::Tail, &[I64, I64, I64, I32], &[I32, I64]),
+            Self::Refuel => signature(CallConv::PreserveAll, &[I64, I64, I32], &[]),
             Self::Copy | Self::Fill | Self::Fault => {
                 signature(CallConv::Tail, &[I64, I32, I32, I32], &[])
             }
@@ -117,15 +112,9 @@ pub(super) fn signature(convention: CallConv, params: &[Type], returns: &[Type])
     ir::Signature { params: convert(params), returns: convert(returns), call_conv: convention }
 }
 
-/// All arguments are in registers, so a callee may ignore the last ones, or take more than it was
-/// given. [`Stub::Link`] and computed calls rely on that.
-pub(super) fn guest_signature(arguments: impl IntoIterator<Item = Type>) -> ir::Signature {
-    let params: Vec<_> = [I64; 3].into_iter().chain(arguments).collect();
-    signature(CallConv::Tail, &params, &[I32, I64])
-}
-
-pub(super) fn direct_signature(signature: &Signature) -> ir::Signature {
-    guest_signature(signature.registers().map(|(_, float)| value_type(float)))
+/// A function can also be called as [`Stub::Dispatch`] is, since the extra argument is in a register.
+pub(super) fn function_signature() -> ir::Signature {
+    signature(CallConv::Tail, &[I64; 3], &[I32, I64])
 }
 
 pub(super) fn value_type(float: bool) -> Type {

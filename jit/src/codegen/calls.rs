@@ -1,24 +1,44 @@
 //! Calls of functions, traps and stubs.
 
-use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{self, FuncRef, Inst, InstBuilder, MemFlagsData, Value};
-use qvmkit_vm::backend::{Callee, Expr, FunctionId, Width};
+use std::mem::offset_of;
 
-use super::abi::{self, Stub};
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{
+    ExtFuncData, ExternalName, FuncRef, Inst, InstBuilder, MemFlagsData, Value,
+};
+use qvmkit_vm::backend::{Callee, Width};
+
+use super::Symbol;
+use super::abi::{self, Slot, Stub};
 use super::translator::Translator;
-use super::{Symbol, import};
-use crate::mir::{Call, Passing, Signature, argument_slot};
+use crate::mir::{Call, argument_slot};
 
 impl Translator<'_> {
     pub(super) fn call(&mut self, call: &Call) -> Value {
         let inst = match &call.callee {
-            Callee::Function(id) => self.call_function(*id, call),
-            Callee::Trap(number) => {
-                let mut arguments = self.arguments(call, &Signature::default());
-                arguments.push(self.constant(!number));
-                self.call_stub(Stub::Dispatch, &arguments)
+            Callee::Function(id) if (self.links.is_final)(*id) => {
+                let arguments = self.arguments(call);
+                let callee = self.import(Symbol::Function(*id));
+                self.b.ins().call(callee, &arguments)
             }
-            Callee::Computed(target) => self.call_computed(target, call),
+            Callee::Function(id) => {
+                let target = self.constant(self.module.functions()[id.index()].entry.0);
+                let slot = self.b.ins().iconst(I64, self.links.slot(*id) as i64);
+                self.call_through(slot, target, call)
+            }
+            Callee::Trap(number) => {
+                let [base, sp, fuel] = self.arguments(call);
+                let target = self.constant(!number);
+                self.call_stub(Stub::Dispatch, &[base, sp, fuel, target])
+            }
+            Callee::Computed(target) => {
+                let target = self.int(target);
+                let instructions = self.module.image().code.len() as u32;
+                let offset = self.look_up(self.links.slot_offsets, target, instructions);
+                let offset = self.b.ins().uextend(I64, offset);
+                let slot = self.b.ins().iadd_imm_u(offset, self.links.slots as i64);
+                self.call_through(slot, target, call)
+            }
         };
         let &[result, fuel] = self.b.inst_results(inst) else { unreachable!("see the signature") };
         self.b.def_var(self.fuel, fuel);
@@ -26,58 +46,48 @@ impl Translator<'_> {
         result
     }
 
-    fn call_function(&mut self, id: FunctionId, call: &Call) -> Inst {
-        let signature = self.optimiser.signature(id);
-        let arguments = self.arguments(call, signature);
-        let signature = abi::direct_signature(signature);
-        if self.linker.address(id).is_some() {
-            let callee = self.import(Symbol::Function(id), signature);
-            return self.b.ins().call(callee, &arguments);
-        }
-        self.tables.links.push((self.site, id));
-        let slot = self.b.ins().iconst(I64, self.linker.slot(id) as i64);
-        let code = self.b.ins().load(I64, MemFlagsData::trusted(), slot, 0);
-        let signature = self.b.import_signature(signature);
-        self.b.ins().call_indirect(signature, code, &arguments)
+    fn call_through(&mut self, slot: Value, target: Value, call: &Call) -> Inst {
+        let [base, sp, fuel] = self.arguments(call);
+        let code =
+            self.b.ins().load(I64, MemFlagsData::trusted(), slot, offset_of!(Slot, code) as i32);
+        let signature = *self.slot_signature.get_or_insert_with(|| {
+            self.b.import_signature(Stub::Dispatch.signature(self.isa.default_call_conv()))
+        });
+        self.b.ins().call_indirect(signature, code, &[base, sp, fuel, target])
     }
 
-    /// Anything but a compiled function's address leads to [`Stub::Dispatch`].
-    fn call_computed(&mut self, target: &Expr, call: &Call) -> Inst {
-        let target = self.int(target);
-        let mut arguments = self.arguments(call, &Signature::default());
-        arguments.push(target);
-        let instructions = self.optimiser.module.image().code.len() as u32;
-        let distance = self.look_up(self.linker.computed_entries(), target, instructions);
-        let distance = self.b.ins().sextend(I64, distance);
-        let code = self.b.ins().iadd_imm_u(distance, self.linker.stub(Stub::Dispatch) as i64);
-        let signature = self.b.import_signature(abi::guest_signature([I32]));
-        self.b.ins().call_indirect(signature, code, &arguments)
-    }
-
-    /// Stores the arguments that go through memory, and returns those that go in registers.
-    fn arguments(&mut self, call: &Call, signature: &Signature) -> Vec<Value> {
+    /// Stores the guest's arguments, and returns those that every function takes.
+    fn arguments(&mut self, call: &Call) -> [Value; 3] {
         for (index, argument) in call.args.iter().enumerate() {
-            if signature.passing(index) == Passing::Memory {
-                self.store(Width::Word, &argument_slot(call.frame, index), argument);
-            }
+            self.store(Width::Word, &argument_slot(call.frame, index), argument);
         }
         let sp = match call.frame {
             0 => self.sp,
             offset => self.b.ins().iadd_imm_s(self.sp, i64::from(offset)),
         };
-        let mut arguments = vec![self.base, sp, self.b.use_var(self.fuel)];
-        arguments.extend(
-            signature.registers().map(|(index, float)| self.typed(&call.argument(index), float)),
-        );
-        arguments
+        [self.base, sp, self.b.use_var(self.fuel)]
     }
 
     pub(super) fn call_stub(&mut self, stub: Stub, arguments: &[Value]) -> Inst {
-        let stub = self.import(Symbol::Stub(stub), stub.signature(self.isa.default_call_conv()));
+        let stub = self.import(Symbol::Stub(stub));
         self.b.ins().call(stub, arguments)
     }
 
-    fn import(&mut self, symbol: Symbol, signature: ir::Signature) -> FuncRef {
-        *self.imports.entry(symbol).or_insert_with(|| import(&mut self.b, symbol, signature))
+    /// Declares `symbol` as code that lies within reach of a relative call.
+    fn import(&mut self, symbol: Symbol) -> FuncRef {
+        *self.imports.entry(symbol).or_insert_with(|| {
+            let signature = self.b.import_signature(match symbol {
+                Symbol::Stub(stub) => stub.signature(self.isa.default_call_conv()),
+                Symbol::Function(_) => abi::function_signature(),
+            });
+            let name =
+                ExternalName::user(self.b.func.declare_imported_user_function(symbol.name()));
+            self.b.import_function(ExtFuncData {
+                name,
+                signature,
+                colocated: true,
+                patchable: false,
+            })
+        })
     }
 }

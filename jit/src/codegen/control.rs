@@ -5,9 +5,10 @@ use std::mem::offset_of;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder, JumpTableData, MemFlagsData, TrapCode, Value};
-use qvmkit_vm::backend::{Exit, Expr};
+use qvmkit_vm::backend::{BlockId, Exit, Expr};
 
-use super::abi::{Mailbox, Request, Stub};
+use super::Tier;
+use super::abi::{self, Mailbox, Request, Slot, Stub};
 use super::memory::read_mailbox;
 use super::translator::Translator;
 use crate::mir::Op;
@@ -43,7 +44,7 @@ impl Translator<'_> {
         // Numbers start at 1. The entry past the last case is 0, like those between cases.
         let beyond = last.0 - first.0 + 1;
         if self.tables.case_numbers.is_empty() {
-            self.tables.case_numbers = vec![0; beyond as usize + 1].into();
+            self.tables.case_numbers = vec![0; beyond as usize + 1];
             for (number, (case, _)) in (1..).zip(cases) {
                 self.tables.case_numbers[(case.0 - first.0) as usize] = number;
             }
@@ -100,8 +101,7 @@ impl Translator<'_> {
         let overflow = self.b.create_block();
         self.go_on_if(has_room, overflow);
         if self.function.statements().any(|statement| matches!(statement.op, Op::Call(_))) {
-            let limit =
-                read_mailbox(&mut self.b, self.layout, self.base, offset_of!(Mailbox, stack_limit));
+            let limit = self.mailbox(offset_of!(Mailbox, stack_limit));
             let host_sp = self.b.ins().get_stack_pointer(I64);
             let has_room = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, host_sp, limit);
             self.go_on_if(has_room, overflow);
@@ -111,19 +111,56 @@ impl Translator<'_> {
 
     pub(super) fn pay(&mut self, amount: u32) {
         let fuel = self.b.use_var(self.fuel);
+        let (refuel, solvent) = (self.b.create_block(), self.b.create_block());
+        let overdrawn = self.b.ins().icmp_imm_s(IntCC::SignedLessThan, fuel, 0);
+        self.b.ins().brif(overdrawn, refuel, &[], solvent, &[]);
+        self.start_cold(refuel);
+        self.refuel(fuel, solvent);
+
+        self.b.seal_block(solvent);
+        self.b.switch_to_block(solvent);
+        let fuel = self.b.use_var(self.fuel);
         let left = self.b.ins().iadd_imm_s(fuel, -i64::from(amount));
         self.b.def_var(self.fuel, left);
-        let (refuel, paid) = (self.b.create_block(), self.b.create_block());
-        let overdrawn = self.b.ins().icmp_imm_s(IntCC::SignedLessThan, left, 0);
-        self.b.ins().brif(overdrawn, refuel, &[], paid, &[]);
+        if self.is_quick_loop_head() {
+            self.count_heat(amount);
+        }
+    }
 
-        self.start_cold(refuel);
-        self.call_stub(Stub::Refuel, &[self.base, left]);
-        let fresh = read_mailbox(&mut self.b, self.layout, self.base, offset_of!(Mailbox, fuel));
-        self.b.def_var(self.fuel, fresh);
-        self.b.ins().jump(paid, &[]);
-        self.b.seal_block(paid);
-        self.b.switch_to_block(paid);
+    fn is_quick_loop_head(&self) -> bool {
+        self.tier == Tier::Quick && self.current != BlockId(0)
+    }
+
+    /// Gets more fuel and goes on to `next`, unless better code is ready to take over the loop.
+    fn refuel(&mut self, overdrawn: Value, next: ir::Block) {
+        let head = self.function.sites[self.site.0 as usize].at;
+        let can_hand_over = self.is_quick_loop_head() && self.module.is_statement(head);
+        let head = self.constant(if can_hand_over { head.0 } else { 0 });
+        self.call_stub(Stub::Refuel, &[self.base, overdrawn, head]);
+        let fuel = self.mailbox(offset_of!(Mailbox, fuel));
+        self.b.def_var(self.fuel, fuel);
+        if !can_hand_over {
+            self.b.ins().jump(next, &[]);
+            return;
+        }
+        let (code, hand_over) = (self.mailbox(offset_of!(Mailbox, reply)), self.b.create_block());
+        self.b.ins().brif(code, hand_over, &[], next, &[]);
+        self.start_cold(hand_over);
+        let sp = self.b.ins().iadd_imm_u(self.sp, i64::from(self.function.frame));
+        let signature = self.b.import_signature(abi::function_signature());
+        self.b.ins().return_call_indirect(signature, code, &[self.base, sp, fuel]);
+    }
+
+    pub(super) fn count_heat(&mut self, instructions: u32) {
+        let slot = self.b.ins().iconst(I64, self.links.slot(self.function.id) as i64);
+        let (flags, field) = (MemFlagsData::trusted(), offset_of!(Slot, heat) as i32);
+        let heat = self.b.ins().load(I64, flags, slot, field);
+        let heat = self.b.ins().iadd_imm_u(heat, i64::from(instructions));
+        self.b.ins().store(flags, heat, slot, field);
+    }
+
+    fn mailbox(&mut self, field: usize) -> Value {
+        read_mailbox(&mut self.b, self.layout, self.base, field)
     }
 
     /// Faults unless `condition` is non-zero.

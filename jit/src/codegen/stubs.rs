@@ -25,8 +25,7 @@ pub(super) fn build(mut b: FunctionBuilder<'_>, stub: Stub, isa: &dyn TargetIsa,
     match (stub, &params[1..]) {
         (Stub::Enter, &[sp, code]) => builder.enter(sp, code),
         (Stub::Dispatch, &[sp, fuel, target]) => builder.dispatch(sp, fuel, target),
-        (Stub::Link, _) => builder.link(&params),
-        (Stub::Refuel, &[fuel]) => builder.refuel(fuel),
+        (Stub::Refuel, &[fuel, head]) => builder.refuel(fuel, head),
         (Stub::Copy, &[to, from, len]) => builder.bulk(Request::Copy, [to, from, len]),
         (Stub::Fill, &[to, byte, len]) => builder.bulk(Request::Fill, [to, byte, len]),
         (Stub::Fault, &[request, first, second]) => builder.fault(request, [first, second]),
@@ -46,7 +45,7 @@ struct StubBuilder<'a> {
 impl StubBuilder<'_> {
     fn enter(&mut self, sp: Value, code: Value) {
         let fuel = self.read(offset_of!(Mailbox, fuel));
-        let signature = self.b.import_signature(abi::guest_signature([]));
+        let signature = self.b.import_signature(abi::function_signature());
         let call = self.b.ins().call_indirect(signature, code, &[self.base, sp, fuel]);
         let &[result, fuel] = self.b.inst_results(call) else { unreachable!("see the signature") };
         self.write(offset_of!(Mailbox, fuel), fuel);
@@ -67,20 +66,13 @@ impl StubBuilder<'_> {
         let result = self.b.ins().ireduce(I32, reply);
         self.b.ins().return_(&[result, fuel]);
         self.b.switch_to_block(function);
-        let signature = self.b.import_signature(abi::guest_signature([]));
+        let signature = self.b.import_signature(abi::function_signature());
         self.b.ins().return_call_indirect(signature, reply, &[self.base, sp, fuel]);
     }
 
-    fn link(&mut self, arguments: &[Value]) {
-        self.ask(Request::Link, &[]);
-        let code = self.read(offset_of!(Mailbox, reply));
-        let signature = self.b.import_signature(Stub::Link.signature(self.host));
-        self.b.ins().return_call_indirect(signature, code, arguments);
-    }
-
-    fn refuel(&mut self, fuel: Value) {
+    fn refuel(&mut self, fuel: Value, head: Value) {
         self.write(offset_of!(Mailbox, fuel), fuel);
-        self.ask(Request::Refuel, &[]);
+        self.ask(Request::Refuel, &[head]);
         self.b.ins().return_(&[]);
     }
 

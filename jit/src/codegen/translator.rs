@@ -3,22 +3,24 @@
 use std::collections::HashMap;
 
 use cranelift_codegen::ir::types::{F32, I32, I64};
-use cranelift_codegen::ir::{self, FuncRef, InstBuilder, MemFlagsData, SourceLoc, Value};
+use cranelift_codegen::ir::{self, FuncRef, InstBuilder, MemFlagsData, SigRef, SourceLoc, Value};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, Variable};
-use qvmkit_vm::backend::{BlockId, Expr, Layout, Temp, Width};
+use qvmkit_vm::Module;
+use qvmkit_vm::backend::{BlockId, Exit, Expr, Layout, Temp, Width};
 
 use super::abi::{self, Stub, value_type};
 use super::memory::Remembered;
-use super::{Entry, Linker, Symbol, Tables};
-use crate::mir::{self, Function, Op, Optimiser, Passing, Signature, SiteId, Usage, argument_slot};
+use super::{Links, Symbol, Tables, Tier};
+use crate::mir::{self, Function, Op, SiteId, Usage, argument_slot};
 
 pub(super) struct Translator<'a> {
     pub(super) b: FunctionBuilder<'a>,
     pub(super) function: &'a Function,
-    pub(super) optimiser: &'a Optimiser,
+    pub(super) tier: Tier,
+    pub(super) module: &'a Module,
     pub(super) isa: &'a dyn TargetIsa,
-    pub(super) linker: &'a dyn Linker,
+    pub(super) links: &'a Links<'a>,
     pub(super) layout: Layout,
     /// The host address of guest address 0.
     pub(super) base: Value,
@@ -31,11 +33,12 @@ pub(super) struct Translator<'a> {
     pub(super) remembered: Remembered,
     pub(super) site: SiteId,
     pub(super) imports: HashMap<Symbol, FuncRef>,
+    pub(super) slot_signature: Option<SigRef>,
     pub(super) tables: Tables,
     /// The block, shared by a function's many switches, that goes to a case by its number.
     pub(super) dispatcher: Option<ir::Block>,
     temps: Vec<TempState>,
-    current: BlockId,
+    pub(super) current: BlockId,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -52,9 +55,10 @@ impl<'a> Translator<'a> {
     pub(super) fn new(
         mut b: FunctionBuilder<'a>,
         function: &'a Function,
-        optimiser: &'a Optimiser,
+        tier: Tier,
+        module: &'a Module,
         isa: &'a dyn TargetIsa,
-        linker: &'a dyn Linker,
+        links: &'a Links<'a>,
     ) -> Self {
         let blocks: Vec<_> = function.blocks.iter().map(|_| b.create_block()).collect();
         let temps = mir::usage(function).into_iter().map(|usage| {
@@ -72,10 +76,11 @@ impl<'a> Translator<'a> {
         Self {
             b,
             function,
-            optimiser,
+            tier,
+            module,
             isa,
-            linker,
-            layout: optimiser.module.layout(),
+            links,
+            layout: module.layout(),
             base,
             sp,
             frame: base,
@@ -84,6 +89,7 @@ impl<'a> Translator<'a> {
             remembered: Remembered::default(),
             site: SiteId(0),
             imports: HashMap::new(),
+            slot_signature: None,
             tables: Tables { sites: function.sites.clone(), ..Tables::default() },
             dispatcher: None,
             temps,
@@ -91,11 +97,8 @@ impl<'a> Translator<'a> {
         }
     }
 
-    pub(super) fn run(mut self, entry: Entry) -> Tables {
-        match entry {
-            Entry::Direct => self.prologue(self.optimiser.signature(self.function.id)),
-            Entry::Computed => self.prologue(&Signature::default()),
-        }
+    pub(super) fn run(mut self) -> Tables {
+        self.prologue();
         self.body();
         self.finish_dispatcher();
         self.b.seal_all_blocks();
@@ -103,26 +106,21 @@ impl<'a> Translator<'a> {
         self.tables
     }
 
-    fn prologue(&mut self, signature: &Signature) {
-        self.b.func.signature = abi::direct_signature(signature);
-        let params = self.function.params.as_deref().unwrap_or_default();
-        let in_registers: Vec<_> = (signature.registers())
-            .map(|(index, float)| {
-                (index, self.b.append_block_param(self.blocks[0], value_type(float)))
-            })
-            .collect();
+    fn prologue(&mut self) {
+        let function = self.function;
+        self.b.func.signature = abi::function_signature();
         self.enter_site(SiteId(0));
         self.check_stack();
-        self.sp = self.b.ins().iadd_imm_s(self.sp, -i64::from(self.function.frame));
+        self.sp = self.b.ins().iadd_imm_s(self.sp, -i64::from(function.frame));
         self.frame = self.b.ins().iadd(self.base, self.sp);
-        for (index, value) in in_registers {
-            self.define(params[index], value);
-        }
-        for (index, &param) in params.iter().enumerate() {
-            if signature.passing(index) == Passing::Memory {
-                let slot = argument_slot(self.function.frame as i32, index);
+        for (index, &param) in function.params.iter().flatten().enumerate() {
+            if self.temps[param.index()].usage.crosses_blocks {
+                let slot = argument_slot(function.frame as i32, index);
                 self.set(param, &Expr::Load(Width::Word, Box::new(slot)));
             }
+        }
+        if self.tier == Tier::Quick {
+            self.count_heat(self.module.functions()[function.id.index()].range().len() as u32);
         }
     }
 
@@ -149,9 +147,7 @@ impl<'a> Translator<'a> {
             }
             self.enter_site(block.exit_site);
             self.exit(&block.exit);
-            if self.dispatcher.is_some()
-                && matches!(block.exit, qvmkit_vm::backend::Exit::Switch(_))
-            {
+            if self.dispatcher.is_some() && matches!(block.exit, Exit::Switch(_)) {
                 continue;
             }
             for next in function.successors(id).map(BlockId::index) {

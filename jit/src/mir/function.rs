@@ -17,6 +17,8 @@ pub(crate) struct Function {
     pub(crate) reach: u32,
     /// The locals, unless a pointer could reach them whatever is inlined.
     pub(crate) private_locals: Option<Range<i32>>,
+    /// Whether the locals already have values when it starts.
+    pub(crate) is_resumed: bool,
     /// The temp that receives each parameter. `None` if they all stay in memory.
     pub(crate) params: Option<Vec<Temp>>,
     pub(crate) temps: u32,
@@ -180,6 +182,14 @@ impl Op {
 }
 
 impl Function {
+    /// Makes it start at `block`. The code before stays, since what it let escape still has.
+    pub(super) fn resume_at(&mut self, block: BlockId) {
+        let start = Block { statements: Vec::new(), exit: Exit::Jump(block), exit_site: SiteId(0) };
+        let entry = std::mem::replace(&mut self.blocks[0], start);
+        self.blocks.push(entry);
+        self.is_resumed = true;
+    }
+
     pub(crate) fn new_temp(&mut self) -> Temp {
         self.temps += 1;
         Temp(self.temps - 1)

@@ -4,70 +4,78 @@
 //! the stack is checked for all the inlined frames on entry to the outermost, so an overflow can be
 //! reported a call or two early.
 
-use qvmkit_vm::backend::{BlockId, Callee, Exit, Expr, Temp, Width};
+use std::cmp::Reverse;
 
-use super::{Block, Call, Function, Op, Optimiser, Site, SiteId, Statement, argument_slot};
+use qvmkit_vm::backend::{BlockId, Callee, Exit, Expr, FunctionId, Temp, Width};
 
-/// A callee of this [size](Function::size) is hardly more code than a call of it.
-const TINY: usize = 24;
-/// The largest callee that is inlined into a loop.
+use super::{
+    Block, Call, Function, INLINE_DEPTH, IsWarm, Op, Optimiser, Site, SiteId, Statement,
+    argument_slot,
+};
+
+/// The [size](Function::size) of the largest callee that is inlined.
 const WORTHWHILE: usize = 200;
-/// How much a function may grow.
-const GROWTH: usize = 1500;
+/// How much the outermost function may grow.
+const GROWTH: usize = 1000;
 /// Larger frames are left to check the stack for themselves.
 const MAX_FRAME: u32 = 1024;
+/// Loops nested deeper than this are not told apart.
+const MAX_NESTING: usize = 8;
 
-/// `caller` with calls inlined up to `depth` deep; `None` if no call is worth it.
-pub(super) fn inline(optimiser: &Optimiser, caller: &Function, depth: usize) -> Option<Function> {
-    // Only the outermost function is compiled for its own sake; the rest are bound for a loop.
-    let outermost = depth == super::INLINE_DEPTH;
-    let in_loop = blocks_in_loops(caller);
-    let mut budget = if outermost { GROWTH } else { WORTHWHILE.saturating_sub(caller.size()) };
+/// Inlines calls up to `depth` deep. Returns whether any was worth it.
+pub(super) fn inline(
+    optimiser: &Optimiser,
+    caller: &mut Function,
+    depth: usize,
+    is_warm: IsWarm<'_>,
+) -> bool {
+    let is_outermost = depth == INLINE_DEPTH;
+    let mut budget = if is_outermost { GROWTH } else { WORTHWHILE.saturating_sub(caller.size()) };
     let mut chosen = Vec::new();
-    for (index, block) in caller.blocks.iter().enumerate() {
-        for (position, statement) in block.statements.iter().enumerate() {
-            let Op::Call(Call { callee: Callee::Function(id), .. }) = statement.op else {
-                continue;
-            };
-            let hot = in_loop[index] || !outermost;
-            let limit = budget.min(if hot { WORTHWHILE } else { TINY });
-            let fits = |callee: &Function| {
-                let switches = |block: &Block| matches!(block.exit, Exit::Switch(_));
-                callee.frame <= MAX_FRAME
-                    && callee.blocks.len() <= limit
-                    && callee.size() <= limit
-                    && !callee.blocks.iter().any(switches)
-            };
-            if id == caller.id || !fits(optimiser.inlinable(id, 0)) {
-                continue;
-            }
-            let deepest = if hot { depth - 1 } else { 0 };
-            let forms = (0..=deepest).rev().map(|depth| optimiser.inlinable(id, depth));
-            if let Some(callee) = forms.into_iter().find(|callee| fits(callee)) {
-                budget -= callee.size();
-                chosen.push((BlockId(index as u32), position, callee));
-            }
+    for (block, position, id) in calls(caller).into_iter().filter(|&(.., id)| is_warm(id)) {
+        let fits = |callee: &&Function| {
+            let switches = |block: &Block| matches!(block.exit, Exit::Switch(_));
+            callee.frame <= MAX_FRAME
+                && callee.size() <= budget.min(WORTHWHILE)
+                && !callee.blocks.iter().any(switches)
+        };
+        // Saves optimising a callee only to find it too large.
+        let is_short = optimiser.module.functions()[id.index()].range().len() <= 4 * WORTHWHILE;
+        let forms = (0..depth).map(|depth| optimiser.inlinable(id, depth));
+        if is_short && let Some(callee) = forms.take_while(fits).last() {
+            budget -= callee.size();
+            chosen.push((block, position, callee));
         }
     }
-    let mut function = (!chosen.is_empty()).then(|| caller.clone())?;
     // Backward, since each splits its block.
-    for &(block, position, callee) in chosen.iter().rev() {
-        splice(&mut function, block, position, callee);
+    chosen.sort_by_key(|&(block, position, _)| Reverse((block, position)));
+    for &(block, position, callee) in &chosen {
+        splice(caller, block, position, callee);
     }
-    Some(function)
+    !chosen.is_empty()
 }
 
-/// The blocks that a backward jump goes over. They are still in the order of the bytecode.
-fn blocks_in_loops(function: &Function) -> Vec<bool> {
-    let mut in_loop = vec![false; function.blocks.len()];
-    let mut head = usize::MAX;
+/// The direct calls of other functions, those in the most loops first.
+fn calls(function: &Function) -> Vec<(BlockId, usize, FunctionId)> {
+    // The blocks are still in the order of the bytecode, so a loop ends with a backward jump.
+    let mut heads = Vec::new();
+    let mut calls = Vec::new();
     for (index, block) in function.blocks.iter().enumerate().rev() {
         if let Exit::Jump(target) | Exit::Branch { then: target, .. } = block.exit {
-            head = head.min(target.index());
+            heads.push(target.index());
         }
-        in_loop[index] = head <= index;
+        heads.retain(|&head| head <= index);
+        heads.truncate(MAX_NESTING);
+        for (position, statement) in block.statements.iter().enumerate() {
+            if let Op::Call(Call { callee: Callee::Function(id), .. }) = statement.op
+                && id != function.id
+            {
+                calls.push((Reverse(heads.len()), BlockId(index as u32), position, id));
+            }
+        }
     }
-    in_loop
+    calls.sort_unstable();
+    calls.into_iter().map(|(_, block, position, id)| (block, position, id)).collect()
 }
 
 fn splice(function: &mut Function, block: BlockId, position: usize, callee: &Function) {

@@ -4,13 +4,16 @@
 //! argument. That is sound if [`has_plain_calls`]: the function itself never looks at those slots,
 //! and in C a callee's writes to its parameters are invisible to the caller.
 
-use qvmkit_vm::backend::{self as vm, Body, Callee, Effect, Exit, Expr, FunctionId, Temp, Width};
+use qvmkit_vm::backend::{
+    self as vm, BlockId, Body, Callee, Effect, Exit, Expr, FunctionId, Temp, Width,
+};
 use qvmkit_vm::{CodeAddress, Intrinsic, Intrinsics};
 
 use super::{Block, Call, Function, Op, Site, SiteId, Statement};
 
-/// Whether the outgoing slots are only ever written, a whole word at a time.
-pub(super) fn has_plain_calls(body: &Body) -> bool {
+/// Whether the outgoing slots are only ever written, a whole word at a time, and none has been
+/// when the function takes over at `resume`.
+pub(super) fn has_plain_calls(body: &Body, resume: Option<BlockId>) -> bool {
     // Under an operator, an offset may be an array's, shifted by part of its index.
     fn is_plain(expr: &Expr, locals: u32) -> bool {
         match expr {
@@ -38,6 +41,7 @@ pub(super) fn has_plain_calls(body: &Body) -> bool {
         Exit::Jump(_) | Exit::Undefined => true,
     };
     body.locals <= body.frame.max(8)
+        && resume.is_none_or(|block| waiting_arguments(body)[block.index()] == 0)
         && (body.blocks.iter())
             .all(|block| block.statements.iter().all(plain_statement) && plain_exit(&block.exit))
 }
@@ -90,6 +94,7 @@ pub(super) fn lower(
         frame: body.frame,
         reach: 0,
         private_locals: None,
+        is_resumed: false,
         params: None,
         // After the VM's temps comes one for each outgoing slot.
         temps: body.temps + body.locals / 4,

@@ -15,19 +15,16 @@ mod inline;
 mod lower;
 mod promote;
 mod propagate;
-mod signature;
 mod usage;
 
-use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use qvmkit_vm::backend::FunctionId;
+use qvmkit_vm::backend::{BlockId, FunctionId};
 use qvmkit_vm::{Intrinsics, Module};
 
 pub(crate) use self::function::{
     Block, Call, Function, Op, Site, SiteId, Statement, argument_slot,
 };
-pub(crate) use self::signature::{FLOAT_REGISTERS, INT_REGISTERS, Passing, Signature};
 pub(crate) use self::usage::{Usage, usage};
 
 /// How far the code may depart from what the interpreter does.
@@ -43,66 +40,77 @@ pub(crate) enum Mode {
 /// How many calls deep inlining goes.
 const INLINE_DEPTH: usize = 3;
 
-/// Makes each function's middle forms when they are first needed, and keeps the reusable ones.
+/// Tells whether a function runs often.
+pub(crate) type IsWarm<'a> = &'a (dyn Fn(FunctionId) -> bool + Sync);
+
+/// Makes each function's middle forms, and keeps those that can be inlined.
 pub(crate) struct Optimiser {
     pub(crate) module: Module,
     pub(crate) intrinsics: Intrinsics,
     mode: Mode,
-    forms: Box<[Forms]>,
-}
-
-#[derive(Default)]
-struct Forms {
-    signature: OnceLock<Signature>,
     /// Form `n` has calls inlined `n` deep, and is made from the forms below `n` alone.
-    inlinable: [OnceLock<Function>; INLINE_DEPTH],
+    inlinable: Box<[[OnceLock<Box<Function>>; INLINE_DEPTH]]>,
 }
 
 impl Optimiser {
     pub(crate) fn new(module: &Module, intrinsics: &Intrinsics, mode: Mode) -> Self {
-        let forms = module.functions().iter().map(|_| Forms::default()).collect();
-        Self { module: module.clone(), intrinsics: intrinsics.clone(), mode, forms }
+        let inlinable = module.functions().iter().map(|_| Default::default()).collect();
+        Self { module: module.clone(), intrinsics: intrinsics.clone(), mode, inlinable }
     }
 
-    /// How a direct call passes the function's parameters.
-    pub(crate) fn signature(&self, id: FunctionId) -> &Signature {
-        self.forms[id.index()].signature.get_or_init(|| Signature::of(self.inlinable(id, 0)))
+    /// The function as it is, with all its state in guest memory.
+    pub(crate) fn plain(&self, id: FunctionId) -> Function {
+        lower::lower(id, self.module.body(id), &self.intrinsics, false)
     }
 
-    /// The form to generate code from.
-    pub(crate) fn optimised(&self, id: FunctionId) -> Cow<'_, Function> {
-        match self.mode {
-            Mode::Fast => self.with_inlining(id, INLINE_DEPTH),
-            Mode::Exact => Cow::Borrowed(self.inlinable(id, 0)),
-        }
-    }
-
-    fn inlinable(&self, id: FunctionId, depth: usize) -> &Function {
-        self.forms[id.index()].inlinable[depth].get_or_init(|| match depth {
-            0 => self.without_inlining(id),
-            _ => self.with_inlining(id, depth).into_owned(),
-        })
-    }
-
-    fn without_inlining(&self, id: FunctionId) -> Function {
-        let body = self.module.body(id);
-        let rewrite = self.mode == Mode::Fast && lower::has_plain_calls(body);
-        let mut function = lower::lower(id, body, &self.intrinsics, rewrite);
-        if rewrite {
-            promote::whole_frame(&mut function, body.locals);
-            propagate::propagate(&mut function, &self.module);
-            promote::locals(&mut function);
+    /// The function rewritten for speed. With `resume`, it takes over from the [plain](Self::plain)
+    /// form at the start of that block.
+    pub(crate) fn optimised(
+        &self,
+        id: FunctionId,
+        resume: Option<BlockId>,
+        is_warm: IsWarm<'_>,
+    ) -> Function {
+        let mut function = self.without_inlining(id, resume);
+        if self.mode == Mode::Fast {
+            self.inline_into(&mut function, INLINE_DEPTH, is_warm);
         }
         function
     }
 
-    fn with_inlining(&self, id: FunctionId, depth: usize) -> Cow<'_, Function> {
-        let plain = self.inlinable(id, 0);
-        let Some(mut function) = inline::inline(self, plain, depth) else {
-            return Cow::Borrowed(plain);
-        };
-        propagate::propagate(&mut function, &self.module);
-        promote::locals(&mut function);
-        Cow::Owned(function)
+    fn inlinable(&self, id: FunctionId, depth: usize) -> &Function {
+        self.inlinable[id.index()][depth].get_or_init(|| {
+            if depth == 0 {
+                return Box::new(self.without_inlining(id, None));
+            }
+            let mut function = self.inlinable(id, 0).clone();
+            self.inline_into(&mut function, depth, &|_| true);
+            Box::new(function)
+        })
+    }
+
+    fn without_inlining(&self, id: FunctionId, resume: Option<BlockId>) -> Function {
+        let body = self.module.body(id);
+        let rewrite = self.mode == Mode::Fast && lower::has_plain_calls(body, resume);
+        let mut function = lower::lower(id, body, &self.intrinsics, rewrite);
+        if let Some(block) = resume {
+            function.resume_at(block);
+        }
+        if rewrite {
+            promote::whole_frame(&mut function, body.locals);
+            self.tidy(&mut function);
+        }
+        function
+    }
+
+    fn inline_into(&self, function: &mut Function, depth: usize, is_warm: IsWarm<'_>) {
+        if inline::inline(self, function, depth, is_warm) {
+            self.tidy(function);
+        }
+    }
+
+    fn tidy(&self, function: &mut Function) {
+        propagate::propagate(function, &self.module);
+        promote::locals(function);
     }
 }

@@ -41,7 +41,7 @@ pub(super) fn whole_frame(function: &mut Function, first_local: u32) {
     {
         let words = used().map(|(_, slot)| (slot.end - first_param + 3) / 4).max().unwrap_or(0);
         receive_params(function, words as usize);
-        promote(function, &Survey::of(function), params);
+        promote(function, &Survey::of(function), params, false);
     }
     self::locals(function);
 }
@@ -51,7 +51,7 @@ pub(super) fn locals(function: &mut Function) {
     let Some(locals) = function.private_locals.clone() else { return };
     let survey = Survey::of(function);
     if !survey.escapes().any(|offset| touches(&locals, offset)) {
-        promote(function, &survey, locals);
+        promote(function, &survey, locals, function.is_resumed);
         function.private_locals = None;
     }
 }
@@ -179,7 +179,8 @@ fn words(address: &Expr, len: u32) -> impl Iterator<Item = Expr> {
     (0..len).step_by(4).map(|offset| address.clone().plus(offset))
 }
 
-fn promote(function: &mut Function, survey: &Survey, group: Range<i32>) {
+/// With `preload`, each temp starts with the value that its slot holds.
+fn promote(function: &mut Function, survey: &Survey, group: Range<i32>, preload: bool) {
     let slots = survey.promotable(&group).into_iter().take(MAX_WORK / function.blocks.len());
     let temps = slots.map(|offset| (offset, function.new_temp())).collect();
     let mut blocks = std::mem::take(&mut function.blocks);
@@ -188,6 +189,13 @@ fn promote(function: &mut Function, survey: &Survey, group: Range<i32>) {
         block.statements.drain(..).for_each(|statement| rewriter.statement(statement));
         block.statements.append(&mut rewriter.statements);
         block.operands_mut(|operand| rewriter.value(operand));
+    }
+    if preload {
+        let loads = rewriter.temps.into_iter().map(|(offset, temp)| {
+            let value = Expr::Load(Width::Word, Box::new(Expr::Local(offset)));
+            Statement { site: SiteId(0), op: Op::Set { temp, value } }
+        });
+        blocks[0].statements.splice(..0, loads);
     }
     function.blocks = blocks;
 }

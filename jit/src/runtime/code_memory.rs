@@ -1,11 +1,13 @@
 //! Executable memory. All of a module's code lies in one region, so calls can be relative.
 
+use std::collections::BTreeMap;
+
 use cranelift_codegen::binemit::Reloc;
 use memmap2::{Mmap, MmapOptions};
-use qvmkit_vm::EngineError;
+use qvmkit_vm::{CodeAddress, EngineError};
 use region::Protection;
 
-use crate::codegen::{MachineCode, Relocation, Symbol};
+use crate::codegen::{MachineCode, Relocation, Symbol, Tables};
 
 /// A function starts on a cache line.
 const ALIGNMENT: usize = 64;
@@ -15,38 +17,62 @@ const MAX_SIZE: usize = if cfg!(target_arch = "aarch64") { 128 << 20 } else { 1 
 pub(super) struct CodeMemory {
     region: Mmap,
     used: usize,
+    /// By the address at which each piece of code starts.
+    tables: BTreeMap<usize, Tables>,
 }
 
 impl CodeMemory {
     /// Reserves address space. Pages cost nothing until they are used.
     pub(super) fn new(size: usize) -> Result<Self, EngineError> {
         let region = MmapOptions::new().len(size.min(MAX_SIZE)).map_anon();
-        Ok(Self { region: region.and_then(|map| map.make_exec()).map_err(failed)?, used: 0 })
+        let region = region.and_then(|map| map.make_exec()).map_err(failed)?;
+        Ok(Self { region, used: 0, tables: BTreeMap::new() })
     }
 
-    /// Links `code`, and returns the address at which it can now run.
+    /// Links pieces of code, and returns the addresses at which they can now run. `resolve` is given
+    /// those addresses too, so that the pieces can call each other.
     pub(super) fn add(
         &mut self,
-        code: &mut MachineCode,
-        resolve: impl Fn(Symbol) -> usize,
-    ) -> Result<usize, EngineError> {
-        let len = code.bytes.len();
+        pieces: Vec<MachineCode>,
+        resolve: impl Fn(Symbol, &[usize]) -> usize,
+    ) -> Result<Vec<usize>, EngineError> {
+        let room = |piece: &MachineCode| piece.bytes.len().next_multiple_of(ALIGNMENT);
+        let len = pieces.iter().map(room).sum();
         // Another thread may be running the code that shares the first page, which must therefore
         // stay executable. Where the system forbids that, start on a new page.
         let start = self
             .open(ALIGNMENT, len, Protection::READ_WRITE_EXECUTE)
             .or_else(|_| self.open(region::page::size(), len, Protection::READ_WRITE))?;
-        for relocation in &code.relocations {
-            relocate(&mut code.bytes, relocation, start.addr(), resolve(relocation.target))?;
+        let addresses = pieces.iter().scan(start.expose_provenance(), |next, piece| {
+            Some(std::mem::replace(next, *next + room(piece)))
+        });
+        let addresses: Vec<_> = addresses.collect();
+        for (mut piece, &address) in pieces.into_iter().zip(&addresses) {
+            for relocation in &piece.relocations {
+                relocate(
+                    &mut piece.bytes,
+                    relocation,
+                    address,
+                    resolve(relocation.target, &addresses),
+                );
+            }
+            // SAFETY: the range lies in the region, is writable, and holds no code yet.
+            unsafe { start.with_addr(address).copy_from(piece.bytes.as_ptr(), piece.bytes.len()) };
+            self.tables.insert(address, piece.tables);
         }
-        // SAFETY: the range lies in the region, is writable, and holds no code yet.
+        self.used = start.addr() + len - self.region.as_ptr().addr();
+        // SAFETY: the range lies in the region, and nothing writes to it any more.
         unsafe {
-            start.copy_from_nonoverlapping(code.bytes.as_ptr(), len);
             region::protect(start, len, Protection::READ_EXECUTE).map_err(failed)?;
             clear_cache::clear_cache(start, start.add(len));
         }
-        self.used = start.addr() + len - self.region.as_ptr().addr();
-        Ok(start.expose_provenance())
+        Ok(addresses)
+    }
+
+    /// The guest frames that wait for a return address, innermost first.
+    pub(super) fn frames(&self, address: usize) -> impl Iterator<Item = CodeAddress> {
+        let (start, tables) = self.tables.range(..address).next_back().expect("code made the call");
+        tables.frames((address - start) as u32)
     }
 
     fn open(
@@ -67,19 +93,12 @@ fn failed(cause: impl std::fmt::Display) -> EngineError {
     EngineError::new(format!("the JIT cannot get executable memory ({cause}); use the interpreter"))
 }
 
-fn relocate(
-    code: &mut [u8],
-    relocation: &Relocation,
-    start: usize,
-    target: usize,
-) -> Result<(), EngineError> {
-    let (place, target) = ((start + relocation.offset) as i64, target as i64 + relocation.addend);
+fn relocate(code: &mut [u8], relocation: &Relocation, start: usize, target: usize) {
+    let distance = target as i64 + relocation.addend - (start + relocation.offset) as i64;
     let field = code[relocation.offset..].first_chunk_mut().expect("a relocation lies in its code");
-    let old = u32::from_le_bytes(*field);
     *field = u32::to_le_bytes(match relocation.kind {
-        Reloc::X86CallPCRel4 | Reloc::X86PCRel4 => (target - place) as u32,
-        Reloc::Arm64Call => old | ((target - place) >> 2) as u32 & 0x03ff_ffff,
-        other => return Err(EngineError::new(format!("Cranelift asked for a {other} relocation"))),
+        Reloc::X86CallPCRel4 => distance as u32,
+        Reloc::Arm64Call => u32::from_le_bytes(*field) | (distance >> 2) as u32 & 0x03ff_ffff,
+        other => unreachable!("only calls are relocated, not {other}"),
     });
-    Ok(())
 }

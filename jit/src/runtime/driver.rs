@@ -3,28 +3,28 @@
 use std::mem::offset_of;
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr;
-use std::sync::Arc;
 
 use corosensei::stack::{DefaultStack, Stack};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use qvmkit_vm::backend::{Activation, FunctionId};
 use qvmkit_vm::{Address, CodeAddress, Fault, FaultKind};
 
-use super::library::{Code, Library};
-use super::stack;
+use super::library::Library;
+use super::tiering::Tiering;
+use super::{Runtime, stack};
 use crate::codegen::abi::{Mailbox, Request, Stub};
-use crate::codegen::{Entry, Linker};
 
-pub(super) fn run(library: &Arc<Library>, activation: &mut Activation<'_>) -> Result<i32, Fault> {
-    let code = library.reach(FunctionId(0), Entry::Computed).map_err(FaultKind::Engine)?;
-    let room = activation.sp() - activation.layout().stack_floor;
-    let stack = stack::take(room, library.stack_margin)?;
+pub(super) fn run(runtime: &Runtime, activation: &mut Activation<'_>) -> Result<i32, Fault> {
+    let Runtime { tiering, stack_margin } = runtime;
+    let code =
+        tiering.tick().and_then(|()| tiering.code(FunctionId(0))).map_err(FaultKind::Engine)?;
+    let stack = stack::take(activation.sp() - activation.layout().stack_floor, *stack_margin)?;
     let mailbox = Mailbox {
-        stack_limit: (stack.limit().get() + library.stack_margin) as u64,
+        stack_limit: (stack.limit().get() + stack_margin) as u64,
         fuel: *activation.fuel(),
         ..Mailbox::default()
     };
-    let mut driver = Driver { library, activation, mailbox };
+    let mut driver = Driver { tiering, library: &tiering.library, activation, mailbox };
     let mut guest = driver.start(stack, code);
     // Dropping the guest would try to unwind through generated code, so catch a host's panic.
     let result = panic::catch_unwind(AssertUnwindSafe(|| driver.run(&mut guest)));
@@ -37,7 +37,8 @@ pub(super) fn run(library: &Arc<Library>, activation: &mut Activation<'_>) -> Re
 type Guest = Coroutine<(), (), i32>;
 
 struct Driver<'a, 'host> {
-    library: &'a Arc<Library>,
+    tiering: &'a Tiering,
+    library: &'a Library,
     activation: &'a mut Activation<'host>,
     /// A copy, because a nested call overwrites the one in scratch space.
     mailbox: Mailbox,
@@ -86,15 +87,8 @@ impl Driver<'_, '_> {
         let [first, second, third] = self.mailbox.operands;
         let fault = match Request::ALL[self.mailbox.request as usize] {
             Request::Dispatch if (second as i32) < 0 => return self.trap(!second, first),
-            Request::Dispatch => match self.library.module().function_id(CodeAddress(second)) {
-                Some(id) => return self.reply_with_code(id, Entry::Computed),
-                None => FaultKind::BadCall(CodeAddress(second)),
-            },
-            Request::Link => {
-                let (caller, offset) = self.callers().next().expect("a function made the call");
-                return self.reply_with_code(caller.tables.callee(offset), Entry::Direct);
-            }
-            Request::Refuel => return self.with_fuel(|activation| activation.refuel()),
+            Request::Dispatch => return self.dispatch(CodeAddress(second)),
+            Request::Refuel => return self.refuel(CodeAddress(first)),
             Request::Copy => return self.activation.copy(first, second, third),
             Request::Fill => return self.activation.fill(first, second as u8, third),
             Request::StackOverflow => FaultKind::StackOverflow,
@@ -126,27 +120,35 @@ impl Driver<'_, '_> {
         result
     }
 
-    fn reply_with_code(&mut self, id: FunctionId, entry: Entry) -> Result<(), Fault> {
-        self.mailbox.reply = self.library.reach(id, entry).map_err(FaultKind::Engine)? as u64;
+    fn dispatch(&mut self, target: CodeAddress) -> Result<(), Fault> {
+        let id = self.library.module().function_id(target).ok_or(FaultKind::BadCall(target))?;
+        self.mailbox.reply = self.tiering.code(id).map_err(FaultKind::Engine)? as u64;
         Ok(())
     }
 
-    /// The functions of the suspended guest, innermost first, and each one's return address.
-    fn callers(&self) -> impl Iterator<Item = (Code, u32)> {
-        let mut frame = self.mailbox.frame_pointer as usize;
-        std::iter::from_fn(move || {
-            // SAFETY: generated code keeps a frame pointer, at which lie its caller's and the return
-            // address. The walk ends at `Stub::Enter`, the first caller that is not a function.
-            let [outer, address] =
-                unsafe { ptr::with_exposed_provenance::<[usize; 2]>(frame).read() };
-            let code = self.library.code_at(address)?;
-            let offset = (address - code.start) as u32;
-            frame = outer;
-            Some((code, offset))
-        })
+    fn refuel(&mut self, head: CodeAddress) -> Result<(), Fault> {
+        self.with_fuel(|activation| activation.refuel())?;
+        self.tiering.tick().map_err(FaultKind::Engine)?;
+        if head != CodeAddress(0) {
+            let code = self.tiering.take_over(head).map_err(FaultKind::Engine)?;
+            self.mailbox.reply = code.unwrap_or(0) as u64;
+        }
+        Ok(())
     }
 
-    fn stack(&self) -> impl Iterator<Item = CodeAddress> {
-        self.callers().flat_map(|(code, offset)| code.tables.frames(offset).collect::<Vec<_>>())
+    /// The instruction that each function of the suspended guest is at, innermost first.
+    fn stack(&self) -> Vec<CodeAddress> {
+        let (mut stack, mut frame) = (Vec::new(), self.mailbox.frame_pointer as usize);
+        loop {
+            // SAFETY: generated code keeps a frame pointer, at which lie its caller's and the return
+            // address. The walk ends at the stub through which the host entered.
+            let [outer, address] =
+                unsafe { ptr::with_exposed_provenance::<[usize; 2]>(frame).read() };
+            if self.library.is_host_entry(address) {
+                return stack;
+            }
+            self.library.frames(address, &mut stack);
+            frame = outer;
+        }
     }
 }

@@ -1,74 +1,54 @@
-//! A module's machine code, compiled as it is needed.
+//! A module's machine code, and the slots through which it is called.
 
-use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock};
 
 use qvmkit_vm::backend::FunctionId;
-use qvmkit_vm::{EngineError, Intrinsics, Module};
+use qvmkit_vm::{CodeAddress, EngineError, Intrinsics, Module};
 
 use super::code_memory::CodeMemory;
-use super::stack;
-use crate::codegen::abi::Stub;
-use crate::codegen::{Compiler, Entry, Linker, Symbol, Tables};
+use super::lock;
+use crate::codegen::abi::{Slot, Stub};
+use crate::codegen::{Compiler, Links, MachineCode, Symbol, Tier};
+use crate::mir::IsWarm;
 
-/// Address space for code. Real modules use about 8 bytes for each instruction.
+/// Address space for code. Real modules use about 10 bytes for each instruction.
 const CODE_PER_INSTRUCTION: usize = 128;
-const MIN_CODE: usize = 1 << 20;
+const MIN_CODE: usize = 4 << 20;
 
 pub(super) struct Library {
     compiler: Compiler,
-    stubs: [usize; Stub::ALL.len()],
-    functions: Box<[FunctionCode]>,
-    /// See [`Linker::computed_entries`].
-    computed_entries: Box<[AtomicI32]>,
-    placed: Mutex<Placed>,
-    /// Functions that reached code may call, the likeliest last.
-    forecast: Mutex<Vec<FunctionId>>,
-    pub(super) stack_margin: usize,
-}
-
-struct FunctionCode {
-    /// See [`Linker::slot`]. It changes at the first call, even if the code was ready before.
-    slot: AtomicUsize,
-    direct: OnceLock<Result<Code, EngineError>>,
-    computed: OnceLock<Result<Code, EngineError>>,
-}
-
-#[derive(Clone)]
-pub(super) struct Code {
-    pub(super) start: usize,
-    pub(super) tables: Arc<Tables>,
-}
-
-struct Placed {
-    memory: CodeMemory,
-    /// By where each piece ends.
-    code: BTreeMap<usize, Code>,
+    memory: Mutex<CodeMemory>,
+    stubs: Vec<usize>,
+    /// See [`Links`] for these two.
+    slots: Box<[Slot]>,
+    slot_offsets: Box<[u32]>,
+    quick: Box<[OnceLock<Result<usize, EngineError>>]>,
+    optimised: Box<[OnceLock<usize>]>,
 }
 
 impl Library {
     pub(super) fn new(compiler: Compiler) -> Result<Self, EngineError> {
         let module = &compiler.optimiser.module;
-        let instructions = module.image().code.len();
+        let (functions, instructions) = (module.functions(), module.image().code.len());
         let mut memory = CodeMemory::new(MIN_CODE + instructions * CODE_PER_INSTRUCTION)?;
-        let mut stubs = [0; Stub::ALL.len()];
-        for stub in Stub::ALL {
-            let refers_to_none = |symbol| unreachable!("a stub refers to {symbol:?}");
-            stubs[stub as usize] = memory.add(&mut compiler.stub(stub)?, refers_to_none)?;
+        let stubs =
+            Stub::ALL.into_iter().map(|stub| compiler.stub(stub)).collect::<Result<_, _>>()?;
+        let stubs = memory.add(stubs, |symbol, _| unreachable!("a stub calls {symbol:?}"))?;
+        let dispatch = stubs[Stub::Dispatch as usize];
+        let slot = |_| Slot { code: AtomicUsize::new(dispatch), heat: AtomicU64::new(0) };
+        let mut slot_offsets = vec![0; instructions + 1].into_boxed_slice();
+        for (number, function) in (1..).zip(functions) {
+            slot_offsets[function.entry.index()] = number * size_of::<Slot>() as u32;
         }
-        let functions = module.functions().iter().map(|_| FunctionCode {
-            slot: AtomicUsize::new(stubs[Stub::Link as usize]),
-            direct: OnceLock::new(),
-            computed: OnceLock::new(),
-        });
         Ok(Self {
+            memory: Mutex::new(memory),
             stubs,
-            functions: functions.collect(),
-            computed_entries: bytemuck::zeroed_slice_box(instructions + 1),
-            placed: Mutex::new(Placed { memory, code: BTreeMap::new() }),
-            forecast: Mutex::default(),
-            stack_margin: stack::margin(module),
+            slots: (0..=functions.len()).map(slot).collect(),
+            slot_offsets,
+            quick: functions.iter().map(|_| OnceLock::new()).collect(),
+            optimised: functions.iter().map(|_| OnceLock::new()).collect(),
             compiler,
         })
     }
@@ -81,96 +61,94 @@ impl Library {
         &self.compiler.optimiser.intrinsics
     }
 
-    /// The function whose call will return to `address`.
-    pub(super) fn code_at(&self, address: usize) -> Option<Code> {
-        let placed = lock(&self.placed);
-        let (_, code) = placed.code.range(address..).next()?;
-        (code.start < address).then(|| code.clone())
+    pub(super) fn functions(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (0..self.quick.len() as u32).map(FunctionId)
     }
 
-    /// The address of a function that is being called. Later such calls go straight there.
-    pub(super) fn reach(
-        self: &Arc<Self>,
-        id: FunctionId,
-        entry: Entry,
-    ) -> Result<usize, EngineError> {
-        let code = self.compiled(id, entry)?;
-        let is_first = match entry {
-            Entry::Direct => {
-                self.functions[id.index()].slot.swap(code.start, Ordering::AcqRel) != code.start
-            }
-            Entry::Computed => {
-                let distance = (code.start - self.stub(Stub::Dispatch)) as i32;
-                let start = self.module().functions()[id.index()].entry;
-                self.computed_entries[start.index()].swap(distance, Ordering::AcqRel) == 0
-            }
-        };
-        if is_first {
-            self.work_ahead(&code.tables);
-        }
-        Ok(code.start)
-    }
-
-    /// Has idle threads compile what a function that has just been reached may call.
-    fn work_ahead(self: &Arc<Self>, tables: &Tables) {
-        if rayon::current_num_threads() < 2 || std::env::var_os("X_NOAHEAD").is_some() {
-            return;
-        }
-        for callee in tables.callees().rev() {
-            lock(&self.forecast).push(callee);
-            let library = Arc::downgrade(self);
-            rayon::spawn(move || {
-                let Some(library) = library.upgrade() else { return };
-                let likeliest = lock(&library.forecast).pop().expect("each job has an entry");
-                // A failure is kept, and reported if the function is called.
-                let _ = library.compiled(likeliest, Entry::Direct);
-            });
-        }
-    }
-
-    fn compiled(&self, id: FunctionId, entry: Entry) -> Result<&Code, EngineError> {
-        let function = &self.functions[id.index()];
-        let is_same = self.compiler.optimiser.signature(id).registers().next().is_none();
-        let (cell, entry) = match entry {
-            Entry::Computed if !is_same => (&function.computed, entry),
-            _ => (&function.direct, Entry::Direct),
-        };
-        cell.get_or_init(|| self.compile(id, entry)).as_ref().map_err(Clone::clone)
-    }
-
-    fn compile(&self, id: FunctionId, entry: Entry) -> Result<Code, EngineError> {
-        let mut machine_code = self.compiler.function(id, entry, self)?;
-        let mut placed = lock(&self.placed);
-        let start = placed.memory.add(&mut machine_code, |symbol| match symbol {
-            Symbol::Stub(stub) => self.stub(stub),
-            Symbol::Function(callee) => self.address(callee).expect("it had one a moment ago"),
-        })?;
-        let code = Code { start, tables: Arc::new(machine_code.tables) };
-        placed.code.insert(start + machine_code.bytes.len(), code.clone());
-        Ok(code)
-    }
-}
-
-impl Linker for Library {
-    fn stub(&self, stub: Stub) -> usize {
+    pub(super) fn stub(&self, stub: Stub) -> usize {
         self.stubs[stub as usize]
     }
 
-    fn slot(&self, id: FunctionId) -> usize {
-        self.functions[id.index()].slot.as_ptr().expose_provenance()
+    /// Whether a return address lies in [`Stub::Enter`], which comes first in memory.
+    pub(super) fn is_host_entry(&self, address: usize) -> bool {
+        address < self.stubs[Stub::Enter as usize + 1]
     }
 
-    fn address(&self, id: FunctionId) -> Option<usize> {
-        let address = self.functions[id.index()].slot.load(Ordering::Acquire);
-        (address != self.stub(Stub::Link)).then_some(address)
+    pub(super) fn slot(&self, id: FunctionId) -> &Slot {
+        &self.slots[id.index() + 1]
     }
 
-    fn computed_entries(&self) -> usize {
-        self.computed_entries.as_ptr().expose_provenance()
+    /// The code that calls of the function go to, unless it has never been called.
+    pub(super) fn installed(&self, id: FunctionId) -> Option<usize> {
+        Some(self.slot(id).code.load(Ordering::Acquire))
+            .filter(|&code| code != self.stub(Stub::Dispatch))
     }
-}
 
-/// Nothing here is left half-changed by a panic.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn is_optimised(&self, id: FunctionId) -> bool {
+        self.optimised[id.index()].get().is_some()
+    }
+
+    /// Adds the guest frames that wait for a return address, innermost first.
+    pub(super) fn frames(&self, address: usize, frames: &mut Vec<CodeAddress>) {
+        frames.extend(lock(&self.memory).frames(address));
+    }
+
+    /// Optimised code may call directly the functions that are `is_final`.
+    pub(super) fn compile(
+        &self,
+        id: FunctionId,
+        tier: Tier,
+        is_final: &(dyn Fn(FunctionId) -> bool + Sync),
+        is_warm: IsWarm<'_>,
+    ) -> Result<MachineCode, EngineError> {
+        let slots = self.slots.as_ptr().expose_provenance();
+        let slot_offsets = self.slot_offsets.as_ptr().expose_provenance();
+        self.compiler.function(id, tier, &Links { slots, slot_offsets, is_final, is_warm })
+    }
+
+    /// The function's quick code, which is made once but not installed.
+    pub(super) fn quick(&self, id: FunctionId) -> Result<usize, EngineError> {
+        let compile = || self.place(self.compile(id, Tier::Quick, &|_| false, &|_| false)?);
+        self.quick[id.index()].get_or_init(compile).clone()
+    }
+
+    /// Installs quick code, unless other code has been meanwhile.
+    pub(super) fn install_quick(&self, id: FunctionId) -> Result<usize, EngineError> {
+        let (stub, code) = (self.stub(Stub::Dispatch), self.quick(id)?);
+        let swapped =
+            self.slot(id).code.compare_exchange(stub, code, Ordering::AcqRel, Ordering::Acquire);
+        Ok(swapped.err().unwrap_or(code))
+    }
+
+    /// Installs optimised functions, which may call each other directly.
+    pub(super) fn install_optimised(
+        &self,
+        ids: &[FunctionId],
+        code: Vec<MachineCode>,
+    ) -> Result<(), EngineError> {
+        let positions: HashMap<_, _> = ids.iter().copied().zip(0..).collect();
+        let addresses = lock(&self.memory).add(code, |symbol, addresses| match symbol {
+            Symbol::Function(id) if let Some(&position) = positions.get(&id) => addresses[position],
+            _ => self.resolve(symbol),
+        })?;
+        for (&id, address) in ids.iter().zip(addresses) {
+            let address = *self.optimised[id.index()].get_or_init(|| address);
+            self.slot(id).code.store(address, Ordering::Release);
+        }
+        Ok(())
+    }
+
+    /// Makes code runnable, without sending any call to it.
+    pub(super) fn place(&self, code: MachineCode) -> Result<usize, EngineError> {
+        Ok(lock(&self.memory).add(vec![code], |symbol, _| self.resolve(symbol))?[0])
+    }
+
+    fn resolve(&self, symbol: Symbol) -> usize {
+        match symbol {
+            Symbol::Stub(stub) => self.stub(stub),
+            Symbol::Function(id) => {
+                *self.optimised[id.index()].get().expect("it was said to be final")
+            }
+        }
+    }
 }

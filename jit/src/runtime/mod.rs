@@ -7,30 +7,43 @@
 
 #![allow(unsafe_code, reason = "running generated code; each use says why it is sound")]
 
+mod batch;
 mod code_memory;
 mod driver;
 pub(crate) mod helpers;
 mod library;
 mod stack;
+mod tiering;
 
-use std::sync::Arc;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use qvmkit_vm::backend::{Activation, Executable};
 use qvmkit_vm::{EngineError, Fault};
 
 use self::library::Library;
+pub(crate) use self::tiering::Policy;
+use self::tiering::Tiering;
 use crate::codegen::Compiler;
 
-pub(crate) struct Runtime(Arc<Library>);
+pub(crate) struct Runtime {
+    tiering: Tiering,
+    stack_margin: usize,
+}
 
 impl Runtime {
-    pub(crate) fn new(compiler: Compiler) -> Result<Self, EngineError> {
-        Library::new(compiler).map(|library| Self(Arc::new(library)))
+    pub(crate) fn new(compiler: Compiler, policy: Policy) -> Result<Self, EngineError> {
+        let stack_margin = stack::margin(&compiler.optimiser.module);
+        Ok(Self { tiering: Tiering::new(Library::new(compiler)?, policy)?, stack_margin })
     }
 }
 
 impl Executable for Runtime {
     fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault> {
-        driver::run(&self.0, activation)
+        driver::run(self, activation)
     }
+}
+
+/// Nothing here is left half-changed by a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

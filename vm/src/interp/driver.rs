@@ -68,6 +68,7 @@ impl<'a> Driver<'a, '_> {
                     self.activation.refuel()?;
                 }
                 self.take_fuel();
+                self.state.fuel -= i64::from(op.b);
             }
             Stop::Call if (target as i32) < 0 => self.state.parked.acc = self.trap(!target)? as u32,
             Stop::Call => {

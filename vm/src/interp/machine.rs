@@ -67,7 +67,6 @@ pub(super) type Flow = ControlFlow<Stop>;
 /// What is needed too seldom to deserve a register.
 pub(super) struct State<'a> {
     pub(super) code: &'a Code,
-    /// Never negative, except on [`Stop::Refuel`].
     pub(super) fuel: i64,
     pub(super) stack_floor: *mut u8,
     /// The call op of each function that is waiting.

@@ -169,7 +169,7 @@ steps! {
         state.calls.set_len(state.calls.len() + 1);
         r.ip = entry;
         // Save a dispatch by doing the callee's `Enter` here, unless that would stop.
-        if has_room(enter, r, state) && state.fuel >= enter.b.into() {
+        if has_room(enter, r, state) && state.fuel >= 0 {
             state.fuel -= i64::from(enter.b);
             r.frame = r.frame.sub(enter.a as usize);
             return r.advance();
@@ -197,11 +197,11 @@ pub(super) const MATH: [Intrinsic; 7] = {
     [Sin, Cos, Acos, Atan2, Sqrt, Floor, Ceil]
 };
 
-/// A jump that pays aims just past its target's [`Pay`], and falls back on that when fuel is low.
+/// A jump that pays aims just past its target's [`Pay`], and falls back on that when overdrawn.
 #[inline(always)]
 fn jump(op: &Op, r: &mut Registers, state: &mut State<'_>) -> Flow {
     r.ip = r.ip.wrapping_byte_offset(op.c as i32 as isize);
-    if state.fuel >= op.d.into() {
+    if state.fuel >= 0 || op.d == 0 {
         state.fuel -= i64::from(op.d);
     } else {
         std::hint::cold_path();
@@ -212,8 +212,11 @@ fn jump(op: &Op, r: &mut Registers, state: &mut State<'_>) -> Flow {
 
 #[inline(always)]
 fn pay(op: &Op, r: &mut Registers, state: &mut State<'_>) -> Flow {
+    if state.fuel < 0 {
+        return Flow::Break(Stop::Refuel);
+    }
     state.fuel -= i64::from(op.b);
-    if state.fuel < 0 { Flow::Break(Stop::Refuel) } else { r.advance() }
+    r.advance()
 }
 
 #[inline(always)]

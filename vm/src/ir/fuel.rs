@@ -2,7 +2,7 @@
 //!
 //! Running for ever takes a backward jump or a chain of calls. So the target of a backward jump
 //! pays for the instructions that the jump goes back over, and a function pays for its length
-//! unless it is short and calls no other.
+//! unless it is short and calls no other. A payment may overdraw; the next one notices.
 
 use super::{BlockId, Body, Callee, Effect, Exit, Statement};
 

@@ -63,7 +63,7 @@ fn cases(module: &Module, function: Function) -> Vec<CodeAddress> {
     } else {
         function.range().map(|at| CodeAddress(at as u32)).collect()
     };
-    cases.retain(|&case| function.can_jump_to(case) && module.depth_at(case) == Some(0));
+    cases.retain(|&case| function.can_jump_to(case) && module.is_statement(case));
     cases.sort_unstable();
     cases.dedup();
     cases

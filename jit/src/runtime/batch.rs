@@ -1,0 +1,64 @@
+//! Functions that are optimised together, on all cores.
+
+use std::sync::{Arc, Mutex, Once};
+
+use qvmkit_vm::EngineError;
+use qvmkit_vm::backend::FunctionId;
+
+use super::library::Library;
+use super::lock;
+use crate::codegen::{MachineCode, Tier};
+
+pub(super) struct Batch {
+    /// Sorted.
+    ids: Vec<FunctionId>,
+    /// For every function of the module: whether it is worth inlining.
+    warm: Vec<bool>,
+    jobs: Vec<Job>,
+}
+
+/// Done by whichever thread gets to it first. Waiting on the thread pool instead could deadlock,
+/// since the guest may itself be running on one of its threads.
+struct Job {
+    once: Once,
+    code: Mutex<Option<Result<MachineCode, EngineError>>>,
+}
+
+impl Batch {
+    /// Leaves the work to idle threads.
+    pub(super) fn start(
+        library: &Arc<Library>,
+        ids: Vec<FunctionId>,
+        warm: Vec<bool>,
+    ) -> Arc<Self> {
+        let jobs = ids.iter().map(|_| Job { once: Once::new(), code: Mutex::new(None) }).collect();
+        let batch = Arc::new(Self { ids, warm, jobs });
+        for index in 0..batch.ids.len() {
+            let (library, batch) = (Arc::downgrade(library), Arc::downgrade(&batch));
+            rayon::spawn(move || {
+                if let (Some(library), Some(batch)) = (library.upgrade(), batch.upgrade()) {
+                    batch.compile(&library, index);
+                }
+            });
+        }
+        batch
+    }
+
+    /// Does or awaits what is left of the work, and sends calls to the new code.
+    pub(super) fn install(&self, library: &Library) -> Result<(), EngineError> {
+        // The other threads work from the front.
+        (0..self.ids.len()).rev().for_each(|index| self.compile(library, index));
+        let code = self.jobs.iter().map(|job| lock(&job.code).take().expect("the job is done"));
+        library.install_optimised(&self.ids, code.collect::<Result<_, _>>()?)
+    }
+
+    fn compile(&self, library: &Library, index: usize) {
+        let is_final = |id| library.is_optimised(id) || self.ids.binary_search(&id).is_ok();
+        let Job { once, code } = &self.jobs[index];
+        once.call_once(|| {
+            let is_warm = |id: FunctionId| self.warm[id.index()];
+            *lock(code) =
+                Some(library.compile(self.ids[index], Tier::Optimised, &is_final, &is_warm));
+        });
+    }
+}
