@@ -63,4 +63,5 @@ pub mod backend {
     pub use crate::module::Layout;
     pub use crate::runtime::engine::Executable;
     pub use crate::runtime::instance::{Activation, ENTRY_FRAME};
+    pub use crate::runtime::stopwatch::Stopwatch;
 }

@@ -24,8 +24,6 @@ const INLINE_COPY: u32 = 128;
 /// How many words' values are remembered.
 const REMEMBERED: usize = 24;
 
-static X_FOLD: std::sync::LazyLock<bool> =
-    std::sync::LazyLock::new(|| std::env::var_os("X_FOLD").is_some());
 /// Guest accesses may be unaligned, and cannot fault.
 const GUEST: MemFlagsData = MemFlagsData::new().with_notrap();
 
@@ -125,11 +123,6 @@ impl Translator<'_> {
     fn locate(&mut self, address: &Expr, width: Width) -> (Value, i32) {
         if let Some(cell) = self.cell(address, width as u32) {
             return self.locate_cell(cell);
-        }
-        if *X_FOLD && let (pointer, offset @ 0..1024) = address.base_and_offset() {
-            let address = self.int(pointer);
-            let address = masked(&mut self.b, self.layout, address);
-            return (self.b.ins().iadd(self.base, address), offset as i32);
         }
         let address = self.int(address);
         let address = masked(&mut self.b, self.layout, address);

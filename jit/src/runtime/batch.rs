@@ -28,9 +28,10 @@ impl Batch {
     /// Leaves the work to idle threads.
     pub(super) fn start(
         library: &Arc<Library>,
-        ids: Vec<FunctionId>,
+        mut ids: Vec<FunctionId>,
         warm: Vec<bool>,
     ) -> Arc<Self> {
+        ids.sort_unstable();
         let jobs = ids.iter().map(|_| Job { once: Once::new(), code: Mutex::new(None) }).collect();
         let batch = Arc::new(Self { ids, warm, jobs });
         for index in 0..batch.ids.len() {

@@ -16,6 +16,7 @@ mod stack;
 mod tiering;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use qvmkit_vm::backend::{Activation, Executable};
 use qvmkit_vm::{EngineError, Fault};
@@ -38,6 +39,10 @@ impl Runtime {
 }
 
 impl Executable for Runtime {
+    fn compile_time(&self) -> Duration {
+        self.tiering.waiting.total()
+    }
+
     fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault> {
         driver::run(self, activation)
     }

@@ -2,14 +2,15 @@
 //!
 //! Optimising takes several times as long as compiling quickly, and most of a mod's code runs only
 //! a few times. So a function starts as quick code that counts its heat. At regular reviews the hot
-//! functions are handed to other threads, and at the next review their code is installed. Reviews
-//! are timed by calls and fuel, never by the clock, so that a run is repeatable.
+//! functions are handed to other threads, and their code is installed when it is due. Time is
+//! counted in *ticks*, each a call of `vmMain` or a slice of fuel, so that a run is repeatable.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use qvmkit_vm::backend::{BlockId, Callee, Effect, FunctionId};
+use qvmkit_vm::backend::{BlockId, Callee, Effect, FunctionId, Stopwatch};
 use qvmkit_vm::{CodeAddress, EngineError};
 
 use super::batch::Batch;
@@ -24,27 +25,34 @@ pub(crate) struct Policy {
     pub(crate) small_module: usize,
     /// A function is hot when it has run its own length this many times.
     pub(crate) hot: u64,
-    /// Reviews come after this many calls of `vmMain` or slices of fuel.
-    pub(crate) review_period: u32,
+    /// The ticks between reviews.
+    pub(crate) review_period: u64,
+    /// How many instructions another thread is expected to optimise in a tick.
+    pub(crate) pace: u64,
     /// A loop that uses this many slices of fuel in outdated quick code is taken over.
     pub(crate) stuck_slices: u32,
 }
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { small_module: 16_000, hot: 8000, review_period: 64, stuck_slices: 8 }
+        Self { small_module: 16_000, hot: env("X_HOT", 1000), review_period: 32, pace: env("X_PACE", 6), stuck_slices: 8 }
     }
 }
 
+fn env(n: &str, d: u64) -> u64 { std::env::var(n).map_or(d, |v| v.parse().unwrap()) }
 /// A function that has this share of the heat of a hot one is worth inlining.
-const WARM: u64 = 8;
+const WARM: u64 = 2;
+/// About how many instructions are optimised together.
+const BATCH: u64 = 3000;
 
 pub(super) struct Tiering {
     pub(super) library: Arc<Library>,
+    /// How long guests have waited for code.
+    pub(super) waiting: Stopwatch,
     policy: Policy,
-    ticks: AtomicU32,
-    /// The functions that the last review found hot.
-    batch: Mutex<Option<Arc<Batch>>>,
+    ticks: AtomicU64,
+    /// The functions that the last review found hot, and the tick at which they are due.
+    batch: Mutex<Option<(Arc<Batch>, u64)>>,
     loops: Mutex<HashMap<CodeAddress, Loop>>,
     /// Functions that code which has been reached may call, the likeliest last.
     forecast: Arc<Mutex<Vec<FunctionId>>>,
@@ -64,15 +72,17 @@ impl Tiering {
             let warm = vec![true; all.len()];
             Batch::start(&library, all, warm).install(&library)?;
         }
-        let (batch, loops, forecast) = Default::default();
-        Ok(Self { library, policy, ticks: AtomicU32::new(0), batch, loops, forecast })
+        let (waiting, batch, loops, forecast) = Default::default();
+        Ok(Self { library, waiting, policy, ticks: AtomicU64::new(0), batch, loops, forecast })
     }
 
     /// The code of a function that is being called.
     pub(super) fn code(&self, id: FunctionId) -> Result<usize, EngineError> {
         self.library.installed(id).map(Ok).unwrap_or_else(|| {
-            self.work_ahead(id);
-            self.library.install_quick(id)
+            self.waiting.time(|| {
+                self.work_ahead(id);
+                self.library.install_quick(id)
+            })
         })
     }
 
@@ -101,23 +111,35 @@ impl Tiering {
         }
     }
 
-    /// Notes a call of `vmMain`, or a slice of fuel.
     pub(super) fn tick(&self) -> Result<(), EngineError> {
-        let ticks = self.ticks.fetch_add(1, Ordering::Relaxed);
+        let now = self.ticks.fetch_add(1, Ordering::Relaxed);
         // If another instance is holding a review, that will do.
-        if ticks.is_multiple_of(self.policy.review_period)
+        if now.is_multiple_of(self.policy.review_period)
             && let Ok(mut batch) = self.batch.try_lock()
         {
-            if let Some(finished) = batch.take() {
-                finished.install(&self.library)?;
+            if let Some((due, _)) = batch.take_if(|&mut (_, due)| due <= now) {
+                self.waiting.time(|| due.install(&self.library))?;
             }
-            let is_hot = |&id: &FunctionId| {
-                !self.library.is_optimised(id) && self.runs(id) >= self.policy.hot
-            };
-            let hot: Vec<_> = self.library.functions().filter(is_hot).collect();
-            *batch = (!hot.is_empty()).then(|| Batch::start(&self.library, hot, self.warm()));
+            if batch.is_none() {
+                *batch = self.next_batch(now);
+            }
         }
         Ok(())
+    }
+
+    /// The hottest functions. A batch is kept small, as none of it is used until all is ready.
+    fn next_batch(&self, now: u64) -> Option<(Arc<Batch>, u64)> {
+        let is_hot = |&id: &FunctionId| self.runs(id) >= self.policy.hot && !self.library.is_optimised(id);
+        let mut hot: Vec<_> = self.library.functions().filter(is_hot).collect();
+        hot.sort_by_cached_key(|&id| Reverse(self.runs(id)));
+        let mut instructions = 0;
+        hot.retain(|&id| {
+            let has_room = instructions < BATCH;
+            instructions += if has_room { self.length(id) } else { 0 };
+            has_room
+        });
+        let due = now + instructions / self.policy.pace;
+        (!hot.is_empty()).then(|| (Batch::start(&self.library, hot, self.warm()), due))
     }
 
     /// Notes a slice of fuel that ended at a loop's head in quick code. Returns code to take over.
@@ -131,8 +153,9 @@ impl Tiering {
         if stuck.resumed.is_none() && stuck.slices >= self.policy.stuck_slices {
             let block = module.body(id).blocks.partition_point(|block| block.start < head);
             let (tier, warm) = (Tier::Resumed(BlockId(block as u32)), self.warm());
-            let code = library
-                .compile(id, tier, &|id| library.is_optimised(id), &|id| warm[id.index()])?;
+            let (is_final, is_warm) =
+                (|id| library.is_optimised(id), |id: FunctionId| warm[id.index()]);
+            let code = self.waiting.time(|| library.compile(id, tier, &is_final, &is_warm))?;
             stuck.resumed = Some(library.place(code)?);
         }
         Ok(stuck.resumed)
@@ -140,8 +163,11 @@ impl Tiering {
 
     /// How many times the function's quick code has run its own length.
     fn runs(&self, id: FunctionId) -> u64 {
-        let length = self.library.module().functions()[id.index()].range().len();
-        self.library.slot(id).heat.load(Ordering::Relaxed) / length as u64
+        self.library.slot(id).heat.load(Ordering::Relaxed) / self.length(id)
+    }
+
+    fn length(&self, id: FunctionId) -> u64 {
+        self.library.module().functions()[id.index()].range().len() as u64
     }
 
     fn warm(&self) -> Vec<bool> {

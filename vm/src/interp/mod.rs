@@ -16,11 +16,11 @@ mod steps;
 mod translate;
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicPtr, Ordering};
+use std::time::Duration;
 
 use self::machine::Op;
-use crate::backend::{Activation, Executable, FunctionId};
+use crate::backend::{Activation, Executable, FunctionId, Stopwatch};
 use crate::{Engine, EngineError, Fault, Intrinsics, Module, Program};
 
 /// The engine that starts at once and runs anywhere.
@@ -36,7 +36,7 @@ impl Engine for Interpreter {
             functions: module.functions().iter().map(|_| OnceLock::new()).collect(),
             entries: table(),
             cases: table(),
-            nanoseconds: AtomicU64::new(0),
+            translating: Stopwatch::default(),
         };
         Ok(Program::new(module, code))
     }
@@ -51,32 +51,30 @@ struct Code {
     entries: Box<[AtomicPtr<Op>]>,
     /// By instruction: the op of the switch case that starts there, or null.
     cases: Box<[AtomicPtr<Op>]>,
-    /// The time spent translating.
-    nanoseconds: AtomicU64,
+    translating: Stopwatch,
 }
 
 impl Code {
     /// The function's first op.
     fn translated(&self, id: FunctionId) -> *const Op {
-        let start = Instant::now();
-        let body = self.module.body(id);
         let ops = self.functions[id.index()].get_or_init(|| {
-            let (ops, cases) = translate::function(&self.module, &self.intrinsics, id);
+            let (ops, cases) =
+                self.translating.time(|| translate::function(&self.module, &self.intrinsics, id));
             for (case, index) in cases {
                 let op = ops.as_ptr().wrapping_add(index);
                 self.cases[case.index()].store(op.cast_mut(), Ordering::Release);
             }
-            self.nanoseconds.fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
             ops
         });
-        self.entries[body.entry.index()].store(ops.as_ptr().cast_mut(), Ordering::Release);
+        let entry = self.module.functions()[id.index()].entry;
+        self.entries[entry.index()].store(ops.as_ptr().cast_mut(), Ordering::Release);
         ops.as_ptr()
     }
 }
 
 impl Executable for Code {
     fn compile_time(&self) -> Duration {
-        Duration::from_nanos(self.nanoseconds.load(Ordering::Relaxed))
+        self.translating.total()
     }
 
     fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault> {

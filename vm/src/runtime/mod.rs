@@ -6,3 +6,4 @@ pub(crate) mod instance;
 pub(crate) mod intrinsic;
 pub(crate) mod limits;
 pub(crate) mod memory;
+pub(crate) mod stopwatch;
