@@ -31,6 +31,7 @@
 
 mod address;
 mod image;
+mod inspect;
 mod interp;
 mod ir;
 mod module;
@@ -42,6 +43,7 @@ mod verify;
 
 pub use address::{Address, CodeAddress};
 pub use image::{FormatError, Image, STACK_SIZE, Version};
+pub use inspect::{Hazard, Lockstep, Profile, Profiler, Routine, Sample, Strict, Warning};
 pub use interp::Interpreter;
 pub use module::{Function, LoadError, Module, OpenError};
 pub use opcode::{Instruction, Opcode, OperandKind};

@@ -27,23 +27,12 @@ pub(super) fn has_plain_calls(body: &Body, resume: Option<BlockId>) -> bool {
     let plain = |expr: &Expr| is_plain(expr, body.locals);
     let plain_statement = |statement: &vm::Statement| match &statement.effect {
         Effect::Store { value, .. } if argument_index(body, statement).is_some() => plain(value),
-        Effect::Store { address: a, value: b, .. }
-        | Effect::Copy { to: a, from: b, .. }
-        | Effect::Divide { dividend: a, divisor: b, .. } => plain(a) && plain(b),
-        Effect::Set { value, .. } | Effect::Call { callee: Callee::Computed(value), .. } => {
-            plain(value)
-        }
-        Effect::Call { .. } => true,
+        effect => effect.operands().all(plain),
     };
-    let plain_exit = |exit: &Exit| match exit {
-        Exit::Branch { a, b, .. } => plain(a) && plain(b),
-        Exit::Switch(value) | Exit::Return(value) => plain(value),
-        Exit::Jump(_) | Exit::Undefined => true,
-    };
+    let plain_block = |block: &vm::Block| block.statements.iter().all(plain_statement) && block.exit.operands().all(plain);
     body.locals <= body.frame.max(8)
         && resume.is_none_or(|block| waiting_arguments(body)[block.index()] == 0)
-        && (body.blocks.iter())
-            .all(|block| block.statements.iter().all(plain_statement) && plain_exit(&block.exit))
+        && body.blocks.iter().all(plain_block)
 }
 
 /// Which outgoing argument a statement writes.

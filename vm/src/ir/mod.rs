@@ -106,6 +106,20 @@ pub enum Effect {
     Call { callee: Callee, result: Option<Temp>, live: u32 },
 }
 
+impl Effect {
+    /// The values that it uses.
+    pub fn operands(&self) -> impl Iterator<Item = &Expr> {
+        let operands = match self {
+            Self::Store { address: a, value: b, .. }
+            | Self::Copy { to: a, from: b, .. }
+            | Self::Divide { dividend: a, divisor: b, .. } => [Some(a), Some(b)],
+            Self::Set { value, .. } | Self::Call { callee: Callee::Computed(value), .. } => [Some(value), None],
+            Self::Call { .. } => [None; 2],
+        };
+        operands.into_iter().flatten()
+    }
+}
+
 /// What is called.
 #[derive(Clone, Debug)]
 pub enum Callee {
@@ -131,4 +145,16 @@ pub enum Exit {
     Return(Expr),
     /// Faults at an `UNDEF`.
     Undefined,
+}
+
+impl Exit {
+    /// The values that it uses.
+    pub fn operands(&self) -> impl Iterator<Item = &Expr> {
+        let operands = match self {
+            Self::Branch { a, b, .. } => [Some(a), Some(b)],
+            Self::Switch(value) | Self::Return(value) => [Some(value), None],
+            Self::Jump(_) | Self::Undefined => [None; 2],
+        };
+        operands.into_iter().flatten()
+    }
 }

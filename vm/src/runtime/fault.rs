@@ -36,6 +36,9 @@ pub enum FaultKind {
     OutOfFuel(u64),
     #[error("the module seems hung: one call ran past the time limit of {0:?}")]
     TimedOut(Duration),
+    /// See [`Lockstep`](crate::Lockstep).
+    #[error("the two engines differ: {0}")]
+    EnginesDiffer(String),
     /// The engine could not go on, through no fault of the module's.
     #[error(transparent)]
     Engine(crate::EngineError),

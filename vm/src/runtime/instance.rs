@@ -1,6 +1,7 @@
 //! A running module, and the calls that pass between it and its host.
 
 use super::limits::Meter;
+use crate::inspect::Twin;
 use crate::module::Layout;
 use crate::{Address, Fault, FaultKind, Intrinsic, Limits, Memory, Module, Program};
 
@@ -25,13 +26,14 @@ pub struct Instance {
     program: Program,
     memory: Memory,
     meter: Meter,
+    pub(crate) twin: Option<Box<Twin>>,
 }
 
 impl Instance {
     /// An instance with the module's initial data.
     pub fn new(program: &Program, limits: Limits) -> Self {
         let memory = Memory::new(program.module());
-        Self { program: program.clone(), memory, meter: Meter::start(limits) }
+        Self { program: program.clone(), memory, meter: Meter::start(limits), twin: None }
     }
 
     /// Calls `vmMain` with a command and its arguments. Missing ones are zero.
@@ -45,7 +47,7 @@ impl Instance {
 
     /// Restores the module's initial data.
     pub fn reset(&mut self) {
-        self.memory = Memory::new(self.module());
+        *self = Self::new(&self.program, self.limits());
     }
 
     /// The module that it runs.
@@ -65,9 +67,13 @@ impl Instance {
         &mut self.memory
     }
 
+    pub(crate) fn limits(&self) -> Limits {
+        self.meter.limits
+    }
+
     #[inline]
     pub(crate) fn fill(&mut self, to: Address, byte: u8, len: u32) -> Result<(), Fault> {
-        self.memory.bytes_mut(to, len as usize)?.fill(byte);
+        self.memory.fill(to, byte, len as usize)?;
         self.meter.count_bytes(len as usize)
     }
 
@@ -147,13 +153,22 @@ impl Caller<'_> {
 
 /// One call of `vmMain`, as the engine that runs it sees it.
 pub struct Activation<'a> {
-    instance: &'a mut Instance,
-    host: &'a mut dyn Host,
-    sp: u32,
-    nesting: u32,
+    pub(crate) instance: &'a mut Instance,
+    pub(crate) host: &'a mut dyn Host,
+    pub(crate) sp: u32,
+    pub(crate) nesting: u32,
 }
 
 impl Activation<'_> {
+    pub(crate) fn memory(&self) -> &Memory {
+        &self.instance.memory
+    }
+
+    /// The command and its arguments.
+    pub(crate) fn entry_words(&self) -> [i32; ENTRY_WORDS] {
+        self.memory().read(Address(self.sp + FIRST_ARGUMENT)).expect("they have just been written")
+    }
+
     /// Guest address 0, followed by the image, its spare bytes and the scratch space of
     /// [`Self::layout`]. The pointer stays valid for the whole activation.
     #[inline]
@@ -206,7 +221,7 @@ impl Activation<'_> {
     /// Serves a trap without the host.
     #[inline]
     pub fn intrinsic(&mut self, intrinsic: Intrinsic, sp: u32) -> Result<i32, Fault> {
-        intrinsic.call(&mut Caller { instance: self.instance, sp, nesting: self.nesting })
+        intrinsic.serve(&mut Caller { instance: self.instance, sp, nesting: self.nesting })
     }
 
     /// `BLOCK_COPY` and `memcpy`.

@@ -33,6 +33,16 @@ impl Intrinsic {
     #[inline]
     pub fn call(self, caller: &mut Caller<'_>) -> Result<i32, Fault> {
         let (to, len) = (caller.arg_address(0), caller.arg(2) as u32);
+        if matches!(self, Self::MemSet | Self::MemCopy) {
+            // Here it is the host that writes, and that goes in the journal.
+            caller.memory_mut().bytes_mut(to, len as usize)?;
+        }
+        self.serve(caller)
+    }
+
+    #[inline]
+    pub(crate) fn serve(self, caller: &mut Caller<'_>) -> Result<i32, Fault> {
+        let (to, len) = (caller.arg_address(0), caller.arg(2) as u32);
         match self {
             Self::MemSet => caller.instance.fill(to, caller.arg(1) as u8, len)?,
             Self::MemCopy => caller.instance.copy(to, Address(caller.arg(1) as u32), len)?,

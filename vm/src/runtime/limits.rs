@@ -47,7 +47,7 @@ impl Default for Limits {
 /// What is left of the limits during a call.
 #[derive(Debug)]
 pub(crate) struct Meter {
-    limits: Limits,
+    pub(crate) limits: Limits,
     started: Instant,
     /// The rest of the current slice, while no engine holds it.
     pub(crate) slice: i64,

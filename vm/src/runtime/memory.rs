@@ -16,6 +16,8 @@ pub struct Memory {
     /// The image, then the spare bytes, then the engine's scratch space.
     bytes: Vec<u8>,
     layout: Layout,
+    /// The ranges that the host has written, once somebody wants to know.
+    journal: Option<Vec<Range<usize>>>,
 }
 
 impl Memory {
@@ -25,7 +27,7 @@ impl Memory {
         let (data, rest) = bytes.split_at_mut(image.data.len());
         data.copy_from_slice(&image.data);
         rest[..image.lit.len()].copy_from_slice(&image.lit);
-        Self { bytes, layout }
+        Self { bytes, layout, journal: None }
     }
 
     /// All of it.
@@ -50,6 +52,9 @@ impl Memory {
     #[inline]
     pub fn bytes_mut(&mut self, address: Address, len: usize) -> Result<&mut [u8], Fault> {
         let range = self.range(address, len)?;
+        if let Some(journal) = &mut self.journal {
+            journal.push(range.clone());
+        }
         Ok(&mut self.bytes[range])
     }
 
@@ -70,6 +75,33 @@ impl Memory {
     #[inline]
     pub fn write<T: NoUninit>(&mut self, address: Address, value: &T) -> Result<(), Fault> {
         self.bytes_mut(address, size_of::<T>())?.copy_from_slice(bytemuck::bytes_of(value));
+        Ok(())
+    }
+
+    /// The ranges that the host has written since the last time that this was called.
+    pub(crate) fn take_journal(&mut self) -> Vec<Range<usize>> {
+        self.journal.replace(Vec::new()).unwrap_or_default()
+    }
+
+    /// All that the guest can write: the image and the spare bytes.
+    pub(crate) fn with_spare(&self) -> &[u8] {
+        &self.bytes[..self.layout.scratch() as usize]
+    }
+
+    pub(crate) fn with_spare_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes[..self.layout.scratch() as usize]
+    }
+
+    /// Does what a `STORE` of this many bytes would.
+    pub(crate) fn store(&mut self, address: Address, bytes: &[u8]) {
+        let start = self.wrap(address);
+        self.bytes[start..][..bytes.len()].copy_from_slice(bytes);
+    }
+
+    #[inline]
+    pub(crate) fn fill(&mut self, to: Address, byte: u8, len: usize) -> Result<(), Fault> {
+        let range = self.range(to, len)?;
+        self.bytes[range].fill(byte);
         Ok(())
     }
 
