@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod inspect;
 mod modules;
 mod options;
 mod output;

@@ -11,6 +11,8 @@ use qvmkit_jit::Jit;
 use qvmkit_syscalls::{FileSystem, Level, Setup, Tracer};
 use qvmkit_vm::{Engine, Interpreter, Limits};
 
+use crate::inspect::InspectOptions;
+
 /// A way to run bytecode.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub(crate) enum EngineChoice {
@@ -25,10 +27,14 @@ pub(crate) enum EngineChoice {
 
 impl EngineChoice {
     pub(crate) fn engine(self) -> Box<dyn Engine> {
+        self.jit().map_or(Box::new(Interpreter), |jit| Box::new(jit))
+    }
+
+    pub(crate) fn jit(self) -> Option<Jit> {
         match self {
-            Self::Interp => Box::new(Interpreter),
-            Self::Jit => Box::new(Jit::new()),
-            Self::JitExact => Box::new(Jit::exact()),
+            Self::Interp => None,
+            Self::Jit => Some(Jit::new()),
+            Self::JitExact => Some(Jit::exact()),
         }
     }
 }
@@ -53,11 +59,18 @@ pub(crate) struct RunOptions {
     /// such as `trace,link` or `cgame:*,-R_`
     #[arg(long, value_name = "FILTER", num_args = 0..=1, default_missing_value = "")]
     trace: Option<String>,
+
+    #[command(flatten)]
+    inspect: InspectOptions,
 }
 
 impl RunOptions {
-    pub(crate) fn engine(&self) -> Box<dyn Engine> {
-        self.engine.engine()
+    /// Does `work` on the chosen engine, then reports what that was asked to watch for.
+    pub(crate) fn with_engine<T>(
+        &self,
+        work: impl FnOnce(&dyn Engine) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        self.inspect.with_engine(self.engine, work)
     }
 
     /// A match in the built-in arena. The mod's own files hide those of `--data`.

@@ -8,6 +8,9 @@ mod codegen;
 mod mir;
 mod runtime;
 
+use std::fs::File;
+use std::sync::Arc;
+
 use qvmkit_vm::{CodeAddress, Engine, EngineError, Intrinsics, Module, Program};
 
 use crate::codegen::Compiler;
@@ -15,9 +18,11 @@ use crate::mir::Mode;
 use crate::runtime::{Policy, Runtime};
 
 /// The engine that compiles to machine code.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Jit {
     mode: Mode,
+    policy: Policy,
+    perf_map: Option<Arc<File>>,
 }
 
 /// A stage of compilation that [`Jit::listing`] can show.
@@ -34,12 +39,26 @@ impl Jit {
     /// The fastest mode. It keeps locals and arguments in registers wherever well-defined C could
     /// not tell, so the stack in guest memory may differ from the interpreter's.
     pub fn new() -> Self {
-        Self { mode: Mode::Fast }
+        Self::default()
     }
 
     /// The mode that leaves all of guest memory as the interpreter would, for any bytecode.
     pub fn exact() -> Self {
-        Self { mode: Mode::Exact }
+        Self { mode: Mode::Exact, ..Self::default() }
+    }
+
+    /// Has it describe all the code that it makes in `file`, in the format in which the Linux `perf`
+    /// tool reads `/tmp/perf-PID.map`.
+    #[must_use]
+    pub fn with_perf_map(self, file: File) -> Self {
+        Self { perf_map: Some(Arc::new(file)), ..self }
+    }
+
+    /// For tests: treats every module as large, and every function that has run twice as hot.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn impatient(self) -> Self {
+        Self { policy: Policy::IMPATIENT, ..self }
     }
 
     /// What the function that starts at `entry` compiles to when it is hot, as text for people.
@@ -59,6 +78,6 @@ impl Jit {
 impl Engine for Jit {
     fn prepare(&self, module: &Module, intrinsics: &Intrinsics) -> Result<Program, EngineError> {
         let compiler = Compiler::new(module, intrinsics, self.mode)?;
-        Ok(Program::new(module, Runtime::new(compiler, Policy::default())?))
+        Ok(Program::new(module, Runtime::new(compiler, self.policy, self.perf_map.clone())?))
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use qvmkit_syscalls::{Clock, Ending, HostError, Located, Mod, ModError, Origin, Server, Side};
-use qvmkit_vm::{Fault, FaultKind};
+use qvmkit_vm::{Engine, Fault, FaultKind};
 
 use super::Outcome;
 use crate::modules;
@@ -33,11 +33,15 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Outcome> {
+        self.options.with_engine(|engine| self.run_on(engine))
+    }
+
+    fn run_on(&self, engine: &dyn Engine) -> anyhow::Result<Outcome> {
         let (game, game_mod) = load(&self.module)?;
         modules::warn(&game)?;
         let setup = self.map.apply(self.options.setup(game_mod.as_ref().map(Mod::root))?)?;
         let setup = setup.with_clock(Clock::Wall).with_output(io::stdout());
-        let program = self.options.engine().prepare(&game.module, &setup.intrinsics(Side::Game))?;
+        let program = engine.prepare(&game.module, &setup.intrinsics(Side::Game))?;
 
         let mut server = Server::new(&program, &setup);
         let result = play(&mut server, self.frames);

@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod conformance;
+mod debugging;
 mod demo;
 mod files;
 mod inspect;

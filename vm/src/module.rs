@@ -201,6 +201,12 @@ impl Module {
         self.functions().get(self.functions().partition_point(|function| function.end <= at))
     }
 
+    /// What to call the function that starts at `entry`: its name, or else `function N`.
+    pub fn function_name(&self, entry: CodeAddress) -> String {
+        let name = self.symbols().and_then(|symbols| symbols.function(entry));
+        name.map_or_else(|| format!("function {entry}"), |name| name.escape_debug().to_string())
+    }
+
     /// The size of guest memory in bytes: a power of two.
     pub fn memory_size(&self) -> u32 {
         self.code.layout.size

@@ -29,7 +29,9 @@ pub(super) fn has_plain_calls(body: &Body, resume: Option<BlockId>) -> bool {
         Effect::Store { value, .. } if argument_index(body, statement).is_some() => plain(value),
         effect => effect.operands().all(plain),
     };
-    let plain_block = |block: &vm::Block| block.statements.iter().all(plain_statement) && block.exit.operands().all(plain);
+    let plain_block = |block: &vm::Block| {
+        block.statements.iter().all(plain_statement) && block.exit.operands().all(plain)
+    };
     body.locals <= body.frame.max(8)
         && resume.is_none_or(|block| waiting_arguments(body)[block.index()] == 0)
         && body.blocks.iter().all(plain_block)

@@ -1,8 +1,10 @@
 //! A module's machine code, and the slots through which it is called.
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::Write;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use qvmkit_vm::backend::FunctionId;
 use qvmkit_vm::{CodeAddress, EngineError, Intrinsics, Module};
@@ -20,6 +22,7 @@ const MIN_CODE: usize = 4 << 20;
 pub(super) struct Library {
     compiler: Compiler,
     memory: Mutex<CodeMemory>,
+    perf_map: Option<Arc<File>>,
     stubs: Vec<usize>,
     /// See [`Links`] for these two.
     slots: Box<[Slot]>,
@@ -29,7 +32,10 @@ pub(super) struct Library {
 }
 
 impl Library {
-    pub(super) fn new(compiler: Compiler) -> Result<Self, EngineError> {
+    pub(super) fn new(
+        compiler: Compiler,
+        perf_map: Option<Arc<File>>,
+    ) -> Result<Self, EngineError> {
         let module = &compiler.optimiser.module;
         let (functions, instructions) = (module.functions(), module.image().code.len());
         let mut memory = CodeMemory::new(MIN_CODE + instructions * CODE_PER_INSTRUCTION)?;
@@ -44,6 +50,7 @@ impl Library {
         }
         Ok(Self {
             memory: Mutex::new(memory),
+            perf_map,
             stubs,
             slots: (0..=functions.len()).map(slot).collect(),
             slot_offsets,
@@ -108,7 +115,8 @@ impl Library {
 
     /// The function's quick code, which is made once but not installed.
     pub(super) fn quick(&self, id: FunctionId) -> Result<usize, EngineError> {
-        let compile = || self.place(self.compile(id, Tier::Quick, &|_| false, &|_| false)?);
+        let compile =
+            || self.place(id, Tier::Quick, self.compile(id, Tier::Quick, &|_| false, &|_| false)?);
         self.quick[id.index()].get_or_init(compile).clone()
     }
 
@@ -126,12 +134,14 @@ impl Library {
         ids: &[FunctionId],
         code: Vec<MachineCode>,
     ) -> Result<(), EngineError> {
+        let lengths: Vec<_> = code.iter().map(|code| code.bytes.len()).collect();
         let positions: HashMap<_, _> = ids.iter().copied().zip(0..).collect();
         let addresses = lock(&self.memory).add(code, |symbol, addresses| match symbol {
             Symbol::Function(id) if let Some(&position) = positions.get(&id) => addresses[position],
             _ => self.resolve(symbol),
         })?;
-        for (&id, address) in ids.iter().zip(addresses) {
+        for ((&id, address), len) in ids.iter().zip(addresses).zip(lengths) {
+            self.announce(id, Tier::Optimised, address, len);
             let address = *self.optimised[id.index()].get_or_init(|| address);
             self.slot(id).code.store(address, Ordering::Release);
         }
@@ -139,8 +149,24 @@ impl Library {
     }
 
     /// Makes code runnable, without sending any call to it.
-    pub(super) fn place(&self, code: MachineCode) -> Result<usize, EngineError> {
-        Ok(lock(&self.memory).add(vec![code], |symbol, _| self.resolve(symbol))?[0])
+    pub(super) fn place(
+        &self,
+        id: FunctionId,
+        tier: Tier,
+        code: MachineCode,
+    ) -> Result<usize, EngineError> {
+        let len = code.bytes.len();
+        let address = lock(&self.memory).add(vec![code], |symbol, _| self.resolve(symbol))?[0];
+        self.announce(id, tier, address, len);
+        Ok(address)
+    }
+
+    fn announce(&self, id: FunctionId, tier: Tier, address: usize, len: usize) {
+        let Some(mut perf_map) = self.perf_map.as_deref() else { return };
+        let name = self.module().function_name(self.module().functions()[id.index()].entry);
+        let remark = if tier == Tier::Quick { " (quick)" } else { "" };
+        // A profile with a name missing is no reason to stop the guest.
+        let _ = perf_map.write_all(format!("{address:x} {len:x} {name}{remark}\n").as_bytes());
     }
 
     fn resolve(&self, symbol: Symbol) -> usize {

@@ -15,7 +15,8 @@ mod library;
 mod stack;
 mod tiering;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::fs::File;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use qvmkit_vm::backend::{Activation, Executable};
@@ -32,9 +33,13 @@ pub(crate) struct Runtime {
 }
 
 impl Runtime {
-    pub(crate) fn new(compiler: Compiler, policy: Policy) -> Result<Self, EngineError> {
+    pub(crate) fn new(
+        compiler: Compiler,
+        policy: Policy,
+        perf_map: Option<Arc<File>>,
+    ) -> Result<Self, EngineError> {
         let stack_margin = stack::margin(&compiler.optimiser.module);
-        Ok(Self { tiering: Tiering::new(Library::new(compiler)?, policy)?, stack_margin })
+        Ok(Self { tiering: Tiering::new(Library::new(compiler, perf_map)?, policy)?, stack_margin })
     }
 }
 

@@ -33,13 +33,26 @@ pub(crate) struct Policy {
     pub(crate) stuck_slices: u32,
 }
 
+impl Policy {
+    pub(crate) const IMPATIENT: Self =
+        Self { small_module: 0, hot: 2, review_period: 1, pace: u64::MAX, stuck_slices: 1 };
+}
+
 impl Default for Policy {
     fn default() -> Self {
-        Self { small_module: 16_000, hot: env("X_HOT", 1000), review_period: 32, pace: env("X_PACE", 6), stuck_slices: 8 }
+        Self {
+            small_module: 16_000,
+            hot: env("X_HOT", 1000),
+            review_period: 32,
+            pace: env("X_PACE", 6),
+            stuck_slices: 8,
+        }
     }
 }
 
-fn env(n: &str, d: u64) -> u64 { std::env::var(n).map_or(d, |v| v.parse().unwrap()) }
+fn env(n: &str, d: u64) -> u64 {
+    std::env::var(n).map_or(d, |v| v.parse().unwrap())
+}
 /// A function that has this share of the heat of a hot one is worth inlining.
 const WARM: u64 = 2;
 /// About how many instructions are optimised together.
@@ -129,7 +142,8 @@ impl Tiering {
 
     /// The hottest functions. A batch is kept small, as none of it is used until all is ready.
     fn next_batch(&self, now: u64) -> Option<(Arc<Batch>, u64)> {
-        let is_hot = |&id: &FunctionId| self.runs(id) >= self.policy.hot && !self.library.is_optimised(id);
+        let is_hot =
+            |&id: &FunctionId| self.runs(id) >= self.policy.hot && !self.library.is_optimised(id);
         let mut hot: Vec<_> = self.library.functions().filter(is_hot).collect();
         hot.sort_by_cached_key(|&id| Reverse(self.runs(id)));
         let mut instructions = 0;
@@ -156,7 +170,7 @@ impl Tiering {
             let (is_final, is_warm) =
                 (|id| library.is_optimised(id), |id: FunctionId| warm[id.index()]);
             let code = self.waiting.time(|| library.compile(id, tier, &is_final, &is_warm))?;
-            stuck.resumed = Some(library.place(code)?);
+            stuck.resumed = Some(library.place(id, tier, code)?);
         }
         Ok(stuck.resumed)
     }

@@ -10,7 +10,10 @@ use std::mem::discriminant;
 use std::ops::Range;
 
 use qvmkit_jit::Jit;
-use qvmkit_vm::{Engine, Fault, FaultKind, Instance, Interpreter, Limits, Module, Program};
+use qvmkit_vm::{
+    Engine, Fault, FaultKind, Instance, Interpreter, Limits, Lockstep, Module, Profiler, Program,
+    Strict,
+};
 
 use crate::traps::Recorder;
 
@@ -62,18 +65,34 @@ fn describe(result: &Result<i32, Fault>) -> Result<i32, String> {
     result.as_ref().copied().map_err(|fault| format!("{fault}\n{}", fault.backtrace()))
 }
 
-#[test]
-fn the_exact_jit_agrees_with_the_interpreter() {
-    for seed in seeds() {
+fn agrees_with_the_interpreter(engine: &dyn Engine, seeds: impl Iterator<Item = u64>) {
+    for seed in seeds {
         let mut reference = Run::new(&prepare(&Interpreter, seed), fuel(seed));
-        let mut compiled = Run::new(&prepare(&Jit::exact(), seed), fuel(seed));
+        let mut other = Run::new(&prepare(engine, seed), fuel(seed));
         for arguments in &CALLS {
-            let (expected, found) = (reference.call(arguments), compiled.call(arguments));
+            let (expected, found) = (reference.call(arguments), other.call(arguments));
             assert_eq!(describe(&found), describe(&expected), "seed {seed}");
-            assert_eq!(compiled.host.calls, reference.host.calls, "seed {seed}");
-            assert_eq!(compiled.first_difference(&reference), None, "memory, seed {seed}");
+            assert_eq!(other.host.calls, reference.host.calls, "seed {seed}");
+            assert_eq!(other.first_difference(&reference), None, "memory, seed {seed}");
         }
     }
+}
+
+#[test]
+fn the_exact_jit_agrees_with_the_interpreter() {
+    agrees_with_the_interpreter(&Jit::exact(), seeds());
+}
+
+#[test]
+fn so_it_does_while_it_changes_tiers() {
+    agrees_with_the_interpreter(&Jit::exact().impatient(), seeds().step_by(3));
+}
+
+#[test]
+fn so_do_the_engines_that_watch() {
+    agrees_with_the_interpreter(&Strict::default(), seeds().step_by(3));
+    agrees_with_the_interpreter(&Profiler::default(), seeds().step_by(7));
+    agrees_with_the_interpreter(&Lockstep::new(Interpreter, Jit::exact()), seeds().step_by(5));
 }
 
 /// The optimising JIT promises nothing about the results of such code, except to come back.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use qvmkit_check::report::{Build, Comparison};
 use qvmkit_check::{Check, Pair, Scenario};
 use qvmkit_syscalls::{Mod, Setup};
+use qvmkit_vm::Engine;
 
 use self::matches::Matches;
 use super::Outcome;
@@ -120,7 +121,7 @@ impl Modules {
 impl CheckOptions {
     /// Checks the modules and writes the reports.
     pub(crate) fn run(&self, modules: &Modules) -> anyhow::Result<Outcome> {
-        let checked = self.examine(modules)?;
+        let checked = self.run.with_engine(|engine| self.examine(modules, engine))?;
         self.report.write(&checked)?;
         Ok(checked.verdict().into())
     }
@@ -131,18 +132,17 @@ impl CheckOptions {
         self.scenario.iter().fold(watch, |watch, scenario| watch.file(scenario))
     }
 
-    fn examine(&self, modules: &Modules) -> anyhow::Result<Checked> {
+    fn examine(&self, modules: &Modules, engine: &dyn Engine) -> anyhow::Result<Checked> {
         let scenario = self.scenario()?;
-        let engine = self.run.engine();
         let (pair, setup) = modules.load(&self.run)?;
         let matches = Matches::new(&scenario, &self.maps, &setup)?;
-        let new = Check::with_setup(&pair, &*engine, setup.clone())?;
+        let new = Check::with_setup(&pair, engine, setup.clone())?;
         let Some(old) = &self.against else {
             let [report] = matches.play([new])?;
             return Ok(Checked::Pair(Box::new(report)));
         };
         let (pair, setup) = Modules::at(old).load(&self.run)?;
-        let old = Check::with_setup(&pair, &*engine, setup)?;
+        let old = Check::with_setup(&pair, engine, setup)?;
         let of = |build| if build == Build::New { &new } else { &old };
         let pairings = Comparison::PAIRINGS.map(|(game, cgame)| of(game).with_cgame_of(of(cgame)));
         Ok(Checked::Builds(Box::new(Comparison::new(matches.play(pairings)?))))

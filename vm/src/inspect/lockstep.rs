@@ -33,7 +33,8 @@ impl<A: Engine, B: Engine> Lockstep<A, B> {
 
 impl<A: Engine, B: Engine> Engine for Lockstep<A, B> {
     fn prepare(&self, module: &Module, intrinsics: &Intrinsics) -> Result<Program, EngineError> {
-        let (first, second) = (self.first.prepare(module, intrinsics)?, self.second.prepare(module, intrinsics)?);
+        let (first, second) =
+            (self.first.prepare(module, intrinsics)?, self.second.prepare(module, intrinsics)?);
         Ok(Program::new(module, Pair { first, second, intrinsics: intrinsics.clone() }))
     }
 }
@@ -66,7 +67,12 @@ impl Executable for Pair {
         }
         let Activation { instance, host, sp, nesting } = activation;
         let host = &mut Recorder { host: &mut **host, tape: &tape };
-        let result = self.first.executable.execute(&mut Activation { instance, host, sp: *sp, nesting: *nesting });
+        let result = self.first.executable.execute(&mut Activation {
+            instance,
+            host,
+            sp: *sp,
+            nesting: *nesting,
+        });
         if *nesting > 0 {
             return result;
         }
@@ -98,9 +104,16 @@ impl Pair {
         instance.twin = Some(twin);
     }
 
-    fn follow(&self, twin: &mut Twin, words: &[i32], expected: &Ending, leader: &Instance) -> Result<(), Fault> {
+    fn follow(
+        &self,
+        twin: &mut Twin,
+        words: &[i32],
+        expected: &Ending,
+        leader: &Instance,
+    ) -> Result<(), Fault> {
         let tape = std::mem::take(&mut *lock(&twin.tape));
-        let too_long = || FaultKind::Engine(EngineError::new("one call makes too many traps for lockstep"));
+        let too_long =
+            || FaultKind::Engine(EngineError::new("one call makes too many traps for lockstep"));
         let entries = tape.entries().ok_or_else(too_long)?;
         let mut player = Player { entries: entries.iter() };
         let result = twin.instance.call(&mut player, words);
@@ -115,7 +128,11 @@ impl Pair {
                 format!("the first {first}\nthe second {second}")
             }
             _ if player.entries.len() > 0 => "only the first makes another trap call".to_owned(),
-            _ => return self.compare_memory(twin, leader, |instance| instance.call(&mut Player { entries: entries.iter() }, words)),
+            _ => {
+                return self.compare_memory(twin, leader, |instance| {
+                    instance.call(&mut Player { entries: entries.iter() }, words)
+                });
+            }
         };
         Err(Fault::from(FaultKind::EnginesDiffer(what)).through(leader.module(), [CodeAddress(0)]))
     }
@@ -135,13 +152,21 @@ impl Pair {
         }
         let byte = first.iter().zip(second).take_while(|(a, b)| a == b).count();
         let address = Address(byte as u32 & !3);
-        let [first, second] = [first, second].map(|bytes| bytemuck::pod_read_unaligned::<u32>(&bytes[address.0 as usize..][..4]));
-        let what = format!("the word at {address} is {first:#x} in the first, {second:#x} in the second");
+        let [first, second] = [first, second]
+            .map(|bytes| bytemuck::pod_read_unaligned::<u32>(&bytes[address.0 as usize..][..4]));
+        let what =
+            format!("the word at {address} is {first:#x} in the first, {second:#x} in the second");
 
         // Run the call once more, to see who wrote the word last.
         let module = leader.module();
-        let watch = Arc::new(Watch { module: module.clone(), intrinsics: self.intrinsics.clone(), byte: byte as u32, writer: Mutex::default() });
-        let mut instance = Instance::new(&Program::new(module, watch.clone()), leader.limits().with_time(None));
+        let watch = Arc::new(Watch {
+            module: module.clone(),
+            intrinsics: self.intrinsics.clone(),
+            byte: byte as u32,
+            writer: Mutex::default(),
+        });
+        let mut instance =
+            Instance::new(&Program::new(module, watch.clone()), leader.limits().with_time(None));
         instance.memory_mut().with_spare_mut().copy_from_slice(&twin.before);
         // How it ends is known already.
         let _ = replay(&mut instance);
@@ -166,9 +191,13 @@ impl Executable for Arc<Watch> {
 
 impl Observer for &Watch {
     fn observe(&mut self, event: Event<'_>, guest: &Guest<'_>) {
-        let writes = |number| matches!(self.intrinsics.get(number), Some(Intrinsic::MemSet | Intrinsic::MemCopy));
+        let writes = |number| {
+            matches!(self.intrinsics.get(number), Some(Intrinsic::MemSet | Intrinsic::MemCopy))
+        };
         let (start, len) = match event {
-            Event::Effect(Effect::Store { width, address, .. }) => (guest.value(address), *width as u32),
+            Event::Effect(Effect::Store { width, address, .. }) => {
+                (guest.value(address), *width as u32)
+            }
             Event::Effect(Effect::Copy { to, len, .. }) => (guest.value(to), *len),
             Event::TrapStarts(number) if writes(number) => (guest.arg(0), guest.arg(2)),
             _ => return,

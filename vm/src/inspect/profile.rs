@@ -112,7 +112,13 @@ impl Tree {
             (None, Some(parent)) if is_full => return parent,
             (None, _) => {
                 self.children.insert((parent, routine), self.nodes.len());
-                self.nodes.push(Node { parent, routine, calls: 0, operations: 0, trap_time: Duration::ZERO });
+                self.nodes.push(Node {
+                    parent,
+                    routine,
+                    calls: 0,
+                    operations: 0,
+                    trap_time: Duration::ZERO,
+                });
                 self.nodes.len() - 1
             }
         };
@@ -158,7 +164,8 @@ impl Span {
 impl Executable for Arc<Profiled> {
     fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault> {
         let span = Span::start();
-        let mut counter = Counter { tree: &self.tree, stack: Vec::new(), operations: 0, trap: span };
+        let mut counter =
+            Counter { tree: &self.tree, stack: Vec::new(), operations: 0, trap: span };
         let result = walk(&self.module, &self.intrinsics, activation, &mut counter);
         counter.settle().guest_time += span.end();
         result

@@ -69,7 +69,10 @@ impl Engine for Strict {
     fn prepare(&self, module: &Module, intrinsics: &Intrinsics) -> Result<Program, EngineError> {
         let log = Arc::default();
         lock(&self.logs).push(Arc::clone(&log));
-        Ok(Program::new(module, Watched { module: module.clone(), intrinsics: intrinsics.clone(), log }))
+        Ok(Program::new(
+            module,
+            Watched { module: module.clone(), intrinsics: intrinsics.clone(), log },
+        ))
     }
 }
 
@@ -117,7 +120,11 @@ impl Observer for Inspector<'_> {
                 }
             }
             Event::TrapStarts(number) => {
-                self.watched.intrinsics.get(number).into_iter().for_each(|known| self.intrinsic(known, guest));
+                self.watched
+                    .intrinsics
+                    .get(number)
+                    .into_iter()
+                    .for_each(|known| self.intrinsic(known, guest));
             }
             Event::TrapEnded => {}
         }
@@ -138,7 +145,8 @@ impl Inspector<'_> {
             self.depth = depth;
             let mut log = lock(&self.watched.log);
             if depth > log.depth {
-                (log.depth, log.deepest) = (depth, Some(warning(Hazard::DeepestStack(depth), guest)));
+                (log.depth, log.deepest) =
+                    (depth, Some(warning(Hazard::DeepestStack(depth), guest)));
             }
         }
     }
@@ -223,9 +231,10 @@ impl Inspector<'_> {
     fn pointer_in(&self, sum: &Expr, guest: &Guest<'_>) -> Option<u32> {
         match sum {
             _ if self.is_scaled(sum, guest) => None,
-            Expr::Binary(BinaryOp::Add, terms) => {
-                terms.iter().filter_map(|term| self.pointer_in(term, guest)).reduce(u32::wrapping_add)
-            }
+            Expr::Binary(BinaryOp::Add, terms) => terms
+                .iter()
+                .filter_map(|term| self.pointer_in(term, guest))
+                .reduce(u32::wrapping_add),
             Expr::Const(_) | Expr::Local(_) | Expr::Load(Width::Word, _) => Some(guest.value(sum)),
             _ => None,
         }
@@ -234,8 +243,12 @@ impl Inspector<'_> {
     fn is_scaled(&self, expr: &Expr, guest: &Guest<'_>) -> bool {
         match expr {
             Expr::Binary(BinaryOp::Mul | BinaryOp::Shl, _) => true,
-            Expr::Binary(BinaryOp::Add, terms) => terms.iter().all(|term| self.is_scaled(term, guest)),
-            Expr::Load(_, slot) if matches!(**slot, Expr::Local(_)) => self.indices.contains(&guest.value(slot)),
+            Expr::Binary(BinaryOp::Add, terms) => {
+                terms.iter().all(|term| self.is_scaled(term, guest))
+            }
+            Expr::Load(_, slot) if matches!(**slot, Expr::Local(_)) => {
+                self.indices.contains(&guest.value(slot))
+            }
             _ => false,
         }
     }

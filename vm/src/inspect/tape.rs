@@ -20,7 +20,10 @@ pub(super) fn ending(result: &Result<i32, Fault>) -> Ending {
 
 #[derive(Debug)]
 pub(super) enum Entry {
-    Trap { number: u32, arguments: [i32; ARGUMENTS] },
+    Trap {
+        number: u32,
+        arguments: [i32; ARGUMENTS],
+    },
     /// By the host.
     Write(Address, Vec<u8>),
     /// The host calls `vmMain` from a trap.
@@ -86,7 +89,8 @@ pub(super) struct Player<'a> {
 impl Host for Player<'_> {
     fn trap(&mut self, number: u32, caller: &mut Caller<'_>) -> Result<i32, Fault> {
         let differ = |what: String| Err(FaultKind::EnginesDiffer(what).into());
-        let Some(Entry::Trap { number: expected, arguments: recorded }) = self.entries.next() else {
+        let Some(Entry::Trap { number: expected, arguments: recorded }) = self.entries.next()
+        else {
             return differ(format!("only the second calls trap {number}"));
         };
         if *expected != number {
@@ -95,7 +99,9 @@ impl Host for Player<'_> {
         let found = arguments(caller);
         if let Some(index) = (0..ARGUMENTS).find(|&index| recorded[index] != found[index]) {
             let (first, second) = (recorded[index], found[index]);
-            return differ(format!("argument {index} of trap {number} is {first:#x} in the first, {second:#x} in the second"));
+            return differ(format!(
+                "argument {index} of trap {number} is {first:#x} in the first, {second:#x} in the second"
+            ));
         }
         let mut inner_fault = None;
         loop {
@@ -104,11 +110,15 @@ impl Host for Player<'_> {
                     caller.memory_mut().bytes_mut(*address, bytes.len())?.copy_from_slice(bytes);
                 }
                 Some(Entry::Enter(words)) => match caller.call(self, words) {
-                    Err(fault) if matches!(fault.kind(), FaultKind::EnginesDiffer(_)) => return Err(fault),
+                    Err(fault) if matches!(fault.kind(), FaultKind::EnginesDiffer(_)) => {
+                        return Err(fault);
+                    }
                     result => inner_fault = result.err(),
                 },
                 Some(Entry::Reply(reply)) => {
-                    return reply.clone().map_err(|text| inner_fault.unwrap_or_else(|| Fault::host(text)));
+                    return reply
+                        .clone()
+                        .map_err(|text| inner_fault.unwrap_or_else(|| Fault::host(text)));
                 }
                 _ => return differ("only the first makes another trap call".to_owned()),
             }

@@ -60,10 +60,13 @@ impl Guest<'_> {
             Expr::Local(offset) => self.sp().wrapping_add_signed(*offset),
             Expr::Temp(temp) => self.top().temps[temp.index()],
             Expr::Load(width, address) => {
-                self.memory.word(Address(self.value(address))) & u32::MAX >> (32 - 8 * *width as u32)
+                self.memory.word(Address(self.value(address)))
+                    & u32::MAX >> (32 - 8 * *width as u32)
             }
             Expr::Unary(op, a) => op.apply(self.value(a)),
-            Expr::Binary(op, operands) => op.apply(self.value(&operands[0]), self.value(&operands[1])),
+            Expr::Binary(op, operands) => {
+                op.apply(self.value(&operands[0]), self.value(&operands[1]))
+            }
         }
     }
 }
@@ -125,12 +128,14 @@ impl<'a, O: Observer> Walker<'a, '_, O> {
     }
 
     fn notify(&mut self, event: Event<'_>) {
-        let guest = Guest { module: self.module, memory: self.activation.memory(), frames: &self.frames };
+        let guest =
+            Guest { module: self.module, memory: self.activation.memory(), frames: &self.frames };
         self.observer.observe(event, &guest);
     }
 
     fn value(&self, expr: &Expr) -> u32 {
-        Guest { module: self.module, memory: self.activation.memory(), frames: &self.frames }.value(expr)
+        Guest { module: self.module, memory: self.activation.memory(), frames: &self.frames }
+            .value(expr)
     }
 
     fn set(&mut self, temp: Option<Temp>, value: u32) {
@@ -142,7 +147,15 @@ impl<'a, O: Observer> Walker<'a, '_, O> {
     fn enter(&mut self, id: FunctionId, above: u32) -> Result<(), Fault> {
         let body = self.module.body(id);
         let (sp, temps) = (above.wrapping_sub(body.frame), vec![0; body.temps as usize]);
-        self.frames.push(Frame { body, sp, temps, block: BlockId(0), next: 0, at: body.entry, result: None });
+        self.frames.push(Frame {
+            body,
+            sp,
+            temps,
+            block: BlockId(0),
+            next: 0,
+            at: body.entry,
+            result: None,
+        });
         if above - self.activation.layout().stack_floor < body.frame {
             return Err(FaultKind::StackOverflow.into());
         }
@@ -165,7 +178,9 @@ impl<'a, O: Observer> Walker<'a, '_, O> {
         match effect {
             Effect::Set { temp, value } => self.set(Some(*temp), self.value(value)),
             Effect::Store { width, address, value } => self.store(*width, address, value),
-            Effect::Copy { to, from, len } => self.activation.copy(self.value(to), self.value(from), *len)?,
+            Effect::Copy { to, from, len } => {
+                self.activation.copy(self.value(to), self.value(from), *len)?
+            }
             Effect::Divide { op, result, dividend, divisor } => {
                 let value = op.apply(self.value(dividend), self.value(divisor));
                 self.set(Some(*result), value.ok_or(FaultKind::DivisionByZero)?);
@@ -219,7 +234,9 @@ impl<'a, O: Observer> Walker<'a, '_, O> {
             Exit::Return(value) => {
                 let value = self.value(value);
                 self.frames.pop();
-                let Some(result) = self.frames.last().map(|caller| caller.result) else { return Ok(Some(value)) };
+                let Some(result) = self.frames.last().map(|caller| caller.result) else {
+                    return Ok(Some(value));
+                };
                 self.set(result, value);
                 return Ok(None);
             }

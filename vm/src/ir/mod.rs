@@ -113,7 +113,9 @@ impl Effect {
             Self::Store { address: a, value: b, .. }
             | Self::Copy { to: a, from: b, .. }
             | Self::Divide { dividend: a, divisor: b, .. } => [Some(a), Some(b)],
-            Self::Set { value, .. } | Self::Call { callee: Callee::Computed(value), .. } => [Some(value), None],
+            Self::Set { value, .. } | Self::Call { callee: Callee::Computed(value), .. } => {
+                [Some(value), None]
+            }
             Self::Call { .. } => [None; 2],
         };
         operands.into_iter().flatten()

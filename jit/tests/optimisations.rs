@@ -1,0 +1,235 @@
+//! For each condition under which the JIT rewrites code, a well-defined C program that goes wrong if
+//! the condition is ignored. Each runs on every engine, and in each of the JIT's tiers.
+
+use qvmkit_compiler::{Compiler, MemoryFiles, Target};
+use qvmkit_jit::{Jit, Listing};
+use qvmkit_vm::{
+    Caller, Engine, Fault, FaultKind, Host, Instance, Interpreter, Intrinsic, Intrinsics, Limits,
+    Module,
+};
+
+const PRELUDE: &str = "
+    void bump(int *), *memset(void *, int, unsigned), *memcpy(void *, const void *, unsigned);
+    static int test(int n);
+    int vmMain(int n) { return test(n); }
+";
+const TRAPS: &str = "code\nequ bump -1\nequ memset -2\nequ memcpy -3\n";
+
+/// Its one trap adds 1 to an integer.
+struct Bumper;
+
+impl Host for Bumper {
+    fn trap(&mut self, _: u32, caller: &mut Caller<'_>) -> Result<i32, Fault> {
+        let address = caller.arg_address(0);
+        let value: i32 = caller.memory().read(address)?;
+        caller.memory_mut().write(address, &(value + 1)).map(|()| 0)
+    }
+}
+
+fn compile(source: &str) -> Module {
+    let files = MemoryFiles::from_iter([("t.c", &*format!("{PRELUDE}{source}")), ("t.asm", TRAPS)]);
+    let linked = Compiler::new().build(&files, &Target::new(["t.c", "t.asm"]));
+    linked.unwrap_or_else(|errors| panic!("{errors}")).load().unwrap()
+}
+
+fn intrinsics() -> Intrinsics {
+    Intrinsics::none().with(1, Intrinsic::MemSet).with(2, Intrinsic::MemCopy)
+}
+
+/// The result of `test(n)`, or its fault and backtrace, on which all engines must agree.
+#[track_caller]
+fn run_with(limits: Limits, source: &str, n: i32) -> Result<i32, String> {
+    let module = compile(source);
+    let engines: [&dyn Engine; 5] = [
+        &Interpreter,
+        &Jit::new(),
+        &Jit::exact(),
+        &Jit::new().impatient(),
+        &Jit::exact().impatient(),
+    ];
+    let endings = engines.map(|engine| {
+        let mut instance = Instance::new(&engine.prepare(&module, &intrinsics()).unwrap(), limits);
+        // Enough calls for an impatient JIT to have optimised everything.
+        [(); 6].map(|()| {
+            instance.reset();
+            let result = instance.call(&mut Bumper, &[n]);
+            result.map_err(|fault| format!("{fault}\n{}", fault.backtrace()))
+        })
+    });
+    for (engine, calls) in endings.iter().enumerate() {
+        calls.iter().for_each(|ending| assert_eq!(*ending, endings[0][0], "engine {engine}"));
+    }
+    endings[0][0].clone()
+}
+
+#[track_caller]
+fn run(source: &str, n: i32) -> Result<i32, String> {
+    run_with(Limits::default(), source, n)
+}
+
+fn clif(source: &str) -> String {
+    let module = compile(source);
+    let entry = module.symbols().unwrap().find_function("test").unwrap();
+    Jit::new().listing(&module, &intrinsics(), entry, Listing::Clif).unwrap()
+}
+
+#[test]
+fn a_pointer_reaches_slots_below_and_above_the_one_that_escaped() {
+    let source = "int test(int n) {
+        int a[3]; int *middle = &a[1];
+        a[0] = 1; a[2] = 2;
+        bump(middle - n); bump(middle + n);
+        return a[0] * 10 + a[2];
+    }";
+    assert_eq!(run(source, 1), Ok(23));
+}
+
+#[test]
+fn an_index_may_start_outside_its_array() {
+    for bias in [-40, -2, 3, 6, 40] {
+        let source =
+            format!("int test(int n) {{ int a[2]; a[0] = 1; a[n + {bias}] = 7; return a[0]; }}");
+        assert_eq!(run(&source, -bias), Ok(7), "{bias}");
+    }
+}
+
+#[test]
+fn a_pointer_just_past_the_last_local_exposes_it() {
+    let source = "static void back(int *end, int n) { end[-n] = 5; }
+        int test(int n) { int a[2]; a[1] = 1; back(a + 2, n); return a[1]; }";
+    assert_eq!(run(source, 1), Ok(5));
+}
+
+#[test]
+fn varargs_walk_over_parameters_that_are_never_named() {
+    let source = "#include <stdarg.h>
+        static int sum(int count, ...) {
+            va_list ap; int total = 0;
+            va_start(ap, count);
+            while (count--) total += va_arg(ap, int);
+            return total;
+        }
+        int test(int n) { return sum(3, n, 20, 300); }";
+    assert_eq!(run(source, 1), Ok(321));
+}
+
+#[test]
+fn slots_that_overlap_are_not_promoted() {
+    let source = "int test(int n) {
+        union { int word; char bytes[4]; } a, b;
+        a.word = n; a.bytes[1] = 2;
+        b.word = n; b.bytes[0] = 3;
+        return a.word ^ b.word;
+    }";
+    assert_eq!(run(source, 0x7070_7070), Ok(0x7273));
+}
+
+#[test]
+fn a_promoted_narrow_slot_drops_the_high_bits() {
+    let source =
+        "int test(int n) { unsigned char c = n; short s = n; if (n) return c + s; return 0; }";
+    assert_eq!(run(source, 0x1_8101), Ok(1 - 0x7eff));
+}
+
+#[test]
+fn copies_and_fills_see_and_change_promoted_slots() {
+    let source = "struct small { int a, b; } g; struct big { int a[40]; } h;
+        int test(int n) {
+            struct small s, t; struct big b;
+            s.a = n; s.b = 2; g = s; g.b++; t = g;
+            b.a[0] = 1; b.a[39] = 4; h = b; h.a[39]++; b = h;
+            memset(&s, 1, sizeof s);
+            return t.a + t.b * 10 + b.a[39] * 100 + (s.b == 0x01010101) * 1000;
+        }";
+    assert_eq!(run(source, 1), Ok(1531));
+}
+
+#[test]
+fn a_remembered_word_is_forgotten_when_it_may_have_changed() {
+    let source = "int g;
+        int test(int n) {
+            int x = 1, *p = n ? &x : &g, *q = n ? &g : &x, sum;
+            g = 1; *p = 2; *q = 3;
+            sum = x * 10 + g;
+            bump(&x); bump(&g);
+            sum = sum * 100 + x * 10 + g;
+            ((char *)&g)[1] = 1;
+            return sum + (g >> 8) * 10000;
+        }";
+    assert_eq!(run(source, 1), Ok(12334));
+}
+
+#[test]
+fn an_address_that_an_inlined_callee_keeps_still_escapes() {
+    let source = "int *kept;
+        static void keep(int *p) { *p = 1; kept = p; }
+        int test(int n) { int x; keep(&x); *kept += n; return x; }";
+    assert_eq!(run(source, 5), Ok(6));
+}
+
+#[test]
+fn a_temp_with_two_values_is_no_constant() {
+    let source = "int test(int n) { int a = 1, b = 2, k = 3, *p = &a; if (n) { p = &b; k = 4; } *p += k; return a * 10 + b; }";
+    assert_eq!([run(source, 0), run(source, 1)], [Ok(42), Ok(16)]);
+}
+
+#[test]
+fn arguments_survive_branches_between_them() {
+    let source = "static int digits(int a, int b, int c) { return a * 100 + b * 10 + c; }
+        int test(int n) { return digits(1, n ? 2 : 5, n > 1 && n < 9); }";
+    assert_eq!([run(source, 0), run(source, 3)], [Ok(150), Ok(121)]);
+}
+
+#[test]
+fn a_loop_that_is_taken_over_keeps_its_locals_and_parameters() {
+    let private = "int test(int n) { int i, k = 7; float f = 0.5f; unsigned sum = 1;
+        n++; for (i = 0; i < 2000000; i++) sum += k + n; return sum + (int)(f * 2); }";
+    assert_eq!(run(private, 2), Ok(20_000_002));
+    let escaped = "int *kept; int test(int n) { int i, x = 0;
+        kept = &x; for (i = 0; i < 2000000; i++) { *kept += n; x++; } return x; }";
+    assert_eq!(run(escaped, 2), Ok(6_000_000));
+}
+
+#[test]
+fn a_backtrace_goes_through_inlined_calls() {
+    let source = "static int inner(int n) { return 1 / n; }
+        static int outer(int n) { return inner(n) + 1; }
+        int test(int n) { return outer(n) + 1; }";
+    let fault = run(source, 0).unwrap_err();
+    let names: Vec<_> =
+        fault.lines().skip(1).filter_map(|line| line.split_whitespace().nth(1)).collect();
+    assert_eq!(names, ["inner", "outer", "test", "vmMain"]);
+}
+
+#[test]
+fn fuel_runs_out_at_the_same_place_in_inlined_loops() {
+    let source = "static int spin(int n) { while (n % 7) n++; return n; }
+        int test(int n) { for (;;) n = spin(n) + 1; }";
+    for fuel in [100, 1234, 5_000_001] {
+        let fault = run_with(Limits::default().with_fuel(Some(fuel)), source, 1).unwrap_err();
+        assert!(fault.starts_with(&FaultKind::OutOfFuel(fuel).to_string()));
+    }
+}
+
+#[test]
+fn recursion_is_bounded_by_the_guest_stack_alone() {
+    let source =
+        "char padding[1 << 20]; int test(int n) { return n ? test(n - 1) + 1 : padding[0]; }";
+    assert_eq!(run(source, 30_000), Ok(30_000));
+    assert!(run(source, 1_000_000).unwrap_err().starts_with("stack overflow"));
+}
+
+#[test]
+fn a_vector_that_only_inlined_callees_see_never_touches_memory() {
+    let source = "static void twice(float *v) { v[0] *= 2; v[1] *= 2; }
+        int test(int n) { float v[2]; v[0] = n; v[1] = 3; twice(v); return v[0] + v[1]; }";
+    assert_eq!(run(source, 1), Ok(8));
+    assert!(!clif(source).contains("store"), "{}", clif(source));
+}
+
+#[test]
+fn a_switch_is_a_jump_table() {
+    let source = "int test(int n) { switch (n) { case 0: return 5; case 1: return 9; case 2: return 4; case 3: return 1; case 4: return 8; } return 0; }";
+    assert_eq!([run(source, 1), run(source, 4), run(source, 5)], [Ok(9), Ok(8), Ok(0)]);
+    assert!(clif(source).contains("br_table"));
+}
