@@ -191,6 +191,16 @@ fn a_loop_that_is_taken_over_keeps_its_locals_and_parameters() {
 }
 
 #[test]
+fn an_index_is_masked_unless_it_cannot_leave_memory() {
+    let source = "int table[4] = { 1, 2, 3, 4 };
+        int test(int n) {
+            return table[n & 3] + table[n & 0x3ff00003] * 10 + (table + 2)[(n & 1) - 2] * 100
+                + table[(unsigned)n >> 30] * 1000;
+        }";
+    assert_eq!(run(source, 0x7ff0_0002), Ok(2133));
+}
+
+#[test]
 fn a_backtrace_goes_through_inlined_calls() {
     let source = "static int inner(int n) { return 1 / n; }
         static int outer(int n) { return inner(n) + 1; }

@@ -8,6 +8,7 @@ use anstyle::Style;
 use anyhow::{Context, Result, bail};
 use qvmkit_check::{Check, Pair, Scenario, Verdict};
 use qvmkit_compiler::{Compiler, Linked, MemoryFiles, Options, Project};
+use qvmkit_vm::Engine;
 
 use super::Outcome;
 use super::compile::module_files;
@@ -82,8 +83,11 @@ impl Args {
 
     fn check(&self, game: &Linked, cgame: &Linked, out: &mut impl Write) -> Result<Verdict> {
         let pair = Pair::new(game.load()?, cgame.load()?);
-        let check = Check::with_setup(&pair, &*self.run.engine(), self.run.setup(None)?)?;
-        let report = check.play(&Scenario::default())?;
+        let setup = self.run.setup(None)?;
+        let play = |engine: &dyn Engine| {
+            Ok(Check::with_setup(&pair, engine, setup)?.play(&Scenario::default())?)
+        };
+        let report = self.run.with_engine(play)?;
         write_report(out, &report)?;
         Ok(report.verdict)
     }

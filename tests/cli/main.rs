@@ -7,6 +7,7 @@ mod debugging;
 mod demo;
 mod files;
 mod inspect;
+mod manual;
 mod reports;
 mod run;
 mod runaway;

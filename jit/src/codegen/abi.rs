@@ -5,26 +5,24 @@
 
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
-use bytemuck::{Pod, Zeroable};
 use cranelift_codegen::ir::types::{F32, I32, I64};
 use cranelift_codegen::ir::{self, AbiParam, Type};
 use cranelift_codegen::isa::CallConv;
 
 /// The start of guest memory's scratch space, through which generated code talks to the runtime.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
+/// It is packed because guest memory need not be aligned.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, packed)]
 pub(crate) struct Mailbox {
-    /// What the code hands to the `suspend` helper.
-    pub(crate) yielder: u64,
+    /// The address of the driver.
+    pub(crate) driver: u64,
     /// The lowest host stack pointer from which a function may call another.
     pub(crate) stack_limit: u64,
     pub(crate) fuel: i64,
     /// The frame of the stub that is waiting.
     pub(crate) frame_pointer: u64,
-    pub(crate) reply: u64,
-    /// A [`Request`].
-    pub(crate) request: u32,
-    pub(crate) operands: [u32; 3],
+    /// The answer to [`Request::Refuel`].
+    pub(crate) successor: u64,
 }
 
 /// What generated code and the runtime share about one function.
@@ -81,6 +79,8 @@ pub(crate) enum Stub {
     /// Called like a function, with a target as its argument. Serves a trap, or compiles the target
     /// and goes there.
     Dispatch,
+    /// Called like a function, with the number of a trap that is no intrinsic.
+    Trap,
     /// `(base, fuel, instruction)`: leaves its answers in the mailbox, and every register as it was.
     Refuel,
     /// `(base, to, from, len)`.
@@ -92,13 +92,22 @@ pub(crate) enum Stub {
 }
 
 impl Stub {
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Enter, Self::Dispatch, Self::Refuel, Self::Copy, Self::Fill, Self::Fault];
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Enter,
+        Self::Dispatch,
+        Self::Trap,
+        Self::Refuel,
+        Self::Copy,
+        Self::Fill,
+        Self::Fault,
+    ];
 
     pub(super) fn signature(self, host: CallConv) -> ir::Signature {
         match self {
             Self::Enter => signature(host, &[I64; 3], &[I32]),
-            Self::Dispatch => signature(CallConv::Tail, &[I64, I64, I64, I32], &[I32, I64]),
+            Self::Dispatch | Self::Trap => {
+                signature(CallConv::Tail, &[I64, I64, I64, I32], &[I32, I64])
+            }
             Self::Refuel => signature(CallConv::PreserveAll, &[I64, I64, I32], &[]),
             Self::Copy | Self::Fill | Self::Fault => {
                 signature(CallConv::Tail, &[I64, I32, I32, I32], &[])

@@ -28,8 +28,8 @@ impl Translator<'_> {
             }
             Callee::Trap(number) => {
                 let [base, sp, fuel] = self.arguments(call);
-                let target = self.constant(!number);
-                self.call_stub(Stub::Dispatch, &[base, sp, fuel, target])
+                let number = self.constant(*number);
+                self.call_stub(Stub::Trap, &[base, sp, fuel, number])
             }
             Callee::Computed(target) => {
                 let target = self.int(target);

@@ -143,7 +143,8 @@ impl Translator<'_> {
             self.b.ins().jump(next, &[]);
             return;
         }
-        let (code, hand_over) = (self.mailbox(offset_of!(Mailbox, reply)), self.b.create_block());
+        let (code, hand_over) =
+            (self.mailbox(offset_of!(Mailbox, successor)), self.b.create_block());
         self.b.ins().brif(code, hand_over, &[], next, &[]);
         self.start_cold(hand_over);
         let sp = self.b.ins().iadd_imm_u(self.sp, i64::from(self.function.frame));

@@ -4,6 +4,7 @@
 //!
 //! - A computed or constant address is masked to the size of the image. Spare bytes follow the
 //!   image, so a word at any masked address is in bounds.
+//! - It is not masked if its [`ceiling`] shows that masking would change nothing.
 //! - A slot of the frame is not masked if it must lie inside the image: the prologue keeps the stack
 //!   pointer at or above the stack's floor, and the frame and the host's entry frame lie above it.
 //! - A copy's masked ranges are compared with the end of the image before it starts.
@@ -12,7 +13,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I16, I32, I64, I64X2};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Type, Value};
 use cranelift_frontend::FunctionBuilder;
-use qvmkit_vm::backend::{ENTRY_FRAME, Expr, Layout, Width};
+use qvmkit_vm::backend::{BinaryOp, ENTRY_FRAME, Expr, Layout, Width};
 
 use super::abi::{Request, Stub, value_type};
 use super::translator::Translator;
@@ -124,9 +125,26 @@ impl Translator<'_> {
         if let Some(cell) = self.cell(address, width as u32) {
             return self.locate_cell(cell);
         }
+        if ceiling(address) <= self.layout.mask() {
+            let (index, offset) = address.base_and_offset();
+            let index = self.widened(index);
+            return (self.b.ins().iadd(self.base, index), offset as i32);
+        }
         let address = self.int(address);
         let address = masked(&mut self.b, self.layout, address);
         (self.b.ins().iadd(self.base, address), 0)
+    }
+
+    /// A value whose [`ceiling`] is known, in 64 bits. A shift made there can be part of an access.
+    fn widened(&mut self, index: &Expr) -> Value {
+        if let Expr::Binary(BinaryOp::Shl, operands) = index
+            && let [index, Expr::Const(shift @ ..=3)] = &**operands
+        {
+            let index = self.widened(index);
+            return self.b.ins().ishl_imm_u(index, i64::from(*shift));
+        }
+        let index = self.int(index);
+        self.b.ins().uextend(I64, index)
     }
 
     /// A word may come back as either type; `float` is only the one preferred.
@@ -203,6 +221,27 @@ impl Translator<'_> {
         let [to, source, len] = operands.map(|operand| self.int(operand));
         self.call_stub(stub, &[self.base, to, source, len]);
         self.remembered.forget_all();
+    }
+}
+
+/// A bound on an expression's value, as an unsigned number. Unless it is `u32::MAX`, the outermost
+/// sums, shifts and products do not wrap.
+fn ceiling(expr: &Expr) -> u32 {
+    match expr {
+        Expr::Const(value) => *value,
+        Expr::Load(Width::Byte, _) => u8::MAX.into(),
+        Expr::Load(Width::Half, _) => u16::MAX.into(),
+        Expr::Binary(op, operands) => match (op, &**operands) {
+            (BinaryOp::And, [a, b]) => ceiling(a).min(ceiling(b)),
+            (BinaryOp::Add, [a, b]) => ceiling(a).saturating_add(ceiling(b)),
+            (BinaryOp::Mul, [a, b]) => ceiling(a).saturating_mul(ceiling(b)),
+            (BinaryOp::Shl, [a, Expr::Const(shift)]) => {
+                ceiling(a).saturating_mul(op.apply(1, *shift))
+            }
+            (BinaryOp::ShrU, [a, Expr::Const(shift)]) => op.apply(ceiling(a), *shift),
+            _ => u32::MAX,
+        },
+        _ => u32::MAX,
     }
 }
 

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData, TrapCode, Value};
+use cranelift_codegen::ir::{Inst, InstBuilder, MemFlagsData, TrapCode, Type, Value};
 use cranelift_codegen::isa::{CallConv, TargetIsa};
 use cranelift_frontend::FunctionBuilder;
 use qvmkit_vm::Module;
@@ -12,7 +12,7 @@ use qvmkit_vm::backend::Layout;
 
 use super::abi::{self, Mailbox, Request, Stub};
 use super::memory::{self, SHORT_COPY};
-use crate::runtime::helpers;
+use crate::runtime::{driver, helpers};
 
 pub(super) fn build(mut b: FunctionBuilder<'_>, stub: Stub, isa: &dyn TargetIsa, module: &Module) {
     let host = isa.default_call_conv();
@@ -25,6 +25,7 @@ pub(super) fn build(mut b: FunctionBuilder<'_>, stub: Stub, isa: &dyn TargetIsa,
     match (stub, &params[1..]) {
         (Stub::Enter, &[sp, code]) => builder.enter(sp, code),
         (Stub::Dispatch, &[sp, fuel, target]) => builder.dispatch(sp, fuel, target),
+        (Stub::Trap, &[sp, fuel, number]) => builder.trap(sp, fuel, number),
         (Stub::Refuel, &[fuel, head]) => builder.refuel(fuel, head),
         (Stub::Copy, &[to, from, len]) => builder.bulk(Request::Copy, [to, from, len]),
         (Stub::Fill, &[to, byte, len]) => builder.bulk(Request::Fill, [to, byte, len]),
@@ -55,8 +56,7 @@ impl StubBuilder<'_> {
     fn dispatch(&mut self, sp: Value, fuel: Value, target: Value) {
         self.write(offset_of!(Mailbox, fuel), fuel);
         let narrow_sp = self.b.ins().ireduce(I32, sp);
-        self.ask(Request::Dispatch, &[narrow_sp, target]);
-        let reply = self.read(offset_of!(Mailbox, reply));
+        let reply = self.ask(Request::Dispatch, &[narrow_sp, target]);
         let fuel = self.read(offset_of!(Mailbox, fuel));
 
         let (trap, function) = (self.b.create_block(), self.b.create_block());
@@ -70,9 +70,18 @@ impl StubBuilder<'_> {
         self.b.ins().return_call_indirect(signature, reply, &[self.base, sp, fuel]);
     }
 
+    fn trap(&mut self, sp: Value, fuel: Value, number: Value) {
+        self.write(offset_of!(Mailbox, fuel), fuel);
+        let sp = self.b.ins().ireduce(I32, sp);
+        let reply = self.call_driver(driver::trap as *const (), &[sp, number]);
+        let results = [self.b.ins().ireduce(I32, reply), self.read(offset_of!(Mailbox, fuel))];
+        self.b.ins().return_(&results);
+    }
+
     fn refuel(&mut self, fuel: Value, head: Value) {
         self.write(offset_of!(Mailbox, fuel), fuel);
-        self.ask(Request::Refuel, &[head]);
+        let successor = self.ask(Request::Refuel, &[head]);
+        self.write(offset_of!(Mailbox, successor), successor);
         self.b.ins().return_(&[]);
     }
 
@@ -94,7 +103,7 @@ impl StubBuilder<'_> {
 
         b.switch_to_block(fast);
         let len = b.ins().uextend(I64, len);
-        self.call_helper(helper, &[to, source, len]);
+        self.call_host(helper, &[to, source, len], &[]);
         self.b.ins().return_(&[]);
 
         self.b.switch_to_block(slow);
@@ -103,32 +112,31 @@ impl StubBuilder<'_> {
         self.b.ins().return_(&[]);
     }
 
-    fn fault(&mut self, request: Value, operands: [Value; 2]) {
-        self.suspend(request, &operands);
+    fn fault(&mut self, request: Value, [first, second]: [Value; 2]) {
+        self.call_driver(driver::request as *const (), &[request, first, second, second]);
         self.b.ins().trap(TrapCode::unwrap_user(1));
     }
 
-    fn ask(&mut self, request: Request, operands: &[Value]) {
-        let request = self.b.ins().iconst(I32, request as i64);
-        self.suspend(request, operands);
+    fn ask(&mut self, request: Request, operands: &[Value]) -> Value {
+        let mut arguments = [self.b.ins().iconst(I32, request as i64); 4];
+        arguments[1..][..operands.len()].copy_from_slice(operands);
+        self.call_driver(driver::request as *const (), &arguments)
     }
 
-    fn suspend(&mut self, request: Value, operands: &[Value]) {
-        self.write(offset_of!(Mailbox, request), request);
-        for (index, &operand) in operands.iter().enumerate() {
-            self.write(offset_of!(Mailbox, operands) + 4 * index, operand);
-        }
+    fn call_driver(&mut self, function: *const (), arguments: &[Value]) -> Value {
         let frame_pointer = self.b.ins().get_frame_pointer(I64);
         self.write(offset_of!(Mailbox, frame_pointer), frame_pointer);
-        let yielder = self.read(offset_of!(Mailbox, yielder));
-        self.call_helper(helpers::suspend as *const (), &[yielder]);
+        let driver = self.read(offset_of!(Mailbox, driver));
+        let call = self.call_host(function, &[&[driver], arguments].concat(), &[I64]);
+        self.b.inst_results(call)[0]
     }
 
-    fn call_helper(&mut self, helper: *const (), arguments: &[Value]) {
-        let params = vec![I64; arguments.len()];
-        let signature = self.b.import_signature(abi::signature(self.host, &params, &[]));
-        let helper = self.b.ins().iconst(I64, helper.expose_provenance() as i64);
-        self.b.ins().call_indirect(signature, helper, arguments);
+    fn call_host(&mut self, function: *const (), arguments: &[Value], returns: &[Type]) -> Inst {
+        let params: Vec<_> =
+            arguments.iter().map(|&value| self.b.func.dfg.value_type(value)).collect();
+        let signature = self.b.import_signature(abi::signature(self.host, &params, returns));
+        let function = self.b.ins().iconst(I64, function.expose_provenance() as i64);
+        self.b.ins().call_indirect(signature, function, arguments)
     }
 
     fn read(&mut self, field: usize) -> Value {

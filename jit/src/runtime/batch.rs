@@ -6,7 +6,7 @@ use qvmkit_vm::EngineError;
 use qvmkit_vm::backend::FunctionId;
 
 use super::library::Library;
-use super::lock;
+use super::{background, lock};
 use crate::codegen::{MachineCode, Tier};
 
 pub(super) struct Batch {
@@ -17,8 +17,7 @@ pub(super) struct Batch {
     jobs: Vec<Job>,
 }
 
-/// Done by whichever thread gets to it first. Waiting on the thread pool instead could deadlock,
-/// since the guest may itself be running on one of its threads.
+/// Done by whichever thread gets to it first.
 struct Job {
     once: Once,
     code: Mutex<Option<Result<MachineCode, EngineError>>>,
@@ -36,7 +35,7 @@ impl Batch {
         let batch = Arc::new(Self { ids, warm, jobs });
         for index in 0..batch.ids.len() {
             let (library, batch) = (Arc::downgrade(library), Arc::downgrade(&batch));
-            rayon::spawn(move || {
+            background::offer(move || {
                 if let (Some(library), Some(batch)) = (library.upgrade(), batch.upgrade()) {
                     batch.compile(&library, index);
                 }

@@ -1,153 +1,175 @@
 //! Runs one call of `vmMain`, and serves the guest's requests.
 
-use std::mem::offset_of;
+use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr;
 
-use corosensei::stack::{DefaultStack, Stack};
+use corosensei::stack::Stack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use qvmkit_vm::backend::{Activation, FunctionId};
 use qvmkit_vm::{Address, CodeAddress, Fault, FaultKind};
 
-use super::library::Library;
 use super::tiering::Tiering;
 use super::{Runtime, stack};
 use crate::codegen::abi::{Mailbox, Request, Stub};
+
+/// Why a guest is abandoned.
+enum Abort {
+    Fault(Fault),
+    /// The host's panic, which cannot unwind through generated code.
+    Panic(Box<dyn Any + Send>),
+}
 
 pub(super) fn run(runtime: &Runtime, activation: &mut Activation<'_>) -> Result<i32, Fault> {
     let Runtime { tiering, stack_margin } = runtime;
     let code =
         tiering.tick().and_then(|()| tiering.code(FunctionId(0))).map_err(FaultKind::Engine)?;
     let stack = stack::take(activation.sp() - activation.layout().stack_floor, *stack_margin)?;
-    let mailbox = Mailbox {
-        stack_limit: (stack.limit().get() + stack_margin) as u64,
-        fuel: *activation.fuel(),
-        ..Mailbox::default()
+    let stack_limit = (stack.limit().get() + stack_margin) as u64;
+    // If this call is nested, the mailbox belongs to the guest that waits for it.
+    let outer: [u8; size_of::<Mailbox>()] = *activation.scratch().first_chunk().expect("it fits");
+
+    let body = |yielder: &Yielder<(), Abort>, ()| {
+        let mailbox = activation.base().wrapping_add(activation.layout().scratch() as usize).cast();
+        Driver { tiering, activation, yielder, mailbox }.enter(code, stack_limit)
     };
-    let mut driver = Driver { tiering, library: &tiering.library, activation, mailbox };
-    let mut guest = driver.start(stack, code);
-    // Dropping the guest would try to unwind through generated code, so catch a host's panic.
-    let result = panic::catch_unwind(AssertUnwindSafe(|| driver.run(&mut guest)));
-    // SAFETY: only generated code and helpers run on this stack, and they own nothing.
+    // SAFETY: the coroutine ends before what it borrows does.
+    let mut guest = unsafe { Coroutine::with_stack_unchecked(stack, body) };
+    let outcome = guest.resume(());
+    // SAFETY: if it has aborted, its stack holds generated code's frames and a `Driver`, which own
+    // nothing.
     unsafe { guest.force_reset() };
     stack::give_back(guest.into_stack());
-    result.unwrap_or_else(|panic| panic::resume_unwind(panic))
+
+    activation.scratch()[..outer.len()].copy_from_slice(&outer);
+    match outcome {
+        CoroutineResult::Return(result) => Ok(result),
+        CoroutineResult::Yield(Abort::Fault(fault)) => Err(fault),
+        CoroutineResult::Yield(Abort::Panic(panic)) => panic::resume_unwind(panic),
+    }
 }
 
-type Guest = Coroutine<(), (), i32>;
-
-struct Driver<'a, 'host> {
+pub(crate) struct Driver<'a, 'host> {
     tiering: &'a Tiering,
-    library: &'a Library,
     activation: &'a mut Activation<'host>,
-    /// A copy, because a nested call overwrites the one in scratch space.
-    mailbox: Mailbox,
+    yielder: &'a Yielder<(), Abort>,
+    mailbox: *mut Mailbox,
+}
+
+/// Serves [`Stub::Trap`], which is called far more often than all other requests together.
+pub(crate) extern "C" fn trap(driver: &mut Driver<'_, '_>, sp: u32, number: u32) -> u64 {
+    driver.or_abort(|driver| driver.trap(number, sp))
+}
+
+/// Serves a [`Request`].
+pub(crate) extern "C" fn request(
+    driver: &mut Driver<'_, '_>,
+    request: u32,
+    a: u32,
+    b: u32,
+    c: u32,
+) -> u64 {
+    driver.or_abort(|driver| driver.serve(Request::ALL[request as usize], [a, b, c]))
 }
 
 impl Driver<'_, '_> {
-    fn run(&mut self, guest: &mut Guest) -> Result<i32, Fault> {
-        loop {
-            let mailbox = bytemuck::bytes_of(&self.mailbox);
-            self.activation.scratch()[..mailbox.len()].copy_from_slice(mailbox);
-            let outcome = guest.resume(());
-            self.mailbox =
-                bytemuck::pod_read_unaligned(&self.activation.scratch()[..size_of::<Mailbox>()]);
-            match outcome {
-                CoroutineResult::Return(result) => {
-                    *self.activation.fuel() = self.mailbox.fuel;
-                    return Ok(result);
-                }
-                CoroutineResult::Yield(()) => {
-                    self.serve()
-                        .map_err(|fault| fault.through(self.library.module(), self.stack()))?;
-                }
-            }
-        }
-    }
-
-    fn start(&mut self, stack: DefaultStack, code: usize) -> Guest {
-        let enter = ptr::with_exposed_provenance::<()>(self.library.stub(Stub::Enter));
-        let (base, sp) = (self.activation.base(), u64::from(self.activation.sp()));
-        let yielder_field =
-            self.activation.layout().scratch() as usize + offset_of!(Mailbox, yielder);
-        let body = move |yielder: &Yielder<(), ()>, ()| {
-            // SAFETY: the stub has this signature. `code` was compiled for this layout of memory,
-            // which it cannot leave (see `codegen::memory`), and the library outlives the call.
-            unsafe {
-                base.add(yielder_field).cast::<*const Yielder<(), ()>>().write_unaligned(yielder);
-                let enter: extern "C" fn(*mut u8, u64, usize) -> i32 = std::mem::transmute(enter);
-                enter(base, sp, code)
-            }
+    fn enter(&mut self, code: usize, stack_limit: u64) -> i32 {
+        let stub = ptr::with_exposed_provenance::<()>(self.tiering.library.stub(Stub::Enter));
+        let (base, sp, fuel) =
+            (self.activation.base(), self.activation.sp(), *self.activation.fuel());
+        let mailbox = self.mailbox;
+        let driver = ptr::from_mut(self).expose_provenance() as u64;
+        // SAFETY: the stub has this signature. `code` was compiled for this layout of memory, which
+        // it cannot leave (see `codegen::memory`), and its library outlives the call.
+        let result = unsafe {
+            mailbox.write(Mailbox { driver, stack_limit, fuel, frame_pointer: 0, successor: 0 });
+            let enter: extern "C" fn(*mut u8, u64, usize) -> i32 = std::mem::transmute(stub);
+            enter(base, sp.into(), code)
         };
-        Coroutine::with_stack(stack, body)
+        *self.activation.fuel() = self.mailbox().fuel;
+        result
     }
 
-    #[inline]
-    fn serve(&mut self) -> Result<(), Fault> {
-        let [first, second, third] = self.mailbox.operands;
-        let fault = match Request::ALL[self.mailbox.request as usize] {
-            Request::Dispatch if (second as i32) < 0 => return self.trap(!second, first),
-            Request::Dispatch => return self.dispatch(CodeAddress(second)),
-            Request::Refuel => return self.refuel(CodeAddress(first)),
-            Request::Copy => return self.activation.copy(first, second, third),
-            Request::Fill => return self.activation.fill(first, second as u8, third),
+    fn mailbox(&mut self) -> &mut Mailbox {
+        // SAFETY: it lies in the scratch space, which stays in place for the whole activation.
+        unsafe { &mut *self.mailbox }
+    }
+
+    /// Does not return if `work` fails.
+    #[inline(always)]
+    fn or_abort(&mut self, work: impl FnOnce(&mut Self) -> Result<u64, Fault>) -> u64 {
+        // Read now: after a panic, guest memory may be gone.
+        let frame_pointer = self.mailbox().frame_pointer as usize;
+        let yielder = self.yielder;
+        yielder.suspend(match panic::catch_unwind(AssertUnwindSafe(|| work(self))) {
+            Ok(Ok(reply)) => return reply,
+            Ok(Err(fault)) => Abort::Fault(self.with_backtrace(fault, frame_pointer)),
+            Err(panic) => Abort::Panic(panic),
+        });
+        unreachable!("an aborted guest is never resumed")
+    }
+
+    fn serve(&mut self, request: Request, [a, b, c]: [u32; 3]) -> Result<u64, Fault> {
+        let fault = match request {
+            Request::Dispatch => return self.dispatch(a, b),
+            Request::Refuel => return self.refuel(CodeAddress(a)),
+            Request::Copy => return self.activation.copy(a, b, c).map(|()| 0),
+            Request::Fill => return self.activation.fill(a, b as u8, c).map(|()| 0),
             Request::StackOverflow => FaultKind::StackOverflow,
             Request::DivisionByZero => FaultKind::DivisionByZero,
-            Request::BadJump => FaultKind::BadJump(CodeAddress(first)),
-            Request::OutOfBounds => {
-                FaultKind::OutOfBounds { address: Address(first), len: second as usize }
-            }
+            Request::BadJump => FaultKind::BadJump(CodeAddress(a)),
+            Request::OutOfBounds => FaultKind::OutOfBounds { address: Address(a), len: b as usize },
             Request::Undefined => FaultKind::Undefined,
         };
         Err(fault.into())
     }
 
-    #[inline]
-    fn trap(&mut self, number: u32, sp: u32) -> Result<(), Fault> {
-        let result = match self.library.intrinsics().get(number) {
-            Some(intrinsic) => self.activation.intrinsic(intrinsic, sp),
-            None => self.with_fuel(|activation| activation.trap(number, sp)),
-        };
-        self.mailbox.reply = result? as u64;
-        Ok(())
+    #[inline(always)]
+    fn trap(&mut self, number: u32, sp: u32) -> Result<u64, Fault> {
+        self.with_fuel(|activation| activation.trap(number, sp)).map(|result| result as u64)
     }
 
-    #[inline]
+    #[inline(always)]
     fn with_fuel<T>(&mut self, work: impl FnOnce(&mut Activation<'_>) -> T) -> T {
-        *self.activation.fuel() = self.mailbox.fuel;
+        *self.activation.fuel() = self.mailbox().fuel;
         let result = work(self.activation);
-        self.mailbox.fuel = *self.activation.fuel();
+        self.mailbox().fuel = *self.activation.fuel();
         result
     }
 
-    fn dispatch(&mut self, target: CodeAddress) -> Result<(), Fault> {
-        let id = self.library.module().function_id(target).ok_or(FaultKind::BadCall(target))?;
-        self.mailbox.reply = self.tiering.code(id).map_err(FaultKind::Engine)? as u64;
-        Ok(())
+    fn dispatch(&mut self, sp: u32, target: u32) -> Result<u64, Fault> {
+        let library = &self.tiering.library;
+        if (target as i32) < 0 {
+            return match library.intrinsics().get(!target) {
+                Some(intrinsic) => Ok(self.activation.intrinsic(intrinsic, sp)? as u64),
+                None => self.trap(!target, sp),
+            };
+        }
+        let target = CodeAddress(target);
+        let id = library.module().function_id(target).ok_or(FaultKind::BadCall(target))?;
+        Ok(self.tiering.code(id).map_err(FaultKind::Engine)? as u64)
     }
 
-    fn refuel(&mut self, head: CodeAddress) -> Result<(), Fault> {
+    fn refuel(&mut self, head: CodeAddress) -> Result<u64, Fault> {
         self.with_fuel(|activation| activation.refuel())?;
         self.tiering.tick().map_err(FaultKind::Engine)?;
-        if head != CodeAddress(0) {
-            let code = self.tiering.take_over(head).map_err(FaultKind::Engine)?;
-            self.mailbox.reply = code.unwrap_or(0) as u64;
-        }
-        Ok(())
+        let code = if head == CodeAddress(0) { Ok(None) } else { self.tiering.take_over(head) };
+        Ok(code.map_err(FaultKind::Engine)?.unwrap_or(0) as u64)
     }
 
-    /// The instruction that each function of the suspended guest is at, innermost first.
-    fn stack(&self) -> Vec<CodeAddress> {
-        let (mut stack, mut frame) = (Vec::new(), self.mailbox.frame_pointer as usize);
+    /// Adds the guest's frames, from that of the stub that is waiting.
+    #[cold]
+    fn with_backtrace(&self, fault: Fault, mut frame: usize) -> Fault {
+        let (library, mut stack) = (&self.tiering.library, Vec::new());
         loop {
             // SAFETY: generated code keeps a frame pointer, at which lie its caller's and the return
             // address. The walk ends at the stub through which the host entered.
             let [outer, address] =
                 unsafe { ptr::with_exposed_provenance::<[usize; 2]>(frame).read() };
-            if self.library.is_host_entry(address) {
-                return stack;
+            if library.is_host_entry(address) {
+                return fault.through(library.module(), stack);
             }
-            self.library.frames(address, &mut stack);
+            library.frames(address, &mut stack);
             frame = outer;
         }
     }

@@ -1,12 +1,6 @@
-//! The Rust functions that generated code calls. They run on the guest's stack, and never panic.
+//! The Rust functions that generated code calls without the driver. They cannot fail.
 
-use corosensei::Yielder;
 use qvmkit_vm::Intrinsic;
-
-/// Hands control to the driver until it resumes the guest, if ever.
-pub(crate) extern "C" fn suspend(yielder: &Yielder<(), ()>) {
-    yielder.suspend(());
-}
 
 /// # Safety
 /// Both ranges lie in guest memory.

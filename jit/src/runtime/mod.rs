@@ -1,15 +1,16 @@
 //! Holds generated code and runs it.
 //!
-//! The guest runs as a coroutine on a stack of its own. Whenever it needs anything (a trap, fuel, a
-//! function that is not compiled yet) a stub suspends it, and the [`driver`] serves the request on
-//! the host's stack. A fault is simply a request after which the guest is never resumed. So there
-//! are no signal handlers, and generated code tests nothing after a call.
+//! The guest runs as a coroutine, on a stack of its own. Whenever it needs anything (a trap, fuel, a
+//! function that is not compiled yet) a stub calls the [`driver`]. If that ends in a fault, the
+//! coroutine is suspended and never resumed. So there are no signal handlers, and generated code
+//! tests nothing after a call.
 
 #![allow(unsafe_code, reason = "running generated code; each use says why it is sound")]
 
+mod background;
 mod batch;
 mod code_memory;
-mod driver;
+pub(crate) mod driver;
 pub(crate) mod helpers;
 mod library;
 mod stack;

@@ -8,6 +8,8 @@ use qvmkit_vm::{Fault, FaultKind, Module};
 /// Host bytes for each byte of guest stack, so that the guest's runs out first. The smallest guest
 /// frame that can recurse has 8 bytes, and its host frame under 100.
 const RATIO: usize = 16;
+/// Twice what Rust gives a new thread.
+const HOST_ROOM: usize = 4 << 20;
 const MAX_SIZE: usize = 128 << 20;
 
 thread_local! {
@@ -16,10 +18,10 @@ thread_local! {
 }
 
 /// The room kept below the limit that functions check: for one function's frame, a leaf that it
-/// calls and a helper. A frame holds at most a spilled value for each instruction.
+/// calls, and the host's traps. A frame holds at most a spilled value for each instruction.
 pub(super) fn margin(module: &Module) -> usize {
     let longest = module.functions().iter().map(|function| function.range().len()).max();
-    (256 << 10) + 2 * 16 * longest.unwrap_or(0)
+    HOST_ROOM + 2 * 16 * longest.unwrap_or(0)
 }
 
 /// A stack for a guest that has `guest_room` bytes of its own stack left.

@@ -15,7 +15,7 @@ use qvmkit_vm::{CodeAddress, EngineError};
 
 use super::batch::Batch;
 use super::library::Library;
-use super::lock;
+use super::{background, lock};
 use crate::codegen::Tier;
 
 /// The thresholds.
@@ -40,19 +40,10 @@ impl Policy {
 
 impl Default for Policy {
     fn default() -> Self {
-        Self {
-            small_module: 16_000,
-            hot: env("X_HOT", 1000),
-            review_period: 32,
-            pace: env("X_PACE", 6),
-            stuck_slices: 8,
-        }
+        Self { small_module: 16_000, hot: 1500, review_period: 32, pace: 5, stuck_slices: 8 }
     }
 }
 
-fn env(n: &str, d: u64) -> u64 {
-    std::env::var(n).map_or(d, |v| v.parse().unwrap())
-}
 /// A function that has this share of the heat of a hot one is worth inlining.
 const WARM: u64 = 2;
 /// About how many instructions are optimised together.
@@ -101,9 +92,6 @@ impl Tiering {
 
     /// Has idle threads compile what a function may call.
     fn work_ahead(&self, caller: FunctionId) {
-        if rayon::current_num_threads() < 2 {
-            return;
-        }
         let blocks = &self.library.module().body(caller).blocks;
         for statement in blocks.iter().flat_map(|block| &block.statements).rev() {
             let Effect::Call { callee: Callee::Function(id), .. } = statement.effect else {
@@ -114,7 +102,7 @@ impl Tiering {
             }
             lock(&self.forecast).push(id);
             let (library, forecast) = (Arc::downgrade(&self.library), self.forecast.clone());
-            rayon::spawn(move || {
+            background::offer(move || {
                 let likeliest = lock(&forecast).pop();
                 if let (Some(library), Some(id)) = (library.upgrade(), likeliest) {
                     // A failure is kept, and reported if the function is called.
@@ -153,7 +141,12 @@ impl Tiering {
             has_room
         });
         let due = now + instructions / self.policy.pace;
-        (!hot.is_empty()).then(|| (Batch::start(&self.library, hot, self.warm()), due))
+        if hot.is_empty() {
+            return None;
+        }
+        // Code that is known to be hot comes before guesses.
+        lock(&self.forecast).clear();
+        Some((Batch::start(&self.library, hot, self.warm()), due))
     }
 
     /// Notes a slice of fuel that ended at a loop's head in quick code. Returns code to take over.

@@ -206,7 +206,7 @@ impl Activation<'_> {
 
     /// Asks the host to serve a trap whose arguments lie in the frame at `sp`.
     ///
-    /// The host may run the module again, so the scratch space does not survive this.
+    /// The host may run the module again, and that call uses the same scratch space.
     #[inline]
     pub fn trap(&mut self, number: u32, sp: u32) -> Result<i32, Fault> {
         self.instance.meter.count_trap()?;

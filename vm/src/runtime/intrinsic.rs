@@ -86,11 +86,14 @@ impl Intrinsics {
     pub fn with(mut self, trap: u32, intrinsic: Intrinsic) -> Self {
         self.0.retain(|&(known, _)| known != trap);
         self.0.push((trap, intrinsic));
+        self.0.sort_unstable_by_key(|&(known, _)| known);
         self
     }
 
     /// What the trap stands for.
+    #[inline]
     pub fn get(&self, trap: u32) -> Option<Intrinsic> {
-        self.0.iter().find(|&&(known, _)| known == trap).map(|&(_, intrinsic)| intrinsic)
+        let &(known, intrinsic) = self.0.iter().find(|&&(known, _)| known >= trap)?;
+        (known == trap).then_some(intrinsic)
     }
 }

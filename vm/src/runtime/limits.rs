@@ -10,7 +10,7 @@ use crate::{Fault, FaultKind};
 /// About a millisecond of interpreting.
 const SLICE: i64 = 1 << 20;
 /// A trap costs no fuel but can be slow, so the clock is also read after this many.
-const TRAPS_PER_READING: u32 = 32;
+const TRAPS_PER_READING: u32 = 128;
 
 /// How long one call of `vmMain` may run, with all the calls nested in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
