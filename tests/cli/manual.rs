@@ -44,18 +44,23 @@ fn scratch_checkout() -> TempDir {
 #[test]
 fn the_examples_print_what_the_manual_says() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut count = 0;
-    for path in files_in(&root.join("docs"), "md").into_iter().chain([root.join("README.md")]) {
+    let (mut count, mut wrong) = (0, String::new());
+    let pages = files_in(&root.join("docs"), "md").into_iter().chain([root.join("README.md")]);
+    // The guide needs OpenArena's source, so the second suite follows it.
+    for path in pages.filter(|path| !path.ends_with("accelerating-rocket.md")) {
         let (page, folder) = (fs::read_to_string(&path).unwrap(), scratch_checkout());
         for (line, expected) in examples(&page) {
             let words = line.strip_prefix("qvm ").or(line.strip_prefix("cargo run --release -- "));
             let words = words.unwrap_or_else(|| panic!("{}: cannot run `{line}`", path.display()));
             let run = Run::of(command().current_dir(&folder).args(words.split_whitespace()));
             let printed = run.stdout + &run.stderr;
-            assert!(matches(expected, &printed), "{}: `{line}` prints\n{printed}", path.display());
+            if !matches(expected, &printed) {
+                wrong += &format!("{}: `{line}` prints\n{printed:.2000}\n", path.display());
+            }
             count += 1;
         }
     }
+    assert!(wrong.is_empty(), "{wrong}");
     assert!(count >= 8, "only {count} examples were found");
 }
 

@@ -176,9 +176,10 @@ fn strncpy(memory: &mut Memory, to: Address, from: Address, len: i32) -> Result<
         Bytes::new(memory, from, 1).map_err(|bad| Misuse::Argument("from", bad))?;
         let start = from.0 as usize;
         let source = memory.as_bytes()[start..].iter().take(target.len());
-        let copied = source.take_while(|&&byte| byte != 0).count();
-        memory.as_bytes_mut().copy_within(start..start + copied, to.0 as usize);
-        target.get_mut(memory)[copied..].fill(0);
+        let text: Vec<u8> = source.copied().take_while(|&byte| byte != 0).collect();
+        let (copy, padding) = target.get_mut(memory).split_at_mut(text.len());
+        copy.copy_from_slice(&text);
+        padding.fill(0);
     }
     Ok(to.0 as i32)
 }

@@ -160,7 +160,7 @@ impl Bytes {
 
     #[inline]
     pub(crate) fn get_mut(self, memory: &mut Memory) -> &mut [u8] {
-        &mut memory.as_bytes_mut()[self.range()]
+        memory.bytes_mut(Address(self.start), self.len()).expect("the range has been checked")
     }
 
     #[inline]

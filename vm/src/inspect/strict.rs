@@ -219,11 +219,10 @@ impl Inspector<'_> {
     }
 
     /// Whether an address is a null pointer plus offsets. Bytecode has no types, so this goes by
-    /// shape: a term that is not scaled must be the pointer, unless it indexes an array of bytes,
-    /// and those lie after the initialised words.
+    /// shape: a term that is not scaled must be the pointer, unless it indexes an array of bytes.
     fn is_null(&self, address: &Expr, len: u32, guest: &Guest<'_>) -> bool {
         let (base, offset) = address.base_and_offset();
-        let could_be_array = len == 1 && offset as usize >= guest.module.image().data.len();
+        let could_be_array = len == 1 && offset != 0;
         !could_be_array && self.pointer_in(base, guest) == Some(0)
     }
 
@@ -262,7 +261,7 @@ fn is_nan(bits: u32) -> bool {
     f32::from_bits(bits).is_nan()
 }
 
-/// The lit segment also holds initialised `char` arrays. One that has a name is taken to reach to
+/// From q3lcc, the lit segment also holds initialised `char` arrays. One that has a name is taken to reach to
 /// the end of the zeros after its text.
 fn is_literal(module: &Module, address: Address) -> bool {
     let image = module.image();

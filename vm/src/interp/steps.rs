@@ -212,7 +212,7 @@ fn jump(op: &Op, r: &mut Registers, state: &mut State<'_>) -> Flow {
 
 #[inline(always)]
 fn pay(op: &Op, r: &mut Registers, state: &mut State<'_>) -> Flow {
-    if state.fuel < 0 {
+    if state.fuel < 0 && op.b > 0 {
         return Flow::Break(Stop::Refuel);
     }
     state.fuel -= i64::from(op.b);

@@ -36,12 +36,6 @@ impl Memory {
         &self.bytes[..self.layout.size as usize]
     }
 
-    /// All of it, to write.
-    #[inline]
-    pub fn as_bytes_mut(&mut self) -> &mut [u8] {
-        &mut self.bytes[..self.layout.size as usize]
-    }
-
     /// The `len` bytes at `address`.
     #[inline]
     pub fn bytes(&self, address: Address, len: usize) -> Result<&[u8], Fault> {
