@@ -30,7 +30,7 @@ pub mod report;
 mod scenario;
 
 pub use crate::check::{Check, CheckError};
-pub use crate::pair::{Pair, PairError};
+pub use crate::pair::Pair;
 pub use crate::play::is_playable;
 pub use crate::report::{Report, Verdict};
 pub use crate::scenario::{Scenario, ScenarioError};

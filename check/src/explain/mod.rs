@@ -40,6 +40,10 @@ pub(crate) fn report(
     coverage.gaps = gaps::gaps(&played, &coverage, &findings);
     coverage.notes = gaps::notes(&played);
 
+    if findings.iter().all(|finding| finding.differing_symbols.is_empty()) {
+        coverage.notes.extend(shared.unexplained());
+    }
+
     let verdict = if findings.iter().any(|finding| finding.severity == Severity::Error) {
         Verdict::Disagree
     } else if played.halt.is_none() && has_seen_play(&coverage) {

@@ -17,7 +17,7 @@ const PER_MODULE: [&str; 3] = ["vmMain", "Com_Error", "Com_Printf"];
 
 pub(crate) struct SharedCode<'a> {
     modules: [&'a Module; 2],
-    /// A match with nothing to explain never pays for it.
+    /// Without symbols, a match with nothing to explain never pays for it.
     comparison: OnceCell<Comparison>,
 }
 
@@ -62,6 +62,14 @@ impl<'a> SharedCode<'a> {
             }
             [] => return None,
         })
+    }
+
+    /// A word on named code that differs although no disagreement came of it.
+    pub(super) fn unexplained(&self) -> Option<String> {
+        let has_names = self.modules.iter().all(|module| module.symbols().is_some());
+        let differs = has_names && !self.differing_symbols().is_empty();
+        let sentence = differs.then(|| self.describe()).flatten()?;
+        Some(sentence + " The match showed no effect of that, but one of them may be stale.")
     }
 
     fn comparison(&self) -> &Comparison {

@@ -24,7 +24,7 @@ pub struct Coverage {
     pub skipped: BTreeMap<String, u64>,
     /// What no match could test.
     pub gaps: Vec<Gap>,
-    /// What the check had to do to get the mod to play.
+    /// What else bears on the verdict, such as what it took to get the mod to play.
     pub notes: Vec<String>,
 }
 

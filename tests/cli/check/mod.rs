@@ -126,3 +126,12 @@ fn what_the_check_itself_makes_a_module_stop_on_is_not_held_against_it() {
         "`give all` stopped the game",
     );
 }
+
+#[test]
+fn shared_code_that_differs_to_no_effect_is_only_noted() {
+    const SAME_SUM: Change = &[edit("shared/movement.c", "bumps < 4", "bumps <= 3")];
+    let report = tree().build(&[SAME_SUM], &[]).with_symbols().gets("agree", &[]);
+    says(&report["coverage"]["notes"], "slide differs between the two modules");
+    let report = tree().both(&[SAME_SUM]).with_symbols().gets("agree", &[]);
+    assert_eq!(report["coverage"]["notes"], serde_json::json!([]));
+}
