@@ -50,5 +50,7 @@ pub(crate) const KEPT_OUTPUT: usize = 256 * KIB;
 pub(crate) const ASSETS: usize = 16_384;
 /// A longer name of a file or an asset names nothing.
 pub(crate) const PATH_LEN: usize = 255;
+/// How much of a pk3 may be read to find and list its files: some 400,000 of them.
+pub(crate) const PK3_DIRECTORY: usize = 32 * MIB;
 /// How many sounds, positions or models are recorded in one frame.
 pub(crate) const SCENE_ITEMS: usize = 16_384;

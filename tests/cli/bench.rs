@@ -1,5 +1,6 @@
 //! `qvm bench`. No test here depends on how long anything takes.
 
+use crate::check::changes::{ACCEL, PLAIN, tree};
 use crate::support::{ENGINES, qvm, testdata};
 
 #[test]
@@ -34,6 +35,25 @@ fn the_table_names_its_rows() {
         .prints("\ncrc ")
         .prints("\npeak memory ")
         .prints("Every run computed the same results.");
+}
+
+#[test]
+fn a_mod_is_timed_through_a_match() {
+    let built = tree().both(&[ACCEL]);
+    let results =
+        qvm!("bench", built.path(), "--runs=1", "--engine=interp", "--engine=jit", "--json")
+            .exits(0)
+            .json();
+    let [interp, jit] =
+        [0, 1].map(|engine| results["engines"][engine]["best"]["parts"].as_array().unwrap());
+    assert_eq!(
+        jit.iter().map(|part| &part["name"]).collect::<Vec<_>>(),
+        ["game", "cgame", "host", "cold check"]
+    );
+    assert!(jit[3]["checksum"].is_string() && jit[3]["checksum"] == interp[3]["checksum"]);
+
+    let stale = tree().build(&[ACCEL], &[PLAIN]);
+    qvm!("bench", stale.path()).exits(2).complains("the match ended early");
 }
 
 #[test]

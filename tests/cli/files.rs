@@ -99,6 +99,11 @@ fn a_damaged_pk3_is_named() {
         cat(&module, game, "a.txt").exits(2).complains("a.pk3 is cut off, corrupt or not a pk3");
     }
 
+    // Many ends of an archive, each of which sends a reader through the whole file.
+    let end = [&b"PK\x05\x06\0\0\0\0\xff\x7f\xff\x7f\x64"[..], &[0; 9]].concat();
+    write(&pk3, end.repeat(100_000));
+    cat(&module, game, "a.txt").exits(2).complains("in the limit of 32 MiB");
+
     // The directory's entry holds a checksum at byte 16, and the unpacked length at byte 24.
     let entry = whole.windows(4).position(|magic| magic == b"PK\x01\x02").unwrap();
     let cases =

@@ -107,6 +107,23 @@ fn a_listing_shows_names_strings_and_cases() {
     qvm!("disasm", module, "vmMain", "--native").exits(0).prints("ret");
 }
 
+#[test]
+fn a_listing_shows_source_lines_until_the_source_changes() {
+    let scratch = tempdir().unwrap();
+    let source = write(scratch.path().join("a.c"), "int vmMain(int a) {\n\treturn a * 3;\n}\n");
+    let module = scratch.path().join("a.qvm");
+    qvm!("cc", "-o", module, source).exits(0);
+    qvm!("disasm", module).exits(0).prints("a.c:2  return a * 3;\n");
+    assert_listing_assembles_back(&module);
+
+    let later = std::time::SystemTime::now() + std::time::Duration::from_secs(60);
+    fs::File::options().write(true).open(source).unwrap().set_modified(later).unwrap();
+    qvm!("disasm", module).exits(0).prints("a.c:2\n");
+
+    write(&module, image(&[&[]]).to_bytes());
+    qvm!("disasm", module).exits(0).complains("a.qvm: its .debug file is ignored");
+}
+
 #[track_caller]
 fn assert_listing_assembles_back(module: &Path) {
     let (scratch, file) = (tempdir().unwrap(), fs::read(module).unwrap());

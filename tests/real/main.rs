@@ -4,6 +4,7 @@ mod bench;
 mod browser;
 mod check;
 mod conformance;
+mod inspect;
 mod probe;
 mod rockets;
 mod services;

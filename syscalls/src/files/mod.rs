@@ -4,6 +4,7 @@
 
 mod folder;
 mod level;
+mod metered;
 mod mods;
 mod name;
 mod pk3;

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use zip::ZipArchive;
 
+use super::metered::{Allowance, Metered};
 use super::{FileError, Name, Origin};
+use crate::limits::PK3_DIRECTORY;
 
-type Archive = ZipArchive<BufReader<File>>;
+type Archive = ZipArchive<Metered>;
 
 pub(super) struct Pk3 {
     path: PathBuf,
@@ -25,8 +27,14 @@ impl Pk3 {
             return Err(bad("it is not a regular file".to_owned()));
         }
         let file = File::open(path).map_err(FileError::unreadable(path))?;
-        let archive =
-            ZipArchive::new(BufReader::new(file)).map_err(|error| bad(error.to_string()))?;
+        let allowance = Allowance::new(PK3_DIRECTORY);
+        let archive = ZipArchive::new(Metered::new(file, allowance.clone()));
+        if allowance.is_spent() {
+            let most = PK3_DIRECTORY >> 20;
+            return Err(bad(format!("no list of its files was found in the limit of {most} MiB")));
+        }
+        let archive = archive.map_err(|error| bad(error.to_string()))?;
+        allowance.lift();
         let entries = (0..archive.len())
             .filter_map(|index| Some((archive.name_for_index(index)?, index)))
             .filter(|(name, _)| !name.ends_with(['/', '\\']))
