@@ -8,7 +8,7 @@ use super::media::Media;
 use crate::error::{Misuse, Stop};
 use crate::services::Services;
 use crate::services::text::lossy;
-use crate::traps::{ClientCall, CollisionCall, MediaCall, Monitor, Serve, SharedCall, dispatch};
+use crate::traps::{ClientCall, CollisionCall, MediaCall, Monitor, Serve, dispatch};
 use crate::{Setup, Side, limits};
 
 /// The engine cuts a longer client command.
@@ -44,9 +44,6 @@ impl Serve for CgameHost {
 
     #[inline(always)]
     fn serve(&mut self, number: u32, caller: &mut Caller<'_>) -> Result<Option<i32>, Stop> {
-        if let Some(call) = SharedCall::decode(Self::SIDE, number, caller)? {
-            return self.services.serve(call, caller.memory_mut()).map(Some);
-        }
         if let Some(call) = MediaCall::decode(Self::SIDE, number, caller)? {
             return Ok(Some(self.media.serve(call, caller.memory_mut())?));
         }
@@ -54,8 +51,10 @@ impl Serve for CgameHost {
             let map = self.services.level.map();
             return Ok(Some(self.temp_model.serve(call, map, caller.memory_mut())?));
         }
-        let call = ClientCall::decode(Self::SIDE, number, caller)?;
-        call.map(|call| self.serve_client(call, caller.memory_mut())).transpose()
+        if let Some(call) = ClientCall::decode(Self::SIDE, number, caller)? {
+            return self.serve_client(call, caller.memory_mut()).map(Some);
+        }
+        self.services.serve(Self::SIDE, number, caller)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::abi::{ClientNumber, EntityNumber, MAX_CONFIGSTRINGS};
 use crate::error::{Misuse, Stop};
 use crate::services::text::{info_pairs, lossy};
 use crate::services::{Services, flags};
-use crate::traps::{Guest, Monitor, Serve, ServerCall, SharedCall, SpaceCall, dispatch};
+use crate::traps::{Guest, Monitor, Serve, ServerCall, SpaceCall, dispatch};
 use crate::{Setup, Side, limits};
 
 pub(super) struct GameHost {
@@ -37,14 +37,13 @@ impl Serve for GameHost {
 
     #[inline(always)]
     fn serve(&mut self, number: u32, caller: &mut Caller<'_>) -> Result<Option<i32>, Stop> {
-        if let Some(call) = SharedCall::decode(Self::SIDE, number, caller)? {
-            return self.services.serve(call, caller.memory_mut()).map(Some);
-        }
         if let Some(call) = SpaceCall::decode(Self::SIDE, number, caller)? {
             return Ok(Some(self.space.serve(call, caller.memory_mut())?));
         }
-        let call = ServerCall::decode(Self::SIDE, number, caller)?;
-        call.map(|call| self.serve_server(call, caller)).transpose()
+        if let Some(call) = ServerCall::decode(Self::SIDE, number, caller)? {
+            return self.serve_server(call, caller).map(Some);
+        }
+        self.services.serve(Self::SIDE, number, caller)
     }
 }
 

@@ -207,8 +207,7 @@ impl Space {
         let mut contents = map.contents_at(point, Shape::WORLD);
         self.for_each_touching(memory, Bounds::new(point, point), |number, entity| {
             if number != pass {
-                contents = contents
-                    | map.contents_at_placed(point, entity.shape(map)?, entity.placement());
+                contents |= map.contents_at_placed(point, entity.shape(map)?, entity.placement());
             }
             Ok(())
         })?;

@@ -17,7 +17,8 @@ pub(crate) use self::args::{Bytes, EntityPtr, Ptr, copy_text};
 pub(crate) use self::dispatch::{Guest, Monitor, Serve, dispatch};
 pub use self::stopwatch::Stopwatch;
 pub(crate) use self::table::{
-    ClientCall, CollisionCall, MediaCall, ServerCall, SharedCall, SpaceCall,
+    ClientCall, CollisionCall, ConsoleCall, CvarCall, FileCall, MediaCall, PureCall, ServerCall,
+    SpaceCall,
 };
 pub use self::tracer::{FilterError, Tracer};
 

@@ -37,21 +37,33 @@ traps! {
         Cgame 111 => Acos = acos(x: f32) -> f32;
     }
 
-    /// What the server and the client serve alike.
-    enum SharedCall {
+    /// Either side's console, clock and entity text.
+    enum ConsoleCall {
         Game 0, Cgame 0 => Print = trap_Print(text: Text);
         Game 1, Cgame 1 => Error = trap_Error(text: Text);
         Game 2, Cgame 2 => Milliseconds = trap_Milliseconds() -> i32;
-        Game 3, Cgame 3 => CvarRegister = trap_Cvar_Register(
-            cvar: Option<Ptr<VmCvar>>, name: Text, default: Text, flags: u32,
-        );
-        Game 4, Cgame 4 => CvarUpdate = trap_Cvar_Update(cvar: Ptr<VmCvar>);
-        Game 5, Cgame 5 => CvarSet = trap_Cvar_Set(name: Text, value: Option<Text>);
-        Game 6 => CvarInteger = trap_Cvar_VariableIntegerValue(name: Text) -> i32;
-        Game 7, Cgame 6 => CvarText = trap_Cvar_VariableStringBuffer(name: Text, buffer: Buffer);
         Game 8, Cgame 7 => Argc = trap_Argc() -> i32;
         Game 9, Cgame 8 => Argv = trap_Argv(index: i32, buffer: Buffer);
         Cgame 9 => Args = trap_Args(buffer: Buffer);
+        Game 37, Cgame 86 => EntityToken = trap_GetEntityToken(buffer: Buffer) -> i32;
+        Game 41, Cgame 70 => RealTime = trap_RealTime(out: Option<Ptr<[i32; 9]>>) -> i32;
+        Game 112, Cgame 109 => TestPrintInt = testPrintInt(text: Address, value: i32);
+        Game 113, Cgame 110 => TestPrintFloat = testPrintFloat(text: Address, value: f32);
+    }
+
+    /// Either side's cvars.
+    enum CvarCall {
+        Game 3, Cgame 3 => Register = trap_Cvar_Register(
+            cvar: Option<Ptr<VmCvar>>, name: Text, default: Text, flags: u32,
+        );
+        Game 4, Cgame 4 => Update = trap_Cvar_Update(cvar: Ptr<VmCvar>);
+        Game 5, Cgame 5 => Set = trap_Cvar_Set(name: Text, value: Option<Text>);
+        Game 6 => GetInteger = trap_Cvar_VariableIntegerValue(name: Text) -> i32;
+        Game 7, Cgame 6 => GetText = trap_Cvar_VariableStringBuffer(name: Text, buffer: Buffer);
+    }
+
+    /// Either side's files and scripts.
+    enum FileCall {
         Game 10, Cgame 10 => FileOpen = trap_FS_FOpenFile(
             name: Text, handle: Option<Ptr<i32>>, mode: i32,
         ) -> i32;
@@ -62,8 +74,19 @@ traps! {
         Game 38 => FileList = trap_FS_GetFileList(
             folder: Text, extension: Option<Text>, buffer: Bytes,
         ) -> i32;
-        Game 37, Cgame 86 => EntityToken = trap_GetEntityToken(buffer: Buffer) -> i32;
-        Game 41, Cgame 70 => RealTime = trap_RealTime(out: Option<Ptr<[i32; 9]>>) -> i32;
+        Game 204, Cgame 64 => ScriptDefine = trap_PC_AddGlobalDefine(definition: Text) -> i32;
+        Game 578, Cgame 65 => ScriptLoad = trap_PC_LoadSource(name: Text) -> i32;
+        Game 579, Cgame 66 => ScriptFree = trap_PC_FreeSource(handle: i32) -> i32;
+        Game 580, Cgame 67 => ScriptToken = trap_PC_ReadToken(
+            handle: i32, out: Ptr<ScriptToken>,
+        ) -> i32;
+        Game 581, Cgame 68 => ScriptPlace = trap_PC_SourceFileAndLine(
+            handle: i32, name: Address, line: Ptr<i32>,
+        ) -> i32;
+    }
+
+    /// What needs nothing but the module's memory.
+    enum PureCall {
         Game 42, Cgame 71 => SnapVector = trap_SnapVector(vector: Ptr<Vec3>);
         Game 102, Cgame 102 => StrnCopy = strncpy(to: Address, from: Address, len: i32) -> Address;
         Game 107 => MatrixMultiply = MatrixMultiply(
@@ -74,17 +97,6 @@ traps! {
             up: Option<Ptr<Vec3>>,
         );
         Game 109 => Perpendicular = PerpendicularVector(out: Ptr<Vec3>, direction: Vec3);
-        Game 112, Cgame 109 => TestPrintInt = testPrintInt(text: Address, value: i32);
-        Game 113, Cgame 110 => TestPrintFloat = testPrintFloat(text: Address, value: f32);
-        Game 204, Cgame 64 => ScriptDefine = trap_PC_AddGlobalDefine(definition: Text) -> i32;
-        Game 578, Cgame 65 => ScriptLoad = trap_PC_LoadSource(name: Text) -> i32;
-        Game 579, Cgame 66 => ScriptFree = trap_PC_FreeSource(handle: i32) -> i32;
-        Game 580, Cgame 67 => ScriptToken = trap_PC_ReadToken(
-            handle: i32, out: Ptr<ScriptToken>,
-        ) -> i32;
-        Game 581, Cgame 68 => ScriptPlace = trap_PC_SourceFileAndLine(
-            handle: i32, name: Address, line: Ptr<i32>,
-        ) -> i32;
     }
 
     /// The server's console, clients and configstrings.
