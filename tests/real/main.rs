@@ -5,6 +5,7 @@ mod browser;
 mod check;
 mod conformance;
 mod inspect;
+mod debugging;
 mod probe;
 mod rockets;
 mod services;

@@ -51,7 +51,7 @@ pub struct Profile {
     pub samples: Vec<Sample>,
 }
 
-/// An engine that computes what the interpreter does, several times slower, and keeps a
+/// An engine that computes what the interpreter does, over ten times slower, and keeps a
 /// [`Profile`] of each module. Clones share them.
 #[derive(Clone, Debug, Default)]
 pub struct Profiler {

@@ -47,7 +47,7 @@ pub struct Warning {
     pub backtrace: Backtrace,
 }
 
-/// An engine that computes what the interpreter does, several times slower, and collects
+/// An engine that computes what the interpreter does, over ten times slower, and collects
 /// [`Warning`]s. Clones share them.
 #[derive(Clone, Debug, Default)]
 pub struct Strict {
