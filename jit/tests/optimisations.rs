@@ -238,6 +238,22 @@ fn a_vector_that_only_inlined_callees_see_never_touches_memory() {
 }
 
 #[test]
+fn many_switches_share_a_jump_table() {
+    let switch = "switch (n % 5) { case 0: n += 3; break; case 1: n += 6; break; case 2: n += 1; break; case 3: n += 11; break; case 4: n += 2; }";
+    let source = format!("int test(int n) {{ {} return n; }}", switch.repeat(40));
+    assert_eq!(run(&source, 0), Ok((0..40).fold(0, |n, _| n + [3, 6, 1, 11, 2][n as usize % 5])));
+    assert_eq!(clif(&source).matches("br_table").count(), 1);
+    // Enough for tables of tables, and then for a function that is too long to optimise.
+    for count in [150, 800] {
+        let source = format!("int test(int n) {{ {} return n; }}", switch.repeat(count));
+        assert_eq!(
+            run(&source, 0),
+            Ok((0..count).fold(0, |n, _| n + [3, 6, 1, 11, 2][n as usize % 5]))
+        );
+    }
+}
+
+#[test]
 fn a_switch_is_a_jump_table() {
     let source = "int test(int n) { switch (n) { case 0: return 5; case 1: return 9; case 2: return 4; case 3: return 1; case 4: return 8; } return 0; }";
     assert_eq!([run(source, 1), run(source, 4), run(source, 5)], [Ok(9), Ok(8), Ok(0)]);

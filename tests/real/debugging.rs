@@ -65,7 +65,9 @@ fn each_planted_fault_is_traced_to_its_line() {
     let run = qvm!("run", module, "--strict").exits(0);
     let warnings: Vec<_> = run.stderr.split("warning: ").skip(1).collect();
     assert_eq!(warnings.len(), HAZARDS.len(), "stock code must add none:\n{}", run.stderr);
-    for (line, (warning, (_, message))) in (anchor + STOPS.len() + 1..).zip(warnings.iter().zip(HAZARDS)) {
+    for (line, (warning, (_, message))) in
+        (anchor + STOPS.len() + 1..).zip(warnings.iter().zip(HAZARDS))
+    {
         assert!(warning.contains(message) && warning.contains(&place(line)), "{warning}");
     }
 }

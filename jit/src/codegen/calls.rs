@@ -41,7 +41,7 @@ impl Translator<'_> {
             }
         };
         let &[result, fuel] = self.b.inst_results(inst) else { unreachable!("see the signature") };
-        self.b.def_var(self.fuel, fuel);
+        self.set_fuel(fuel);
         self.remembered.forget_all();
         result
     }
@@ -65,7 +65,7 @@ impl Translator<'_> {
             0 => self.sp,
             offset => self.b.ins().iadd_imm_s(self.sp, i64::from(offset)),
         };
-        [self.base, sp, self.b.use_var(self.fuel)]
+        [self.base, sp, self.fuel()]
     }
 
     pub(super) fn call_stub(&mut self, stub: Stub, arguments: &[Value]) -> Inst {

@@ -9,12 +9,12 @@ use qvmkit_vm::backend::{BlockId, Exit, Expr};
 
 use super::Tier;
 use super::abi::{self, Mailbox, Request, Slot, Stub};
-use super::memory::read_mailbox;
+use super::memory::{read_mailbox, write_mailbox};
 use super::translator::Translator;
 use crate::mir::Op;
 
-/// With more edges from switches to cases than this, the switches share one jump table.
-const SWITCH_EDGES: usize = 1000;
+/// Cranelift's time for a jump table grows with the square of its length.
+const MAX_TABLE: usize = 256;
 
 impl Translator<'_> {
     pub(super) fn exit(&mut self, exit: &Exit) {
@@ -27,59 +27,65 @@ impl Translator<'_> {
             }
             Exit::Switch(target) => self.switch(target),
             Exit::Return(value) => {
-                let results = [self.int(value), self.b.use_var(self.fuel)];
+                let results = [self.int(value), self.fuel()];
                 self.b.ins().return_(&results);
             }
             Exit::Undefined => self.fault(Request::Undefined, &[]),
         }
     }
 
-    /// Looks up the target's number among the cases, so that the jump table can be dense.
     fn switch(&mut self, target: &Expr) {
-        let target = self.int(target);
-        let cases = &self.function.cases;
-        let (Some(&(first, _)), Some(&(last, _))) = (cases.first(), cases.last()) else {
-            return self.fault(Request::BadJump, &[target]);
+        let number = self.case_number(target);
+        let cases: Vec<_> =
+            self.function.cases.iter().map(|(_, case)| self.blocks[case.index()]).collect();
+        let index = self.b.ins().iadd_imm_s(number, -1);
+        if cases.len() <= MAX_TABLE {
+            return self.jump_table(index, &cases);
+        }
+        let parts: Vec<_> = cases.chunks(MAX_TABLE).map(|_| self.b.create_block()).collect();
+        let part = self.b.ins().udiv_imm_u(index, MAX_TABLE as i64);
+        self.jump_table(part, &parts);
+        for (part, cases) in parts.into_iter().zip(cases.chunks(MAX_TABLE)) {
+            self.b.seal_block(part);
+            self.b.switch_to_block(part);
+            let index = self.b.ins().urem_imm_u(index, MAX_TABLE as i64);
+            self.jump_table(index, cases);
+        }
+    }
+
+    /// `index` is known to be in range, so the last target can be the default.
+    fn jump_table(&mut self, index: Value, targets: &[ir::Block]) {
+        let targets: Vec<_> =
+            targets.iter().map(|&block| self.b.func.dfg.block_call(block, &[])).collect();
+        match targets.split_last() {
+            Some((&last, rest)) => {
+                let table = self.b.create_jump_table(JumpTableData::new(last, rest));
+                self.b.ins().br_table(index, table)
+            }
+            None => self.b.ins().trap(TrapCode::unwrap_user(1)),
         };
-        // Numbers start at 1. The entry past the last case is 0, like those between cases.
-        let beyond = last.0 - first.0 + 1;
+    }
+
+    /// The target's place among the cases, from 1, so that the jump table can be dense. Faults if it
+    /// is none of them.
+    pub(super) fn case_number(&mut self, target: &Expr) -> Value {
+        let cases = &self.function.cases;
+        let [first, last] =
+            [cases.first(), cases.last()].map(|end| end.map_or(0, |(case, _)| case.0));
+        // The entry past the last case is 0, like those between cases.
+        let beyond = last - first + 1;
         if self.tables.case_numbers.is_empty() {
             self.tables.case_numbers = vec![0; beyond as usize + 1];
             for (number, (case, _)) in (1..).zip(cases) {
-                self.tables.case_numbers[(case.0 - first.0) as usize] = number;
-            }
-            let switches =
-                self.function.blocks.iter().filter(|b| matches!(b.exit, Exit::Switch(_)));
-            if switches.skip(1).count() * cases.len() > SWITCH_EDGES {
-                let dispatcher = self.b.create_block();
-                self.b.append_block_param(dispatcher, I32);
-                self.dispatcher = Some(dispatcher);
+                self.tables.case_numbers[(case.0 - first) as usize] = number;
             }
         }
-        let index = self.b.ins().iadd_imm_s(target, -i64::from(first.0));
-        let table = self.tables.case_numbers.as_ptr().expose_provenance();
-        let number = self.look_up(table, index, beyond);
+        let target = self.int(target);
+        let index = self.b.ins().iadd_imm_s(target, -i64::from(first));
+        let number =
+            self.look_up(self.tables.case_numbers.as_ptr().expose_provenance(), index, beyond);
         self.require(number, Request::BadJump, &[target]);
-        match self.dispatcher {
-            Some(dispatcher) => drop(self.b.ins().jump(dispatcher, &[number.into()])),
-            None => self.jump_to_case(number),
-        }
-    }
-
-    pub(super) fn finish_dispatcher(&mut self) {
-        if let Some(dispatcher) = self.dispatcher {
-            self.b.switch_to_block(dispatcher);
-            self.jump_to_case(self.b.block_params(dispatcher)[0]);
-        }
-    }
-
-    /// Case 1 is also the default, so number 0 would lead there; it has been ruled out.
-    fn jump_to_case(&mut self, number: Value) {
-        let cases = self.function.cases.iter().map(|(_, case)| self.blocks[case.index()]);
-        let cases: Vec<_> = cases.map(|case| self.b.func.dfg.block_call(case, &[])).collect();
-        let table = self.b.create_jump_table(JumpTableData::new(cases[0], &cases[1..]));
-        let index = self.b.ins().iadd_imm_s(number, -2);
-        self.b.ins().br_table(index, table);
+        number
     }
 
     /// Reads the word at `index` of a host table, or at `last` if the index is greater.
@@ -109,36 +115,53 @@ impl Translator<'_> {
         self.fill_with_fault(overflow, Request::StackOverflow, &[]);
     }
 
+    pub(super) fn fuel(&mut self) -> Value {
+        match self.fuel {
+            Some(variable) => self.b.use_var(variable),
+            None => self.mailbox(offset_of!(Mailbox, fuel)),
+        }
+    }
+
+    pub(super) fn set_fuel(&mut self, fuel: Value) {
+        match self.fuel {
+            Some(variable) => self.b.def_var(variable, fuel),
+            None => {
+                write_mailbox(&mut self.b, self.layout, self.base, offset_of!(Mailbox, fuel), fuel)
+            }
+        }
+    }
+
     pub(super) fn pay(&mut self, amount: u32) {
-        let fuel = self.b.use_var(self.fuel);
+        let fuel = self.fuel();
         let (refuel, solvent) = (self.b.create_block(), self.b.create_block());
         let overdrawn = self.b.ins().icmp_imm_s(IntCC::SignedLessThan, fuel, 0);
         self.b.ins().brif(overdrawn, refuel, &[], solvent, &[]);
         self.start_cold(refuel);
-        self.refuel(fuel, solvent);
+        self.refuel(solvent);
 
         self.b.seal_block(solvent);
         self.b.switch_to_block(solvent);
-        let fuel = self.b.use_var(self.fuel);
+        let fuel = self.fuel();
         let left = self.b.ins().iadd_imm_s(fuel, -i64::from(amount));
-        self.b.def_var(self.fuel, left);
+        self.set_fuel(left);
         if self.is_quick_loop_head() {
             self.count_heat(amount);
         }
     }
 
     fn is_quick_loop_head(&self) -> bool {
-        self.tier == Tier::Quick && self.current != BlockId(0)
+        self.tier == Tier::Quick && !self.is_huge && self.current != BlockId(0)
     }
 
     /// Gets more fuel and goes on to `next`, unless better code is ready to take over the loop.
-    fn refuel(&mut self, overdrawn: Value, next: ir::Block) {
+    fn refuel(&mut self, next: ir::Block) {
+        let overdrawn = self.fuel();
         let head = self.function.sites[self.site.0 as usize].at;
         let can_hand_over = self.is_quick_loop_head() && self.module.is_statement(head);
         let head = self.constant(if can_hand_over { head.0 } else { 0 });
         self.call_stub(Stub::Refuel, &[self.base, overdrawn, head]);
         let fuel = self.mailbox(offset_of!(Mailbox, fuel));
-        self.b.def_var(self.fuel, fuel);
+        self.set_fuel(fuel);
         if !can_hand_over {
             self.b.ins().jump(next, &[]);
             return;

@@ -57,6 +57,16 @@ pub(super) fn read_mailbox(
     b.ins().load(I64, GUEST, base, layout.scratch() as i32 + field as i32)
 }
 
+pub(super) fn write_mailbox(
+    b: &mut FunctionBuilder<'_>,
+    layout: Layout,
+    base: Value,
+    field: usize,
+    value: Value,
+) {
+    b.ins().store(GUEST, value, base, layout.scratch() as i32 + field as i32);
+}
+
 /// Memory whose address is known up to the stack pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Cell {

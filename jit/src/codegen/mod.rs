@@ -25,8 +25,11 @@ use self::translator::Translator;
 use crate::Listing;
 use crate::mir::{IsWarm, Mode, Optimiser};
 
-/// Cranelift's optimisations take more than linear time, so longer functions go without.
-const HUGE: usize = 12_000;
+/// Whether a function must stay quick code, because optimising takes more than linear time. The
+/// longest functions of real mods have about 6,000 instructions.
+pub(crate) fn is_huge(module: &Module, id: FunctionId) -> bool {
+    module.functions()[id.index()].range().len() > 40_000
+}
 
 /// How much care a function is compiled with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,27 +102,26 @@ impl Compiler {
         with_contexts(|context, builder| {
             let tables =
                 self.translate(FunctionBuilder::new(&mut context.func, builder), id, tier, links);
-            let compiled = compile(context, self.isa(id, tier))?;
+            let compiled = compile(context, self.isa(tier))?;
             MachineCode::new(&context.func, &compiled, tables)
         })
     }
 
     pub(crate) fn listing(&self, id: FunctionId, listing: Listing) -> Result<String, EngineError> {
-        let tier = Tier::Optimised;
+        let tier = if is_huge(&self.optimiser.module, id) { Tier::Quick } else { Tier::Optimised };
         let links = Links { slots: 0, slot_offsets: 0, is_final: &|_| true, is_warm: &|_| true };
         with_contexts(|context, builder| {
             self.translate(FunctionBuilder::new(&mut context.func, builder), id, tier, &links);
             context.set_disasm(true);
             Ok(match listing {
                 Listing::Clif => context.func.display().to_string(),
-                Listing::Native => compile(context, self.isa(id, tier))?.vcode.unwrap_or_default(),
+                Listing::Native => compile(context, self.isa(tier))?.vcode.unwrap_or_default(),
             })
         })
     }
 
-    fn isa(&self, id: FunctionId, tier: Tier) -> &dyn TargetIsa {
-        let length = self.optimiser.module.functions()[id.index()].range().len();
-        if tier == Tier::Quick || length > HUGE { &*self.quick } else { &*self.thorough }
+    fn isa(&self, tier: Tier) -> &dyn TargetIsa {
+        if tier == Tier::Quick { &*self.quick } else { &*self.thorough }
     }
 
     fn translate(
@@ -134,7 +136,7 @@ impl Compiler {
             Tier::Optimised => self.optimiser.optimised(id, None, links.is_warm),
             Tier::Resumed(block) => self.optimiser.optimised(id, Some(block), links.is_warm),
         };
-        Translator::new(builder, &function, tier, &self.optimiser.module, self.isa(id, tier), links)
+        Translator::new(builder, &function, tier, &self.optimiser.module, self.isa(tier), links)
             .run()
     }
 }

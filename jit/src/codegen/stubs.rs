@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{Inst, InstBuilder, MemFlagsData, TrapCode, Type, Value};
+use cranelift_codegen::ir::{Inst, InstBuilder, TrapCode, Type, Value};
 use cranelift_codegen::isa::{CallConv, TargetIsa};
 use cranelift_frontend::FunctionBuilder;
 use qvmkit_vm::Module;
@@ -144,7 +144,6 @@ impl StubBuilder<'_> {
     }
 
     fn write(&mut self, field: usize, value: Value) {
-        let offset = self.layout.scratch() as i32 + field as i32;
-        self.b.ins().store(MemFlagsData::new().with_notrap(), value, self.base, offset);
+        memory::write_mailbox(&mut self.b, self.layout, self.base, field, value);
     }
 }

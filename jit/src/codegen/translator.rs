@@ -7,7 +7,7 @@ use cranelift_codegen::ir::{self, FuncRef, InstBuilder, MemFlagsData, SigRef, So
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, Variable};
 use qvmkit_vm::Module;
-use qvmkit_vm::backend::{BlockId, Exit, Expr, Layout, Temp, Width};
+use qvmkit_vm::backend::{BlockId, Expr, Layout, Temp, Width};
 
 use super::abi::{self, Stub, value_type};
 use super::memory::Remembered;
@@ -28,15 +28,16 @@ pub(super) struct Translator<'a> {
     pub(super) sp: Value,
     /// The host address of the guest's stack pointer.
     pub(super) frame: Value,
-    pub(super) fuel: Variable,
+    /// The quick register allocator's time grows with blocks times the values that live between
+    /// them. So a huge function keeps none: its fuel is in the mailbox, and it inherits no words.
+    pub(super) is_huge: bool,
+    pub(super) fuel: Option<Variable>,
     pub(super) blocks: Vec<ir::Block>,
     pub(super) remembered: Remembered,
     pub(super) site: SiteId,
     pub(super) imports: HashMap<Symbol, FuncRef>,
     pub(super) slot_signature: Option<SigRef>,
     pub(super) tables: Tables,
-    /// The block, shared by a function's many switches, that goes to a case by its number.
-    pub(super) dispatcher: Option<ir::Block>,
     temps: Vec<TempState>,
     pub(super) current: BlockId,
 }
@@ -68,11 +69,11 @@ impl<'a> Translator<'a> {
             TempState { usage, latest: None, int, float }
         });
         let temps = temps.collect();
-        let [base, sp, fuel_left] = [I64; 3].map(|ty| b.append_block_param(blocks[0], ty));
-        let fuel = b.declare_var(I64);
+        let [base, sp, _fuel] = [I64; 3].map(|ty| b.append_block_param(blocks[0], ty));
+        let is_huge = super::is_huge(module, function.id);
+        let fuel = (!is_huge).then(|| b.declare_var(I64));
         b.switch_to_block(blocks[0]);
         b.seal_block(blocks[0]);
-        b.def_var(fuel, fuel_left);
         Self {
             b,
             function,
@@ -84,6 +85,7 @@ impl<'a> Translator<'a> {
             base,
             sp,
             frame: base,
+            is_huge,
             fuel,
             blocks,
             remembered: Remembered::default(),
@@ -91,7 +93,6 @@ impl<'a> Translator<'a> {
             imports: HashMap::new(),
             slot_signature: None,
             tables: Tables { sites: function.sites.clone(), ..Tables::default() },
-            dispatcher: None,
             temps,
             current: BlockId(0),
         }
@@ -100,7 +101,6 @@ impl<'a> Translator<'a> {
     pub(super) fn run(mut self) -> Tables {
         self.prologue();
         self.body();
-        self.finish_dispatcher();
         self.b.seal_all_blocks();
         self.b.finalize(self.isa.frontend_config());
         self.tables
@@ -110,6 +110,7 @@ impl<'a> Translator<'a> {
         let function = self.function;
         self.b.func.signature = abi::function_signature();
         self.enter_site(SiteId(0));
+        self.set_fuel(self.b.block_params(self.blocks[0])[2]);
         self.check_stack();
         self.sp = self.b.ins().iadd_imm_s(self.sp, -i64::from(function.frame));
         self.frame = self.b.ins().iadd(self.base, self.sp);
@@ -147,15 +148,12 @@ impl<'a> Translator<'a> {
             }
             self.enter_site(block.exit_site);
             self.exit(&block.exit);
-            if self.dispatcher.is_some() && matches!(block.exit, Exit::Switch(_)) {
-                continue;
-            }
             for next in function.successors(id).map(BlockId::index) {
                 ways_seen[next] += 1;
                 if ways_seen[next] == ways_in[next] {
                     self.b.seal_block(self.blocks[next]);
                 }
-                if ways_in[next] == 1 {
+                if ways_in[next] == 1 && !self.is_huge {
                     inherited[next] = self.remembered.clone();
                 }
             }
@@ -186,6 +184,7 @@ impl<'a> Translator<'a> {
                 let value = self.call(call);
                 call.result.into_iter().for_each(|result| self.define(result, value));
             }
+            Op::CheckCase(target) => drop(self.case_number(target)),
             Op::Pay(fuel) => self.pay(*fuel),
         }
     }

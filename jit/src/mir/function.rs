@@ -93,6 +93,8 @@ pub(crate) enum Op {
         result: Temp,
         args: [Expr; 2],
     },
+    /// Faults as a switch to this target would.
+    CheckCase(Expr),
     Call(Call),
     Pay(u32),
 }
@@ -126,7 +128,7 @@ macro_rules! operands {
             /// Visits each operand.
             pub(crate) fn $name(& $($mutable)? self, mut visit: impl FnMut(& $($mutable)? Expr)) {
                 match self {
-                    Self::Set { value: a, .. } | Self::CheckRange { address: a, .. } => visit(a),
+                    Self::Set { value: a, .. } | Self::CheckRange { address: a, .. } | Self::CheckCase(a) => visit(a),
                     Self::Store { address: a, value: b, .. }
                     | Self::Divide { dividend: a, divisor: b, .. }
                     | Self::Math { args: [a, b], .. } => [a, b].into_iter().for_each(visit),

@@ -97,7 +97,27 @@ pub(super) fn lower(
         Lowering { body, intrinsics, rewrite, function, statements: Vec::new(), args: Vec::new() };
     let waiting = if rewrite { waiting_arguments(body) } else { vec![0; body.blocks.len()] };
     body.blocks.iter().zip(waiting).for_each(|(block, waiting)| lowering.block(block, waiting));
+    share_switches(&mut lowering.function);
     lowering.function
+}
+
+/// Any switch may lead to any case. Where that makes too many edges, all go through one block.
+fn share_switches(function: &mut Function) {
+    const MAX_EDGES: usize = 2000;
+    let switches = function.blocks.iter().filter(|block| matches!(block.exit, Exit::Switch(_)));
+    if switches.skip(1).count() * function.cases.len() <= MAX_EDGES {
+        return;
+    }
+    let (temp, shared) = (function.new_temp(), BlockId(function.blocks.len() as u32));
+    for Block { statements, exit, exit_site } in &mut function.blocks {
+        if let Exit::Switch(target) = exit {
+            let ops = [Op::Set { temp, value: target.clone() }, Op::CheckCase(Expr::Temp(temp))];
+            statements.extend(ops.map(|op| Statement { site: *exit_site, op }));
+            *exit = Exit::Jump(shared);
+        }
+    }
+    let exit = Exit::Switch(Expr::Temp(temp));
+    function.blocks.push(Block { statements: Vec::new(), exit, exit_site: SiteId(0) });
 }
 
 struct Lowering<'a> {

@@ -16,7 +16,7 @@ use qvmkit_vm::{CodeAddress, EngineError};
 use super::batch::Batch;
 use super::library::Library;
 use super::{background, lock};
-use crate::codegen::Tier;
+use crate::codegen::{Tier, is_huge};
 
 /// The thresholds.
 #[derive(Clone, Copy, Debug)]
@@ -133,6 +133,7 @@ impl Tiering {
         let is_hot =
             |&id: &FunctionId| self.runs(id) >= self.policy.hot && !self.library.is_optimised(id);
         let mut hot: Vec<_> = self.library.functions().filter(is_hot).collect();
+        hot.retain(|&id| !is_huge(self.library.module(), id));
         hot.sort_by_cached_key(|&id| Reverse(self.runs(id)));
         let mut instructions = 0;
         hot.retain(|&id| {

@@ -108,7 +108,7 @@ impl Memory {
     }
 
     /// The word that `LOAD4` would find at `address`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn word(&self, address: Address) -> u32 {
         bytemuck::pod_read_unaligned(&self.bytes[self.wrap(address)..][..4])
     }
