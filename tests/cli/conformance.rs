@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use qvmkit_jit::Jit;
+
 use crate::support::{ENGINES, qvm};
 
 #[test]
@@ -17,6 +19,17 @@ fn our_engines_pass() {
                 *engine == "jit" && case["name"].as_str().unwrap().starts_with("call/slots-");
             assert_eq!(result["engine"], *engine);
             assert!(result["verdict"] == "pass" || is_excused, "{case}");
+        }
+    }
+}
+
+/// The cases are small enough to be optimised whole, unlike the cold code of a real mod.
+#[test]
+fn the_jits_quick_tier_passes() {
+    for case in qvmkit_conformance::suite() {
+        for (jit, is_excused) in [(Jit::exact(), false), (Jit::new(), case.is_beyond_c())] {
+            let outcome = case.run(&jit.impatient());
+            assert!(outcome.is_pass() || is_excused, "{}: {outcome}", case.name());
         }
     }
 }
