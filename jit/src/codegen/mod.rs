@@ -10,6 +10,7 @@ mod stubs;
 mod translator;
 
 use std::cell::RefCell;
+use std::panic::{self, AssertUnwindSafe};
 
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
@@ -168,10 +169,15 @@ fn native_isa(opt_level: &str, allocator: &str) -> Result<OwnedTargetIsa, Engine
     isa.finish(settings::Flags::new(flags)).map_err(|error| unsupported(&error))
 }
 
-fn with_contexts<T>(work: impl FnOnce(&mut Context, &mut FunctionBuilderContext) -> T) -> T {
+/// A bug in the compiler fails one call of one module. On a background thread, a panic would end
+/// the process.
+fn with_contexts<T>(
+    work: impl FnOnce(&mut Context, &mut FunctionBuilderContext) -> Result<T, EngineError>,
+) -> Result<T, EngineError> {
     let fresh = || (Context::new(), FunctionBuilderContext::new());
     let (mut context, mut builder) = CONTEXTS.take().unwrap_or_else(fresh);
-    let result = work(&mut context, &mut builder);
+    let result = panic::catch_unwind(AssertUnwindSafe(|| work(&mut context, &mut builder)))
+        .map_err(|_| EngineError::new("the JIT has a bug; use the interpreter"))?;
     context.clear();
     CONTEXTS.set(Some((context, builder)));
     result
