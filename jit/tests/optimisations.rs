@@ -1,5 +1,5 @@
-//! For each condition under which the JIT rewrites code, a well-defined C program that goes wrong if
-//! the condition is ignored. Each runs on every engine, and in each of the JIT's tiers.
+//! For each condition under which the JIT rewrites code, a well-defined program that goes wrong if the
+//! condition is ignored. Each runs on every engine, and in each of the JIT's tiers.
 
 use qvmkit_compiler::{Compiler, MemoryFiles, Target};
 use qvmkit_jit::{Jit, Listing};
@@ -26,10 +26,23 @@ impl Host for Bumper {
     }
 }
 
+/// C, or assembly if it starts with a label: `;` ends its statements.
 fn compile(source: &str) -> Module {
-    let files = MemoryFiles::from_iter([("t.c", &*format!("{PRELUDE}{source}")), ("t.asm", TRAPS)]);
-    let linked = Compiler::new().build(&files, &Target::new(["t.c", "t.asm"]));
+    let (name, text) = match source.starts_with("LABELV") {
+        true => ("main.asm", format!("code\n{}\n", source.replace(';', "\n"))),
+        false => ("main.c", format!("{PRELUDE}{source}")),
+    };
+    let files = MemoryFiles::from_iter([(name, &*text), ("traps.asm", TRAPS)]);
+    let linked = Compiler::new().build(&files, &Target::new([name, "traps.asm"]));
     linked.unwrap_or_else(|errors| panic!("{errors}")).load().unwrap()
+}
+
+/// A `vmMain` with locals from 12 to 24 and its parameter at 32, for shapes that q3lcc makes and our
+/// compiler does not. `same` returns its argument.
+fn bytecode(body: &str) -> String {
+    format!(
+        "LABELV vmMain; ENTER 24; {body}; LEAVE 24; LABELV same; ENTER 8; LOCAL 16; LOAD4; LEAVE 8"
+    )
 }
 
 fn intrinsics() -> Intrinsics {
@@ -86,18 +99,32 @@ fn a_pointer_reaches_slots_below_and_above_the_one_that_escaped() {
 
 #[test]
 fn an_index_may_start_outside_its_array() {
-    for bias in [-40, -2, 3, 6, 40] {
-        let source =
-            format!("int test(int n) {{ int a[2]; a[0] = 1; a[n + {bias}] = 7; return a[0]; }}");
-        assert_eq!(run(&source, -bias), Ok(7), "{bias}");
+    for start in [-40, 4, 28, 100] {
+        let body = format!(
+            "LOCAL 12; CONST 1; STORE4; LOCAL {start}; LOCAL 32; LOAD4; ADD; CONST 7; STORE4; LOCAL 12; LOAD4"
+        );
+        assert_eq!(run(&bytecode(&body), 12 - start), Ok(7), "{start}");
     }
 }
 
 #[test]
 fn a_pointer_just_past_the_last_local_exposes_it() {
-    let source = "static void back(int *end, int n) { end[-n] = 5; }
-        int test(int n) { int a[2]; a[1] = 1; back(a + 2, n); return a[1]; }";
-    assert_eq!(run(source, 1), Ok(5));
+    let body = "LOCAL 20; CONST 1; STORE4; LOCAL 12; LOCAL 24; STORE4;
+        LOCAL 12; LOAD4; LOCAL 32; LOAD4; SUB; CONST 5; STORE4; LOCAL 20; LOAD4";
+    assert_eq!(run(&bytecode(body), 4), Ok(5));
+}
+
+#[test]
+fn a_copy_of_odd_length_is_not_split_into_words() {
+    let body = "LOCAL 12; CONST -1; STORE4; CONST 4; LOCAL 12; BLOCK_COPY 3; CONST 4; LOAD4";
+    assert_eq!(run(&bytecode(body), 0), Ok(0x00ff_ffff));
+}
+
+#[test]
+fn a_split_copy_still_faults_at_the_end_of_memory() {
+    let source =
+        "struct s { int a, b; }; int test(int n) { struct s t = *(struct s *)n; return t.b; }";
+    assert!(run(source, -4).unwrap_err().contains("past the end of memory"));
 }
 
 #[test]
@@ -174,10 +201,11 @@ fn a_temp_with_two_values_is_no_constant() {
 }
 
 #[test]
-fn arguments_survive_branches_between_them() {
-    let source = "static int digits(int a, int b, int c) { return a * 100 + b * 10 + c; }
-        int test(int n) { return digits(1, n ? 2 : 5, n > 1 && n < 9); }";
-    assert_eq!([run(source, 0), run(source, 3)], [Ok(150), Ok(121)]);
+fn an_argument_survives_a_loop_before_its_call() {
+    let body = "CONST 9; ARG 8;
+        LABELV $again; LOCAL 32; LOCAL 32; LOAD4; CONST 1; SUB; STORE4; LOCAL 32; LOAD4; CONST 0; GTI $again;
+        CONST same; CALL";
+    assert_eq!([run(&bytecode(body), 1), run(&bytecode(body), 2_000_000)], [Ok(9), Ok(9)]);
 }
 
 #[test]
