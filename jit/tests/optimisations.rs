@@ -202,10 +202,10 @@ fn a_temp_with_two_values_is_no_constant() {
 
 #[test]
 fn an_argument_survives_a_loop_before_its_call() {
-    let body = "CONST 9; ARG 8;
+    let body = "LOCAL 32; LOAD4; ARG 8;
         LABELV $again; LOCAL 32; LOCAL 32; LOAD4; CONST 1; SUB; STORE4; LOCAL 32; LOAD4; CONST 0; GTI $again;
         CONST same; CALL";
-    assert_eq!([run(&bytecode(body), 1), run(&bytecode(body), 2_000_000)], [Ok(9), Ok(9)]);
+    assert_eq!([run(&bytecode(body), 1), run(&bytecode(body), 2_000_000)], [Ok(1), Ok(2_000_000)]);
 }
 
 #[test]
