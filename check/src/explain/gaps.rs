@@ -12,7 +12,10 @@ pub(super) fn gaps(played: &Played, coverage: &Coverage, findings: &[Finding]) -
         return vec![gap(subject, halt_reason(halt, findings))];
     }
     let mut gaps = missile_gaps(played, coverage);
-    if coverage.predictions == 0 {
+    let most_skipped = coverage.skipped.iter().max_by_key(|&(_, count)| count);
+    if let Some((reason, _)) = most_skipped.filter(|_| coverage.predictions == 0) {
+        gaps.push(gap("prediction", format!("every one was left out, most because {reason}")));
+    } else if coverage.predictions == 0 {
         gaps.push(gap(
             "prediction",
             "cgame did not predict the player; it does not with cg_nopredict, \
@@ -58,14 +61,13 @@ fn missile_gaps(played: &Played, coverage: &Coverage) -> Vec<Gap> {
         ));
     }
     for (number, weapon) in &coverage.weapons {
-        if let Some(name) =
-            weapon.missile.as_ref().filter(|_| weapon.positions > 0 && weapon.velocities == 0)
-        {
-            let subject = format!("the velocity of {name} (weapon {number})");
-            gaps.push(gap(
-                &subject,
-                "cgame tells it only to a flight sound, in a long enough flight",
-            ));
+        let Some(name) = &weapon.missile else { continue };
+        let missile = format!("{name} (weapon {number})");
+        if weapon.positions == 0 {
+            gaps.push(gap(&missile, "it never kept one trajectory for two snapshots"));
+        } else if weapon.velocities == 0 {
+            let reason = "cgame tells it only to a flight sound, in a long enough flight";
+            gaps.push(gap(&format!("the velocity of {missile}"), reason));
         }
     }
     gaps

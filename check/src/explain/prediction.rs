@@ -16,11 +16,11 @@ pub(super) fn findings(results: &Results, shared: &SharedCode<'_>) -> Option<Fin
         false => Finding { severity: Severity::Warning, ..finding }
             .advise(format!("{REBUILD} {MAY_BE_MEANT}")),
     };
-    match (&results.faults, &results.state) {
-        _ if !results.predicts => None,
-        ([Some(fault), _], _) => Some(movement(fault, results, shared)),
-        ([None, Some(while_firing)], _) => Some(doubtful(movement(while_firing, results, shared))),
-        (_, Some(mismatch)) => Some(doubtful(state(mismatch).citing(shared))),
+    match results {
+        Results { predicts: false, .. } => None,
+        Results { moving: Some(fault), .. } => Some(movement(fault, results, shared)),
+        Results { firing: Some(fault), .. } => Some(doubtful(movement(fault, results, shared))),
+        Results { state: Some(mismatch), .. } => Some(doubtful(state(mismatch).citing(shared))),
         _ => None,
     }
 }

@@ -13,8 +13,8 @@ pub(crate) mod truncations;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use qvmkit_syscalls::abi::{ClientNumber, EntityState, PlayerState, UserCmd};
-use qvmkit_syscalls::{Client, Level, Message, Server};
+use qvmkit_syscalls::abi::{ClientNumber, EntityState, PlayerState, Trajectory, UserCmd};
+use qvmkit_syscalls::{Client, Level, Message, Server, Truncation};
 use qvmkit_vm::Module;
 use qvmkit_world::Vec3;
 
@@ -160,7 +160,7 @@ impl Observer {
         let mut coverage = Coverage { snapshots: self.snapshots, ..Coverage::default() };
         coverage.merge(self.entities.finish());
         coverage.merge(self.missiles.coverage());
-        coverage.merge(self.prediction.coverage());
+        coverage.merge(self.prediction.results.coverage());
         let behaviour = Behaviour { routes: self.routes.take(), ..self.missiles.behaviour() };
         (coverage, behaviour)
     }
@@ -173,8 +173,8 @@ impl Observer {
 /// A trajectory of a type that cgame had not been sent before.
 pub(crate) struct Novelty {
     pub(crate) subject: Subject,
-    pub(crate) trajectory: qvmkit_syscalls::abi::Trajectory,
-    pub(crate) truncation: Option<qvmkit_syscalls::wire::Truncation>,
+    pub(crate) trajectory: Trajectory,
+    pub(crate) truncation: Option<Truncation>,
 }
 
 /// FNV-1a over words. Unlike the standard hasher's, its values never change.

@@ -24,18 +24,24 @@ impl Class {
     pub(crate) fn of(entity: &SharedEntity) -> Self {
         let contents = Contents(entity.contents);
         let is_trigger = contents.intersects(Contents::TRIGGER) && contents != Contents::ALL;
+        let is_body_or_item = contents.intersects(Contents::CORPSE | Contents::TRIGGER);
         let weapon = entity.state.weapon;
         if entity.state.number < FIRST_NON_PLAYER {
             Self::Player
         } else if entity.is_brush_model != 0 {
             if is_trigger { Self::Other } else { Self::Mover }
+        } else if weapon != 0 && (entity.owner < FIRST_NON_PLAYER || !is_body_or_item) {
+            Self::Missile { weapon }
         } else if is_trigger {
             Self::Item
-        } else if weapon != 0 && !contents.intersects(Contents::CORPSE) {
-            Self::Missile { weapon }
         } else {
             Self::Other
         }
+    }
+
+    /// Whether cgame may draw it ahead on purpose. A mod's missile need not have a weapon.
+    pub(super) fn may_lead(self) -> bool {
+        matches!(self, Self::Missile { .. } | Self::Other)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use qvmkit_syscalls::abi::Trajectory;
+use qvmkit_world::Vec3;
 use serde::Serialize;
 
 /// Something that a modder should know about a pair of modules.
@@ -303,7 +304,7 @@ impl Quantity {
 }
 
 impl Point {
-    pub(crate) fn new(time: i32, server: qvmkit_world::Vec3, cgame: qvmkit_world::Vec3) -> Self {
+    pub(crate) fn new(time: i32, server: Vec3, cgame: Vec3) -> Self {
         Self { time, server: server.into(), cgame: cgame.into(), error: server.distance(cgame) }
     }
 }

@@ -147,3 +147,7 @@ pub(super) const RECOIL: Change =
 
 pub(super) const FAST_RELOAD: Change = &[edit(PMOVE, "800", "400").after("addTime = 100;")];
 pub(super) const SLIPPERY: Change = &[edit(PMOVE, "6.0f", "5.9f").after("pm_friction")];
+pub(super) const ODD_MISSILES: Change = &[
+    edit(MISSILE, "return", "bolt->r.contents = CONTENTS_CORPSE; @").after(FIRE_ROCKET),
+    edit(MISSILE, "return", "bolt->s.weapon = 0; @").after("*fire_plasma"),
+];

@@ -9,7 +9,7 @@ mod table;
 
 use serde_json::json;
 
-use self::changes::{ACCEL, FAST_RELOAD, PLAIN, SLIPPERY, tree};
+use self::changes::{ACCEL, FAST_RELOAD, ODD_MISSILES, PLAIN, SLIPPERY, tree};
 use self::rebuild::{number, says};
 use crate::support::{ENGINES, data};
 
@@ -63,4 +63,11 @@ fn a_shared_variable_that_differs_is_named() {
     let built = tree().build(&[], &[SLIPPERY]).with_symbols();
     let report = built.gets("disagree", &["error prediction"]);
     assert_eq!(report["findings"][0]["differing_symbols"], json!(["pm_friction"]));
+}
+
+#[test]
+fn missiles_that_can_be_shot_or_have_no_weapon_may_lead_too() {
+    let coverage = &tree().both(&[ODD_MISSILES]).gets("agree", &[])["coverage"];
+    assert_eq!(coverage["weapons"]["5"]["lead_ms"], 50);
+    assert!(number(&coverage["entities"]["plasma"]) > 50.0);
 }

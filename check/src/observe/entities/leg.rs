@@ -7,8 +7,8 @@ use qvmkit_syscalls::wire::Truncation;
 use qvmkit_world::Vec3;
 
 use super::path::Path;
-use crate::observe::close;
-use crate::observe::subject::{Class, Subject};
+use crate::observe::subject::Subject;
+use crate::observe::{Frame, close, truncations};
 use crate::report::{Point, Quantity};
 
 /// A longer flight is cut into several legs.
@@ -61,6 +61,22 @@ pub(super) struct Failure {
 }
 
 impl Leg {
+    pub(super) fn new(
+        frame: Frame<'_>,
+        subject: Rc<Subject>,
+        quantity: Quantity,
+        sent: Trajectory,
+    ) -> Self {
+        Self {
+            truncation: truncations::of_trajectory(frame.message, subject.number),
+            scene: frame.scene.clone(),
+            subject,
+            quantity,
+            trajectory: sent,
+            samples: Vec::new(),
+        }
+    }
+
     pub(super) fn continues(&self, trajectory: Trajectory) -> bool {
         // By bits, so that a NaN does not start a new leg with every frame.
         self.samples.len() < MAX_SAMPLES
@@ -68,8 +84,7 @@ impl Leg {
     }
 
     pub(super) fn judge_positions(&self, known_lead: Option<i32>) -> Judgement {
-        let may_lead = matches!(self.subject.class, Class::Missile { .. });
-        judge_positions(&self.samples, may_lead, known_lead)
+        judge_positions(&self.samples, self.subject.class.may_lead(), known_lead)
     }
 
     /// cgame may take a missile's velocity at the frame's time, or with its lead.

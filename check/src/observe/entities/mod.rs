@@ -6,21 +6,22 @@
 
 mod leg;
 mod path;
+mod results;
 mod twins;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use qvmkit_syscalls::abi::{EntityNumber, EntityState, SharedEntity, Trajectory};
-use qvmkit_syscalls::wire::Truncation;
+use qvmkit_syscalls::abi::{EntityNumber, EntityState, SharedEntity};
 use qvmkit_syscalls::{Client, Message};
 use qvmkit_world::{Axes, Vec3};
 
 use self::leg::{Leg, Sample};
+pub(crate) use self::results::{Fault, Results};
 use self::twins::Twins;
 use super::subject::{Class, Subject};
-use super::{Frame, tolerance, truncations};
-use crate::report::{Coverage, Divergence, Point, Quantity, SentTrajectory};
+use super::{Frame, tolerance};
+use crate::report::{Coverage, Quantity};
 
 /// A point fixed to each mover, on none of its axes: comparing where it is compares rotations.
 const MARKER: Vec3 = Vec3::new(64.0, 32.0, 16.0);
@@ -39,27 +40,6 @@ struct Track {
     last_time: i32,
     position: Option<Leg>,
     rotation: Option<Leg>,
-}
-
-/// What the finished legs came to.
-#[derive(Default)]
-pub(crate) struct Results {
-    /// By trajectory type, which is what a formula is chosen by.
-    pub(crate) faults: BTreeMap<(i32, Quantity), Fault>,
-    /// The missiles that were in snapshots but that cgame gave no position for.
-    pub(crate) unseen: BTreeSet<String>,
-    /// How far ahead cgame draws the missiles of each weapon, once that is known.
-    leads: BTreeMap<i32, i32>,
-    /// Whether cgame has given any missile a velocity other than zero.
-    gives_velocities: bool,
-    coverage: Coverage,
-}
-
-/// Every failed comparison of one quantity under one trajectory type.
-pub(crate) struct Fault {
-    pub(crate) evidence: Divergence,
-    pub(crate) subjects: BTreeSet<String>,
-    pub(crate) truncation: Option<Truncation>,
 }
 
 impl Entities {
@@ -93,10 +73,7 @@ impl Entities {
         for track in std::mem::take(&mut self.tracks).into_values() {
             track.close(&mut self.results);
         }
-        for (&weapon, &lead) in &self.results.leads {
-            self.results.coverage.weapons.entry(weapon).or_default().lead_ms = lead;
-        }
-        std::mem::take(&mut self.results.coverage)
+        self.results.take_coverage()
     }
 
     fn follow(
@@ -136,7 +113,7 @@ impl Entities {
             velocity: is_flying.then(|| shown_velocity(client, sent)).flatten(),
             slack: tolerance(now.current_origin.abs().max(sent.pos.base.abs()).max_element()),
         });
-        if is_flying && position.is_some_and(|sample| !sample.agrees()) {
+        if class.may_lead() && position.is_some_and(|sample| !sample.agrees()) {
             self.twins.enable();
         }
         let is_turning = class == Class::Mover && sent.apos.kind != 0 && is_run(&last, now);
@@ -160,19 +137,6 @@ impl Entities {
 impl Track {
     fn close(self, results: &mut Results) {
         [self.position, self.rotation].iter().flatten().for_each(|leg| results.judge(leg));
-    }
-}
-
-impl Leg {
-    fn new(frame: Frame<'_>, subject: Rc<Subject>, quantity: Quantity, sent: Trajectory) -> Self {
-        Self {
-            truncation: truncations::of_trajectory(frame.message, subject.number),
-            scene: frame.scene.clone(),
-            subject,
-            quantity,
-            trajectory: sent,
-            samples: Vec::new(),
-        }
     }
 }
 
@@ -216,62 +180,4 @@ fn rotation(client: &Client, time: i32, mover: &SharedEntity) -> Option<Sample> 
         velocity: None,
         slack: tolerance(radians * MARKER.length()),
     })
-}
-
-impl Results {
-    fn judge(&mut self, leg: &Leg) {
-        let weapon = match leg.subject.class {
-            Class::Missile { weapon } => Some(weapon),
-            _ => None,
-        };
-        let known_lead = weapon.and_then(|weapon| self.leads.get(&weapon).copied());
-        let positions = leg.judge_positions(known_lead);
-        *self.coverage.trajectories.entry(leg.trajectory.kind).or_default() += positions.compared;
-        self.note(leg, leg.quantity, &positions.failure);
-        if leg.trajectory.kind == 0 {
-            return;
-        }
-        let Some(weapon) = weapon else {
-            let name = leg.subject.name.clone();
-            *self.coverage.entities.entry(name).or_default() += positions.compared;
-            return;
-        };
-        if positions.lead != 0 {
-            self.leads.insert(weapon, positions.lead);
-        }
-        self.coverage.weapons.entry(weapon).or_default().positions += positions.compared;
-
-        // A cgame may give all its flight sounds the velocity zero, and that is no fault.
-        self.gives_velocities |=
-            leg.samples.iter().any(|s| s.velocity.is_some_and(|v| v != Vec3::ZERO));
-        if self.gives_velocities {
-            let velocities = leg.judge_velocities(known_lead.unwrap_or(positions.lead));
-            self.coverage.weapons.entry(weapon).or_default().velocities += velocities.compared;
-            self.note(leg, Quantity::Velocity, &velocities.failure);
-        }
-    }
-
-    fn note(&mut self, leg: &Leg, quantity: Quantity, failure: &Option<leg::Failure>) {
-        let Some(failure) = failure else { return };
-        let evidence = Divergence {
-            subject: leg.subject.to_string(),
-            entity: leg.subject.number.0,
-            scene: leg.scene.to_string(),
-            quantity,
-            trajectory: Some(SentTrajectory::new(leg.trajectory)),
-            first: failure.first,
-            max_error: 0.0,
-            count: 0,
-            series: failure.series.clone(),
-        };
-        let fault = self.faults.entry((leg.trajectory.kind, quantity)).or_insert_with(|| Fault {
-            evidence,
-            subjects: BTreeSet::new(),
-            truncation: leg.truncation,
-        });
-        let errors = failure.series.iter().map(|point: &Point| point.error);
-        fault.evidence.max_error = errors.fold(fault.evidence.max_error, f32::max);
-        fault.evidence.count += failure.count;
-        fault.subjects.insert(leg.subject.to_string());
-    }
 }

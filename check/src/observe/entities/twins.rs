@@ -58,7 +58,7 @@ impl Twins {
         let entities = &mut message.snapshot.entities;
         let room = MAX_SNAPSHOT_ENTITIES.saturating_sub(entities.len()) as i32;
         let first_slot = (EntityNumber::WORLD.0 - room).max(frame.server.entity_count() as i32);
-        let missiles = moving().filter(|state| matches!(class(state), Some(Class::Missile { .. })));
+        let missiles = moving().filter(|state| class(state).is_some_and(Class::may_lead));
         for (missile, slot) in missiles.zip(first_slot..EntityNumber::WORLD.0) {
             let harmless = (missile.kind == STOCK_MISSILE_TYPE).then_some(0);
             let Some(kind) = self.mover_type.or(harmless) else { continue };

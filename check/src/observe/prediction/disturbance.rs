@@ -33,7 +33,7 @@ impl Disturbance {
         match self {
             Self::Script => "the scenario placed the player or gave a command",
             Self::Pushed => "the server pushed or pulled the player",
-            Self::Teleported => "teleport or respawn",
+            Self::Teleported => "the player teleported or respawned",
             Self::Rules => "the server changed speed, gravity, a powerup or a setting",
             Self::Trigger => "the player touched an item or a server-side trigger",
             Self::Obstacle => "a mover or a body was near",
@@ -41,7 +41,7 @@ impl Disturbance {
             Self::NotRun => "the server did not run the command at once",
             Self::NotShown => "cgame did not show the player",
             Self::Backlog => "more commands were under way than cgame can replay",
-            Self::FixedSteps => "pmove_fixed while not in play, or looking straight up or down",
+            Self::FixedSteps => "under pmove_fixed, the player was out of play or looked steeply",
         }
     }
 }

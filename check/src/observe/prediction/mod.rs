@@ -6,9 +6,10 @@
 
 mod disturbance;
 pub(crate) mod moves;
+mod results;
 mod state;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use qvmkit_syscalls::abi::{ClientNumber, EntityNumber, PlayerState, UserCmd};
@@ -20,17 +21,12 @@ use qvmkit_world::Vec3;
 pub(crate) use self::disturbance::Disturbance;
 use self::disturbance::Surroundings;
 use self::moves::{Move, Moves};
+pub(crate) use self::results::{Fault, Results};
 use self::state::Finder;
-use super::{Frame, Think, close, tolerance, truncations};
-use crate::report::{Coverage, Divergence, Point, Quantity, StateMismatch};
+use super::{Frame, Think, truncations};
 
 /// The engine's `CMD_BACKUP`.
 const COMMANDS_KEPT: usize = 64;
-/// The comparisons kept for a plot, before the first failure and in all.
-const RUN_UP: usize = 8;
-const MAX_SERIES: usize = 64;
-/// Units a second. Velocities meet none of the large numbers that make positions coarse.
-const VELOCITY_SLACK: f32 = 0.01;
 
 pub(crate) struct Prediction {
     player: ClientNumber,
@@ -59,32 +55,6 @@ struct Window {
     /// The server has changed something that affects no movement, such as an animation.
     retouched: bool,
     moves: Moves,
-}
-
-#[derive(Default)]
-pub(crate) struct Results {
-    /// Failures while no shot was fired, and those while one was, whose recoil may be meant.
-    pub(crate) faults: [Option<Fault>; 2],
-    /// The first field to differ although the position and velocity did not.
-    pub(crate) state: Option<StateMismatch>,
-    /// Whether cgame has ever put the player anywhere but where the snapshot has it.
-    pub(crate) predicts: bool,
-    /// How many comparisons each move was part of.
-    pub(crate) compared: BTreeMap<Move, u64>,
-    pub(crate) total: u64,
-    pub(crate) skipped: BTreeMap<Disturbance, u64>,
-    /// The last few comparisons of position and of velocity in this scene.
-    recent: VecDeque<[Point; 2]>,
-    scene: Option<Rc<str>>,
-}
-
-pub(crate) struct Fault {
-    pub(crate) evidence: Divergence,
-    /// How many failed comparisons each move was part of.
-    pub(crate) failed: BTreeMap<Move, u64>,
-    /// A loss on the wire that came with every one of them.
-    pub(crate) truncation: Option<Truncation>,
-    is_recording: bool,
 }
 
 impl Prediction {
@@ -156,12 +126,12 @@ impl Prediction {
             let is_unknown = contact.trigger.is_some_and(|known| !window.triggers.contains(&known));
             let unknown = is_unknown.then_some(Disturbance::Trigger);
             window.disturbance = window.disturbance.or(disturbance).or(unknown);
-            // Under `pmove_fixed` the server drops a command within a step, and cgame turns the view.
+            // With `pmove_fixed`, the server drops a command within a step; cgame turns the view.
             window.retouched |= think.after.command_time == think.before.command_time;
             window.moves.add(moves);
         }
         while let Some(window) = self.open.pop_front_if(|w| w.until <= think.command.time) {
-            self.results.judge(&window, &think.after, scene, self.player);
+            self.results.judge(&window, &think.after, scene);
         }
     }
 
@@ -176,117 +146,4 @@ impl Prediction {
             self.open.iter_mut().for_each(|window| window.retouched = true);
         }
     }
-
-    pub(super) fn coverage(&self) -> Coverage {
-        let Results { predicts: true, compared, total, skipped, .. } = &self.results else {
-            return Coverage::default();
-        };
-        Coverage {
-            predictions: *total,
-            moves: compared.iter().map(|(kind, &count)| (kind.name().to_owned(), count)).collect(),
-            skipped: skipped.iter().map(|(why, &count)| (why.name().to_owned(), count)).collect(),
-            ..Coverage::default()
-        }
-    }
-}
-
-impl Results {
-    fn judge(
-        &mut self,
-        window: &Window,
-        truth: &PlayerState,
-        scene: &Rc<str>,
-        player: ClientNumber,
-    ) {
-        if self.scene.as_ref() != Some(scene) {
-            self.scene = Some(scene.clone());
-            self.recent.clear();
-            self.faults.iter_mut().flatten().for_each(|fault| fault.is_recording = false);
-        }
-        if let Some(disturbance) = window.disturbance {
-            *self.skipped.entry(disturbance).or_default() += 1;
-            return;
-        }
-        self.total += 1;
-        window.moves.iter().for_each(|kind| *self.compared.entry(kind).or_default() += 1);
-
-        let velocity = window.state.map_or(truth.velocity, |state| state.velocity);
-        let points = [
-            Point::new(window.until, truth.origin, window.shown),
-            Point::new(window.until, truth.velocity, velocity),
-        ];
-        if !close(truth.origin, window.shown, tolerance(truth.origin.abs().max_element())) {
-            self.fail(window, Quantity::Position, points, player);
-        } else if !close(truth.velocity, velocity, VELOCITY_SLACK) {
-            self.fail(window, Quantity::Velocity, points, player);
-        } else if !window.retouched {
-            self.compare_state(window, truth, scene);
-        }
-        self.record(points);
-    }
-
-    fn fail(
-        &mut self,
-        window: &Window,
-        quantity: Quantity,
-        points: [Point; 2],
-        player: ClientNumber,
-    ) {
-        let Self { faults, recent, scene, .. } = self;
-        let evidence = || Divergence {
-            subject: "player".to_owned(),
-            entity: player.entity().0,
-            scene: scene.as_deref().unwrap_or_default().to_owned(),
-            quantity,
-            trajectory: None,
-            first: pick(points, quantity),
-            max_error: 0.0,
-            count: 0,
-            series: recent.iter().map(|&points| pick(points, quantity)).collect(),
-        };
-        let fault =
-            faults[usize::from(window.moves.has(Move::Firing))].get_or_insert_with(|| Fault {
-                evidence: evidence(),
-                failed: BTreeMap::new(),
-                truncation: window.truncation,
-                is_recording: true,
-            });
-        let error = pick(points, fault.evidence.quantity).error;
-        fault.evidence.max_error = fault.evidence.max_error.max(error);
-        fault.evidence.count += 1;
-        fault.truncation = fault.truncation.filter(|_| window.truncation.is_some());
-        window.moves.iter().for_each(|kind| *fault.failed.entry(kind).or_default() += 1);
-    }
-
-    fn compare_state(&mut self, window: &Window, truth: &PlayerState, scene: &str) {
-        let difference = window.state.and_then(|state| state::first_difference(truth, &state));
-        let Some((field, server, cgame)) = difference else { return };
-        let (time, weapon) = (window.until, truth.weapon);
-        let first = || StateMismatch {
-            field,
-            scene: scene.to_owned(),
-            time,
-            weapon,
-            server,
-            cgame,
-            count: 0,
-        };
-        self.state.get_or_insert_with(first).count += 1;
-    }
-
-    fn record(&mut self, points: [Point; 2]) {
-        if self.recent.len() == RUN_UP {
-            self.recent.pop_front();
-        }
-        self.recent.push_back(points);
-        for Fault { evidence, is_recording, .. } in self.faults.iter_mut().flatten() {
-            if *is_recording && evidence.series.len() < MAX_SERIES {
-                evidence.series.push(pick(points, evidence.quantity));
-            }
-        }
-    }
-}
-
-fn pick([position, velocity]: [Point; 2], quantity: Quantity) -> Point {
-    if quantity == Quantity::Velocity { velocity } else { position }
 }

@@ -96,7 +96,7 @@ impl Moves {
         match effort {
             0 => self.set(Move::Stopping, before.velocity.truncate().length() > 1.0),
             _ if command.up < 0 => self.set(Move::Crouching, true),
-            ..=Self::WALK => self.set(Move::Walking, true),
+            1..=Self::WALK => self.set(Move::Walking, true),
             _ => self.set(Move::Running, true),
         }
     }
