@@ -139,7 +139,7 @@ fn changes(out: &mut impl Write, comparison: &Comparison) -> io::Result<()> {
     }
     match comparison.changes.len() {
         0 => writeln!(out, "  nothing that the match shows"),
-        ..=MOST_CHANGES => Ok(()),
+        1..=MOST_CHANGES => Ok(()),
         all => writeln!(out, "  and {} more, which --json lists", all - MOST_CHANGES),
     }
 }
