@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod compile;
 mod conformance;
 mod debugging;
 mod demo;

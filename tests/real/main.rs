@@ -3,6 +3,7 @@
 mod bench;
 mod browser;
 mod check;
+mod compiler;
 mod conformance;
 mod debugging;
 mod inspect;

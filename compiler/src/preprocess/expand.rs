@@ -196,7 +196,7 @@ impl Preprocessor<'_> {
         let expansion = self.cx.sources.add_expansion(name, call);
         let mut out = Vec::with_capacity(definition.body.len());
         // Where the tokens that a `##` would join to begin. There may be none.
-        let mut operand = 0;
+        let (mut operand, mut after_space) = (0, false);
         for (index, piece) in definition.body.iter().enumerate() {
             let (start, span) = (out.len(), Span { expansion, ..piece.token.span });
             let joins_next = definition.body.get(index + 1).is_some_and(|next| next.pasted);
@@ -209,12 +209,13 @@ impl Preprocessor<'_> {
                 Role::Parameter(n) => out.extend(self.expanded(&mut arguments[n], call)?),
             }
             self.spend((out.len() - start).max(1), call)?;
-            if let Some(first) = out.get_mut(start) {
-                first.after_space = index > 0 && piece.token.after_space;
-            }
             if !piece.pasted {
-                operand = start;
-            } else if operand < start {
+                (operand, after_space) = (start, index > 0 && piece.token.after_space);
+            }
+            if let Some(first) = out.get_mut(operand) {
+                first.after_space = after_space;
+            }
+            if operand < start {
                 let is_rest = matches!(definition.kind, MacroKind::Function { parameters, variadic: true }
                     if piece.role == Role::Parameter(parameters - 1));
                 self.join_at(&mut out, start, is_rest, span)?;

@@ -25,10 +25,12 @@ use crate::{Options, limits};
 
 const PREDEFINED: &str = "\
 #define Q3_VM 1
+#define __ILP32__ 1
 #define __LCC__ 1
 #define __QVMKIT__ 1
 #define __STDC__ 1
 #define __STRICT_ANSI__ 1
+#define __builtin_expect(value, likely) (value)
 #define __signed__ signed
 ";
 

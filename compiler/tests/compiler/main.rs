@@ -1,0 +1,39 @@
+//! The compiler through its library interface.
+
+mod assembler;
+mod diagnostics;
+mod files;
+mod limits;
+mod listing;
+mod projects;
+
+use qvmkit_compiler::{Compiler, Diagnostics, Files, Linked, MemoryFiles, Target};
+use qvmkit_vm::{Caller, Engine, Fault, Host, Instance, Interpreter, Intrinsics, Limits};
+
+fn build_from(files: &dyn Files, sources: &[&str]) -> Result<Linked, Diagnostics> {
+    Compiler::new().build(files, &Target::new(sources))
+}
+
+/// Builds one file, `a.c`.
+fn build(source: impl Into<Vec<u8>>) -> Result<Linked, Diagnostics> {
+    build_from(&MemoryFiles::from_iter([("a.c", source)]), &["a.c"])
+}
+
+/// What `vmMain(0)` returns.
+fn run(linked: &Linked) -> Result<i32, Fault> {
+    struct NoTraps;
+    impl Host for NoTraps {
+        fn trap(&mut self, number: u32, _: &mut Caller<'_>) -> Result<i32, Fault> {
+            Err(qvmkit_vm::FaultKind::UnknownTrap(number).into())
+        }
+    }
+    let program = Interpreter.prepare(&linked.load().unwrap(), &Intrinsics::none()).unwrap();
+    Instance::new(&program, Limits::default()).call(&mut NoTraps, &[0])
+}
+
+#[track_caller]
+fn assert_says<T>(result: Result<T, Diagnostics>, text: &str) -> Diagnostics {
+    let Err(errors) = result else { panic!("no error, but expected {text:?}") };
+    assert!(errors.to_string().contains(text), "expected {text:?} in:{errors:?}");
+    errors
+}

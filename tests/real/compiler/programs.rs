@@ -1,0 +1,70 @@
+//! Our C programs, built by us, in another engine. The suite for other peers shares this file.
+
+#[allow(dead_code, reason = "the command uses the rest")]
+#[path = "../../../src/peer.rs"]
+mod peer;
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+pub(crate) use self::peer::{Mode, Peer};
+use crate::support::{files_in, qvm, testdata};
+
+/// Builds `sources` with the fixtures' traps, and returns the module's bytes.
+pub(crate) fn build(source: &Path, flags: &[&str]) -> Vec<u8> {
+    let scratch = tempfile::tempdir().unwrap();
+    let (module, traps) = (scratch.path().join("m.qvm"), testdata("lcc/syscalls.asm"));
+    let mut command = crate::support::command();
+    crate::support::Run::of(command.args(["cc", "-o"]).args([&module, source, &traps]).args(flags))
+        .exits(0);
+    fs::read(module).unwrap()
+}
+
+#[track_caller]
+pub(crate) fn assert_prints(peer: &Peer, mode: Mode, module: &[u8], expected: &str, name: &Path) {
+    let job = peer::Job {
+        module,
+        mode,
+        cvars: &[],
+        runs_frames: false,
+        time_limit: Duration::from_secs(60),
+    };
+    let output = peer.run(&job).unwrap().output;
+    let is_right = output.contains(expected) && !output.contains("failed: ");
+    assert!(
+        is_right,
+        "{} on {} {mode}:\n{output}\nexpected:\n{expected}",
+        name.display(),
+        peer.banner()
+    );
+}
+
+/// Runs the lcc fixtures and the language tests on a peer's interpreter and JIT.
+pub(crate) fn run_all_in(server: &Path) {
+    let peer = Peer::open(server).unwrap();
+    let fixtures = files_in(&testdata("lcc"), "c").into_iter();
+    let fixtures =
+        fixtures.map(|source| (fs::read_to_string(source.with_extension("out")).unwrap(), source));
+    let language =
+        files_in(&testdata("c"), "c").into_iter().map(|source| ("done\n".into(), source));
+    for (expected, source) in fixtures.chain(language) {
+        for (mode, flags) in
+            [(Mode::Interpreter, &[][..]), (Mode::Jit, &[]), (Mode::Jit, &["-vq3"])]
+        {
+            assert_prints(&peer, mode, &build(&source, flags), &expected, &source);
+        }
+    }
+}
+
+/// What a module prints on one of our engines.
+pub(crate) fn output_of(module: &Path, engine: &str) -> String {
+    qvm!("run", "--engine", engine, module).exits(0).stdout
+}
+
+/// The seeds to try: `QVM_SEEDS=FIRST..END`, or else the first `usual`.
+pub(crate) fn seeds(usual: u64) -> std::ops::Range<u64> {
+    let Ok(range) = std::env::var("QVM_SEEDS") else { return 0..usual };
+    let (first, end) = range.split_once("..").expect("QVM_SEEDS is FIRST..END");
+    first.parse().unwrap()..end.parse().unwrap()
+}

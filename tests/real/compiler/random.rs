@@ -1,0 +1,349 @@
+//! Makes random C programs that print checksums of what they compute.
+
+use std::fmt::Write;
+
+use fastrand::Rng;
+
+/// What the programs may rely on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    /// Only what C defines, given 32-bit `int`, signed `char` and IEEE `float`.
+    Portable,
+    /// q3lcc's order of evaluation, its float constants and its NaNs, but none of its bugs.
+    Lcc,
+}
+
+const PRELUDE: &str = r#"
+void trap_Print(const char *text);
+static void test(void);
+int vmMain(int command) { if (command == 0) test(); return 0; }
+
+typedef struct { char c; short h; int i; unsigned a : 5; int b : 11; float f; int v[4]; } S;
+int g0, g1, a[8], *pi = a;
+unsigned u0, u1, sum;
+char c0, b[8];
+unsigned char uc;
+short h0;
+float f0, f1;
+S s[2], *ps = s;
+
+static float tame(float x) { return x > -1000 && x < 1000 ? x : 1.5f; }
+static S step(S x, int n) { x.i ^= n; x.b = n; x.v[n & 3] = x.h; return x; }
+static void mix(unsigned x) { sum = (sum ^ x) * 16777619u + (sum >> 15); }
+static void mix_float(float x) { union { float f; unsigned u; } w; w.f = x; mix(x != x ? 1 : w.u); }
+static void report(void) {
+    char text[10];
+    int i;
+    mix(g0); mix(g1); mix(u0); mix(u1); mix(c0); mix(uc); mix(h0); mix_float(f0); mix_float(f1);
+    for (i = 0; i < 8; i++) { mix(a[i]); mix(b[i]); mix(s[i & 1].v[i / 2]); }
+    for (i = 0; i < 2; i++) { mix(s[i].c); mix(s[i].h); mix(s[i].i); mix(s[i].a); mix(s[i].b); mix_float(s[i].f); }
+    for (i = 0; i < 8; i++) text[i] = "0123456789abcdef"[sum >> 4 * i & 15];
+    text[8] = '\n';
+    text[9] = 0;
+    trap_Print(text);
+}
+"#;
+
+const FUNCTIONS: usize = 8;
+/// The functions before this one change nothing but their locals, so they may be called anywhere.
+const FIRST_IMPURE: usize = 3;
+/// Bounds the running time: about how many statements one call may execute.
+const BUDGET: u32 = 3000;
+
+pub(crate) fn program(seed: u64, dialect: Dialect) -> String {
+    let mut writer = Writer {
+        rng: Rng::with_seed(seed),
+        dialect,
+        costs: Vec::new(),
+        cost: 0,
+        loops: 0,
+        labels: 0,
+        has_effect: false,
+    };
+    let mut text = PRELUDE.to_owned();
+    for _ in 0..FUNCTIONS {
+        text += &writer.function();
+    }
+    text += "static void test(void) {\n    int i;\n    for (i = 0; i < 4; i++) {\n";
+    for index in 0..FUNCTIONS {
+        _ = writeln!(
+            text,
+            "        mix(f{index}_({}, i * 77, i - 1.25f)); report();",
+            writer.constant()
+        );
+    }
+    text + "    }\n}\n"
+}
+
+struct Writer {
+    rng: Rng,
+    dialect: Dialect,
+    /// Of the functions so far, and of the one being written.
+    costs: Vec<u32>,
+    cost: u32,
+    /// How many loops enclose the statement being written. Each runs three times.
+    loops: u32,
+    labels: u32,
+    /// The statement already changes `t`, which C allows only once.
+    has_effect: bool,
+}
+
+impl Writer {
+    fn pick(&mut self, choices: &'static str) -> &'static str {
+        let choices: Vec<_> = choices.split(' ').collect();
+        choices[self.rng.usize(..choices.len())]
+    }
+
+    fn is_pure(&self) -> bool {
+        self.costs.len() < FIRST_IMPURE
+    }
+
+    fn function(&mut self) -> String {
+        let (index, result, narrow) = (
+            self.costs.len(),
+            self.pick("int int unsigned char short"),
+            self.pick("int char short"),
+        );
+        let body = self.block(3, 6);
+        let returned = self.full(Self::int);
+        self.costs.push(std::mem::take(&mut self.cost));
+        format!(
+            "static {result} f{index}_(int p, {narrow} q, float x) {{
+int l0 = p, l1 = 7, t = 0, m[4], i0, i1, i2, i3; unsigned lu = q; char lc = p; float y = 0.25f;
+m[0] = m[1] = p; m[2] = m[3] = q;
+{body}l0 = {returned};
+return l0 ^ l1 ^ t ^ lc ^ (int)lu ^ m[p & 3] ^ (int)tame(y);
+}}\n"
+        )
+    }
+
+    fn block(&mut self, depth: u32, most: u32) -> String {
+        (0..self.rng.u32(1..=most)).map(|_| self.statement(depth) + "\n").collect()
+    }
+
+    fn full(&mut self, kind: fn(&mut Self, u32) -> String) -> String {
+        self.has_effect = false;
+        kind(self, 3)
+    }
+
+    fn statement(&mut self, depth: u32) -> String {
+        self.cost += 3u32.pow(self.loops);
+        match self.rng.u32(if depth == 0 { 5 } else { 0 }..16) {
+            0 => format!(
+                "if ({}) {{\n{}}} else {{\n{}}}",
+                self.full(Self::test),
+                self.block(depth - 1, 3),
+                self.block(depth - 1, 2)
+            ),
+            1 | 2 => self.repetition(depth),
+            3 => self.switch(depth),
+            4 => {
+                self.labels += 1;
+                let label = self.labels;
+                format!(
+                    "if ({}) goto l{label};\n{}l{label}: ;",
+                    self.full(Self::test),
+                    self.block(depth - 1, 2)
+                )
+            }
+            5 if self.loops > 0 => {
+                format!("if ({}) {};", self.full(Self::test), self.pick("break continue"))
+            }
+            6 | 7 => {
+                let target = if self.is_pure() {
+                    self.pick("x y")
+                } else {
+                    self.pick("x y f0 f1 ps->f s[1].f")
+                };
+                format!("{target} = tame({});", self.full(Self::float))
+            }
+            8 if !self.is_pure() => format!(
+                "s[{}] = step({}, {});",
+                self.pick("0 1"),
+                self.pick("*ps s[1] step(s[0],p)"),
+                self.full(Self::int)
+            ),
+            9 if !self.is_pure() => {
+                format!("{} + ({} & 1);", self.pick("ps=s pi=a pi=s[1].v"), self.full(Self::int))
+            }
+            10 if let Some(call) = self.call(FUNCTIONS, 1) => format!("l1 = {call};"),
+            11 => format!("{}{};", self.unsigned_target(), self.pick("++ --")),
+            12 => format!(
+                "{} {}= (unsigned){};",
+                self.unsigned_target(),
+                self.pick("+ - * ^ | &"),
+                self.full(Self::int)
+            ),
+            _ => {
+                self.has_effect = false;
+                format!("{} {} {};", self.target(), self.pick("= = = ^="), self.int(3))
+            }
+        }
+    }
+
+    fn repetition(&mut self, depth: u32) -> String {
+        let i = format!("i{}", self.loops);
+        self.loops += 1;
+        let (body, test) = (self.block(depth - 1, 3), self.full(Self::test));
+        self.loops -= 1;
+        match self.rng.u32(0..3) {
+            0 => format!("for ({i} = 0; {i} < 3; {i}++) {{\n{body}l0 ^= {i};\n}}"),
+            1 => format!("{i} = 3; while ({i}-- && {test}) {{\n{body}}}"),
+            _ => format!("{i} = 0; do {{\n{body}}} while (++{i} != 3);"),
+        }
+    }
+
+    fn switch(&mut self, depth: u32) -> String {
+        let mut text = format!("switch ((int){} % 16) {{\n", self.full(Self::int));
+        let mut value = self.rng.i32(-16..2);
+        for _ in 0..self.rng.u32(1..10) {
+            value += self.pick("1 1 1 2 9").parse::<i32>().unwrap();
+            text += &format!("case {value}: {}{}", self.block(0, 1), self.pick("break; break; ;"));
+        }
+        text + "default: " + &self.block(depth - 1, 1) + "}"
+    }
+
+    /// A call of one of the first `limit` functions, if the budget allows.
+    fn call(&mut self, limit: usize, depth: u32) -> Option<String> {
+        let index = self.rng.choice(0..limit.min(self.costs.len()))?;
+        let cost = self.cost + self.costs[index] * 3u32.pow(self.loops);
+        self.cost = Some(cost).filter(|&cost| cost < BUDGET)?;
+        Some(format!(
+            "(int)f{index}_({}, {}, tame({}))",
+            self.int(depth),
+            self.int(depth),
+            self.float(depth)
+        ))
+    }
+
+    fn unsigned_target(&mut self) -> &'static str {
+        if self.is_pure() { "lu" } else { self.pick("lu u0 u1 uc ps->a s[0].a") }
+    }
+
+    fn target(&mut self) -> String {
+        match self.rng.u32(0..if self.is_pure() { 2 } else { 7 }) {
+            0 => self.pick("l0 l1 lc p q").into(),
+            1 => format!("m[{} & 3]", self.int(1)),
+            2 => format!("{}[{} & 7]", self.pick("a b"), self.int(1)),
+            3 => format!("{}{}", self.pick("ps-> s[0]. s[1]."), self.pick("c h i b v[2]")),
+            4 => self.pick("*pi pi[1]").into(),
+            _ => self.pick("g0 g1 c0 h0").into(),
+        }
+    }
+
+    fn constant(&mut self) -> String {
+        match self.rng.u32(0..4) {
+            0 => self
+                .pick("0 1 2 4 127 128 255 256 32767 65536 2147483647 (-2147483647-1) (-1)")
+                .into(),
+            1 => format!("({})", self.rng.i32(-i32::MAX..)),
+            _ => format!("({})", self.rng.i32(-20..40)),
+        }
+    }
+
+    /// An expression of type `int`, or narrower.
+    fn int(&mut self, depth: u32) -> String {
+        let (is_lcc, Some(below)) = (self.dialect == Dialect::Lcc, depth.checked_sub(1)) else {
+            return match self.rng.u32(0..4) {
+                0 => self.constant(),
+                _ => self.pick("l0 l1 lc p q m[1] g0 g1 c0 uc h0 a[3] b[2] *pi ps->i ps->b s[1].h (int)s[0].a (int)u0 (int)lu").into(),
+            };
+        };
+        match self.rng.u32(0..18) {
+            0..=2 => format!(
+                "(int)((unsigned){} {} {})",
+                self.int(below),
+                self.pick("+ - *"),
+                self.int(below)
+            ),
+            3 | 4 => format!("({} {} {})", self.int(below), self.pick("& | ^"), self.int(below)),
+            5 => format!(
+                "(int)(({}){} {} (({} & 255) + 2))",
+                self.pick("int unsigned"),
+                self.int(below),
+                self.pick("/ %"),
+                self.int(below)
+            ),
+            6 => format!(
+                "(int)(({}){} {} {})",
+                self.pick("int unsigned"),
+                self.int(below),
+                self.pick("/ %"),
+                self.pick("1 2 8 10 -3")
+            ),
+            7 => format!(
+                "(int)({} ({} & 31))",
+                self.pick("(unsigned)p<< (unsigned)g0>> l0>> lu<<"),
+                self.int(below)
+            ),
+            8 => format!(
+                "((short){} {} (char){})",
+                self.int(below),
+                self.pick("+ - *"),
+                self.int(below)
+            ),
+            9 if !is_lcc => format!("(unsigned {}){}", self.pick("char short"), self.int(below)),
+            10 => format!("({} ? {} : {})", self.test(below), self.int(below), self.int(below)),
+            11 => self.test(below),
+            12 => format!("(int)tame({})", self.float(below)),
+            13 => {
+                format!("{}[({} & 3) + {}]", self.pick("a b"), self.int(below), self.pick("0 1 4"))
+            }
+            14 if let Some(call) =
+                self.call(if is_lcc { FUNCTIONS } else { FIRST_IMPURE }, below.min(1)) =>
+            {
+                call
+            }
+            15 if is_lcc => {
+                format!("({}{})", self.pick("g0 l0 p g1 c0"), self.pick("++ -- =5 +=l1"))
+            }
+            15 if !std::mem::replace(&mut self.has_effect, true) => {
+                format!("(t ^= {}, {})", self.int(below), self.pick("t t^p ~t"))
+            }
+            16 => format!("(~{})", self.int(below)),
+            _ => self.int(0),
+        }
+    }
+
+    fn test(&mut self, depth: u32) -> String {
+        let (below, op) = (depth.saturating_sub(1), self.pick("< <= > >= == !="));
+        match self.rng.u32(if depth == 0 { 2 } else { 0 }..7) {
+            0 | 1 => format!(
+                "({}{} {} {})",
+                self.pick("! !! !"),
+                self.test(below),
+                self.pick("&& ||"),
+                self.int(below)
+            ),
+            2 | 3 => format!("({} {op} {})", self.float(below), self.float(below)),
+            4 => format!("((unsigned){} {op} {})", self.int(below), self.int(below)),
+            _ => format!("({} {op} {})", self.int(below), self.int(below)),
+        }
+    }
+
+    /// Compilers fold float constants in different widths, so a portable constant stands only
+    /// beside a variable.
+    fn float(&mut self, depth: u32) -> String {
+        let (is_lcc, variable) = (self.dialect == Dialect::Lcc, self.pick("x y f0 f1 ps->f"));
+        let constant = self.pick("0.1f 3 0.5f 7.3f 100");
+        let Some(below) = depth.checked_sub(1) else {
+            return if is_lcc && self.rng.bool() {
+                self.pick("0.1 0.7f 16777217.0 1e-3f (x/(y-y))")
+            } else {
+                variable
+            }
+            .into();
+        };
+        match self.rng.u32(0..8) {
+            0..=2 => {
+                format!("({} {} {})", self.float(below), self.pick("+ - *"), self.float(below))
+            }
+            3 => format!("({} / ({variable} * {variable} + 1))", self.float(below)),
+            4 => format!("({} {} {constant})", self.float(below), self.pick("+ - * /")),
+            5 if is_lcc => format!("({variable} + (unsigned){})", self.int(below)),
+            5 => format!("({variable} + {} % 1000)", self.int(below)),
+            6 => format!("({} ? {variable} : -{})", self.test(below), self.float(below)),
+            _ => variable.into(),
+        }
+    }
+}
