@@ -4,7 +4,7 @@
 //! use qvmkit_compiler::{Compiler, MemoryFiles, Options, Target};
 //!
 //! let files = MemoryFiles::from_iter([
-//!     ("main.c", "void trap_Print(const char *); int vmMain(void) { trap_Print(TEXT); return 0; }"),
+//!     ("main.c", "void trap_Print(const char *); void vmMain(void) { trap_Print(TEXT); }"),
 //!     ("traps.asm", "code\nequ trap_Print -1\n"),
 //! ]);
 //! let options = Options::new().define(r#"TEXT="hello""#);

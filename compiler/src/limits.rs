@@ -3,9 +3,9 @@
 /// Bytes in one input file.
 pub(crate) const FILE_SIZE: u64 = 64 << 20;
 /// Tokens in one file, and in one translation unit after preprocessing.
-pub(crate) const TOKENS: usize = 4 << 20;
+pub(crate) const TOKENS: usize = 2 << 20;
 /// Tokens that the preprocessor may read, copy or make for one translation unit.
-pub(crate) const PREPROCESSOR_STEPS: usize = 4 * TOKENS;
+pub(crate) const PREPROCESSOR_STEPS: usize = 8 * TOKENS;
 /// `#include`s within one another.
 pub(crate) const INCLUDE_DEPTH: usize = 200;
 /// Macro calls within the arguments of one another.
@@ -13,7 +13,7 @@ pub(crate) const MACRO_DEPTH: usize = 256;
 /// Levels of any tree: expressions, statements, declarators, initialisers and types.
 pub(crate) const NESTING: u32 = 2000;
 /// Values in all the initialisers and strings of a translation unit.
-pub(crate) const DATA_STEPS: usize = 2 * TOKENS;
+pub(crate) const DATA_STEPS: usize = 4 * TOKENS;
 /// Bytes in one object, and in all of a module's data together.
 pub(crate) const DATA_SIZE: u32 = 256 << 20;
 /// Bytes in one stack frame. Quake3e refuses a larger one.

@@ -20,6 +20,8 @@ static void conversions(void) {
     uint8_t byte = 255;
     CHECK(word++ == 65535 && word == 0 && --word == 65535 && (byte += 2) == 1 && (byte = big) == 44);
     CHECK((word /= -2) == 32769 && (byte *= half) == 22 && (byte >>= 1) == 11);
+    signed char small = big;
+    CHECK(small + small == 88 && (byte = big, big + byte) == 344);
     bool flag = 256, tiny = half, pointer = &flag;
     CHECK(flag == 1 && tiny == 1 && pointer == 1 && (flag += 1) == 1 && --flag == 0 && --flag == 1);
     CHECK(minus_one > 1u && minus_one < (unsigned short)1 && -1 / 2u == INT_MAX);

@@ -1,6 +1,7 @@
 /* Where a QVM differs from other targets. This program alone does not hold for a native compiler. */
 #include "check.h"
 
+extern struct later early[];
 int global, at, cells[4];
 float zero, one = 1;
 float overflow = 1e30 * 1e30 / 1e40;
@@ -26,4 +27,7 @@ static void test(void) {
     CHECK(pair(global, global++) == 66 && pair(global++, global) == 78);
     cells[at] = at++ + 7;
     CHECK(cells[0] == 7);
+    int a = 3, b = 5;
+    a ^= b ^= a ^= b;
+    CHECK(a == 5 && b == 3);
 }

@@ -39,12 +39,11 @@ fn the_probe_and_the_kernels_print_what_their_q3lcc_builds_print() {
     let printed = |module: &Path| {
         let text = qvm!("run", module, "--set", "bench_scale=1").exits(0).stdout;
         // A kernel's line ends in its time.
-        let lines = text.lines().map(|line| {
-            line.rsplit_once(' ')
-                .filter(|_| line.starts_with("bench"))
-                .map_or(line, |(start, _)| start)
-        });
-        lines.map(String::from).collect::<Vec<_>>()
+        let untimed = |line: &str| match line.starts_with("bench") {
+            true => line.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end().to_owned(),
+            false => line.to_owned(),
+        };
+        text.lines().map(untimed).collect::<Vec<_>>()
     };
     for source in ["probe/probe.c", "bench/kernels.c"].map(testdata) {
         qvm!("cc", "-o", module, source, source.with_file_name("syscalls.asm")).exits(0);

@@ -6,7 +6,8 @@
 //! | `QVM_SERVERS` | ioquake3 or Quake3e dedicated servers, separated as in `PATH` |
 //! | `C_TESTSUITE` | A checkout of c-testsuite |
 //! | `IOQ3_SOURCE` | ioquake3's source tree |
-//! | `OPENARENA_SOURCE`, `OPENARENA_BY_LCC` | OpenArena's source, and a mod folder built from it by q3lcc |
+//! | `OPENARENA_SOURCE` | OpenArena's source tree |
+//! | `OPENARENA_BY_LCC` | A mod folder that q3lcc has built from that tree |
 
 mod c_testsuite;
 mod lcc;

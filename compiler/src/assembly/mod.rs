@@ -74,7 +74,7 @@ pub(crate) enum Statement {
         file: u32,
         line: u32,
     },
-    /// `LOCAL` counts from the first local. The assembler supplies the operands of `ARG` and `LEAVE`.
+    /// `LOCAL` counts from the first local. `ARG` and `LEAVE` get their operands later.
     Instruction(Opcode, Operand),
     /// `LOCAL`, counting from the first parameter.
     Parameter(Operand),
@@ -122,6 +122,8 @@ impl Assembly {
 }
 
 impl Symbol {
+    /// How the names of our string literals start.
+    pub(crate) const LITERAL: &str = "$.text.";
     pub(crate) fn is_private(&self) -> bool {
         self.name.starts_with('$')
     }

@@ -191,7 +191,7 @@ impl Checker<'_> {
             let name = global.name.map(|name| self.cx.text(name)).unwrap_or_default();
             match (&global.contents, &global.ty.kind) {
                 (Contents::Tentative, Kind::Array(element, None))
-                    if global.linkage != Linkage::None =>
+                    if global.linkage != Linkage::None && element.size().is_some() =>
                 {
                     global.ty = (**element).clone().array(Some(1));
                     self.cx.warn(

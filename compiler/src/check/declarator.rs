@@ -156,7 +156,10 @@ impl Checker<'_> {
         length: Option<u32>,
         span: Span,
     ) -> Checked<Type> {
-        self.size_of(&element, span, "an element of an array")?;
+        // q3lcc accepts `extern struct later list[];`.
+        if length.is_some() || !element.is_record() {
+            self.size_of(&element, span, "an element of an array")?;
+        }
         let array = element.array(length);
         self.limit_size(array.size().unwrap_or(0), span)?;
         Ok(array)

@@ -7,7 +7,7 @@
 use foldhash::HashMap;
 
 use super::function::variable_address;
-use super::tree::{Assignment, Contents, Expr, ExprKind, GlobalId, Linkage, Variable};
+use super::tree::{Assignment, Contents, Expr, ExprKind, GlobalId, Variable};
 use super::values::{Part, Values};
 use super::{Checked, Checker};
 use crate::context::Reported;
@@ -154,7 +154,10 @@ impl Checker<'_> {
             }
             Initializer::List(elements, span) => (elements, *span),
         };
-        let is_text = |element: &Element| matches!(&element.value, Initializer::Expr(expr) if string_for(part, expr).is_some());
+        let is_text = |element: &Element| match &element.value {
+            Initializer::Expr(expr) => string_for(part, expr).is_some(),
+            Initializer::List(..) => false,
+        };
         match &elements[..] {
             [only] if only.designators.is_empty() && (part.ty.is_scalar() || is_text(only)) => {
                 self.fill(target, part, &only.value)

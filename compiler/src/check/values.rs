@@ -74,11 +74,16 @@ impl Data {
     }
 
     pub(super) fn set_bytes(&mut self, offset: u32, bytes: &[u8]) {
-        for (at, &byte) in (offset..).zip(bytes) {
-            let shift = at % WORD * 8;
-            self.set_bits(word_at(at), 0xff << shift, u32::from(byte) << shift);
+        let (mut at, mut rest) = (offset, bytes);
+        while !rest.is_empty() {
+            let (part, after) = rest.split_at(rest.len().min((WORD - at % WORD) as usize));
+            let pack = |byte: fn(u8) -> u8| {
+                part.iter().rfold(0, |word, &b| word << 8 | u32::from(byte(b))) << (at % WORD * 8)
+            };
+            self.set_bits(word_at(at), pack(|_| u8::MAX), pack(|byte| byte));
+            (at, rest) = (at + part.len() as u32, after);
         }
-        self.size = self.size.max(offset + bytes.len() as u32);
+        self.size = self.size.max(at);
     }
 
     pub(super) fn set_scalar(&mut self, part: &Part, word: Word) {

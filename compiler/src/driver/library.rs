@@ -5,16 +5,37 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::unit::Unit;
+use crate::assembly::Assembly;
 use crate::lex::TokenKind;
 use crate::link::ENTRY;
 
-/// The names that `units` use and do not define.
-pub(super) fn missing<'a>(units: impl IntoIterator<Item = &'a Arc<Unit>> + Clone) -> Vec<&'a str> {
-    let assemblies = || units.clone().into_iter().filter_map(|unit| unit.assembly.as_ref());
-    let mut known: HashSet<_> = assemblies().flat_map(|assembly| assembly.exports()).collect();
-    let used =
-        std::iter::once(ENTRY).chain(assemblies().flat_map(|assembly| assembly.shared_names()));
-    used.filter(|name| known.insert(name)).collect()
+/// What the files so far define, and what they use.
+#[derive(Default)]
+struct Names<'a> {
+    defined: HashSet<&'a str>,
+    used: Vec<&'a str>,
+}
+
+impl<'a> Names<'a> {
+    fn of(units: &'a [Arc<Unit>]) -> Self {
+        let mut names = Self { used: vec![ENTRY], ..Self::default() };
+        units.iter().for_each(|unit| names.add(unit));
+        names
+    }
+
+    fn add(&mut self, unit: &'a Unit) {
+        self.defined.extend(unit.assembly.iter().flat_map(Assembly::exports));
+        self.used.extend(unit.assembly.iter().flat_map(Assembly::shared_names));
+    }
+
+    fn missing(&self) -> impl Iterator<Item = &'a str> {
+        self.used.iter().copied().filter(|name| !self.defined.contains(name))
+    }
+}
+
+/// Whether `units` define every name that they use.
+pub(super) fn is_complete(units: &[Arc<Unit>]) -> bool {
+    Names::of(units).missing().next().is_none()
 }
 
 /// The `spares` that `required` needs, directly or not, in their own order. A spare with errors
@@ -22,27 +43,23 @@ pub(super) fn missing<'a>(units: impl IntoIterator<Item = &'a Arc<Unit>> + Clone
 pub(super) fn needed(required: &[Arc<Unit>], spares: &[Arc<Unit>]) -> Vec<Arc<Unit>> {
     let mut providers = HashMap::default();
     for (index, unit) in spares.iter().enumerate() {
-        for name in unit.assembly.iter().flat_map(|assembly| assembly.exports()) {
+        for name in unit.assembly.iter().flat_map(Assembly::exports) {
             providers.entry(name).or_insert(index);
         }
     }
-    let mut chosen = vec![false; spares.len()];
-    loop {
-        let so_far =
-            spares.iter().zip(&chosen).filter_map(|(unit, &chosen)| chosen.then_some(unit));
-        let so_far: Vec<_> = so_far.collect();
-        let missing = missing(required.iter().chain(so_far.iter().copied()));
-        // One at a time, since a file may define a name that a later one defines too.
-        let next = missing.iter().filter_map(|name| providers.get(name)).min();
-        if let Some(&index) = next {
+    let (mut names, mut chosen) = (Names::of(required), vec![false; spares.len()]);
+    let mut next = 0;
+    while let Some(&name) = names.used.get(next) {
+        if let Some(&index) = providers.get(name).filter(|_| !names.defined.contains(name)) {
             chosen[index] = true;
-            continue;
+            names.add(&spares[index]);
         }
-        let missing = missing.into_iter().map(str::as_bytes).collect();
-        let broken =
-            spares.iter().filter(|unit| unit.assembly.is_none() && declares_any(unit, &missing));
-        return so_far.into_iter().chain(broken).cloned().collect();
+        next += 1;
     }
+    let missing = names.missing().map(str::as_bytes).collect();
+    let is_culprit = |unit: &Unit| unit.assembly.is_none() && declares_any(unit, &missing);
+    let needed = spares.iter().zip(chosen).filter(|(unit, chosen)| *chosen || is_culprit(unit));
+    needed.map(|(unit, _)| Arc::clone(unit)).collect()
 }
 
 /// Whether one of `names` stands outside all braces in the file, or there is no telling.

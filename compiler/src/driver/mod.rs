@@ -26,9 +26,11 @@ const KEPT_VERSIONS: usize = 4;
 /// whose text, headers or options have changed. It may be shared between threads.
 #[derive(Default)]
 pub struct Compiler {
-    /// Most recently used first.
-    units: Mutex<HashMap<(PathBuf, Options), Vec<Arc<Unit>>>>,
+    units: Mutex<Units>,
 }
+
+/// The results for each file and its options, most recently used first.
+type Units = HashMap<(PathBuf, Options), Vec<Arc<Unit>>>;
 
 /// One C file, taken through only some of the stages.
 #[derive(Debug)]
@@ -122,7 +124,7 @@ impl Compiler {
         };
         let mut units = compile(&target.sources);
         let is_sound = units.iter().all(|unit| unit.assembly.is_some());
-        if is_sound && !target.spares.is_empty() && !library::missing(&units).is_empty() {
+        if is_sound && !target.spares.is_empty() && !library::is_complete(&units) {
             units.extend(library::needed(&units, &compile(&target.spares)));
         }
         let said = Diagnostics::merge(units.iter().map(|unit| &unit.diagnostics));
@@ -153,7 +155,7 @@ impl Compiler {
         unit
     }
 
-    fn units(&self) -> MutexGuard<'_, HashMap<(PathBuf, Options), Vec<Arc<Unit>>>> {
+    fn units(&self) -> MutexGuard<'_, Units> {
         self.units.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,19 +1,17 @@
 //! Objects with static storage.
 //!
-//! Only string literals go into lit. Everything else is packed into words, since q3asm would
-//! tear apart an object that mixed bytes with words.
+//! String literals and arrays of `char` go into lit. Everything else is packed into words, since
+//! q3asm would tear apart an object that mixed bytes with words.
 
 use super::Unit;
 use crate::assembly::{Operand, Segment, Statement, SymbolId};
 use crate::check::tree::{Data, Word};
-use crate::types::WORD;
+use crate::types::{Type, WORD};
 
 impl Unit<'_> {
     pub(super) fn begin_object(&mut self, segment: Segment, symbol: SymbolId) {
         self.push(Statement::Segment(segment));
-        if segment != Segment::Lit {
-            self.push(Statement::Align(WORD));
-        }
+        self.push(Statement::Align(WORD));
         self.push(Statement::Label(symbol));
     }
 
@@ -23,20 +21,25 @@ impl Unit<'_> {
     }
 
     pub(super) fn text(&mut self, symbol: SymbolId, bytes: &[u8]) {
-        self.begin_object(Segment::Lit, symbol);
+        self.push(Statement::Segment(Segment::Lit));
+        self.push(Statement::Label(symbol));
         self.push(Statement::Bytes(bytes.to_vec()));
     }
 
-    pub(super) fn data(&mut self, symbol: SymbolId, data: &Data) {
+    pub(super) fn data(&mut self, symbol: SymbolId, data: &Data, ty: &Type) {
         if data.words.is_empty() {
             return self.zeros(symbol, data.size);
         }
-        self.begin_object(Segment::Data, symbol);
+        let is_bytes = ty.alignment() == 1;
+        self.begin_object(if is_bytes { Segment::Lit } else { Segment::Data }, symbol);
         let mut end = 0;
         for (&offset, &Word { base, value }) in &data.words {
             self.skip(offset - end);
             let symbol = base.map(|base| self.symbol(base));
-            self.push(Statement::Word(Operand { symbol, offset: value as i32 }));
+            self.push(match is_bytes {
+                true => Statement::Bytes(value.to_le_bytes().into()),
+                false => Statement::Word(Operand { symbol, offset: value as i32 }),
+            });
             end = offset + WORD;
         }
         self.skip(data.size.next_multiple_of(WORD).saturating_sub(end));

@@ -125,8 +125,7 @@ impl Emitter<'_, '_> {
             Action::Return(_) => self.op(Opcode::Leave),
             Action::Jump(target) => {
                 let target = self.label(target);
-                self.op_with(Opcode::Const, target);
-                self.op(Opcode::Jump);
+                self.jump(target);
             }
             Action::Branch { test, target, .. } => {
                 let target = self.label(target);
@@ -138,13 +137,19 @@ impl Emitter<'_, '_> {
         }
     }
 
+    fn jump(&mut self, target: SymbolId) {
+        self.op_with(Opcode::Const, target);
+        self.op(Opcode::Jump);
+    }
+
     fn place(&mut self, label: Label, next: Option<&Action>) {
         let symbol = self.label(label);
         self.unit.push(Statement::Label(symbol));
         // Quake3e refuses to load a jump to itself.
         if matches!(next, Some(&Action::Jump(target)) if target == label) {
-            self.op(Opcode::Const);
-            self.op(Opcode::Pop);
+            let onward = self.unit.new_label();
+            self.jump(onward);
+            self.unit.push(Statement::Label(onward));
         }
     }
 

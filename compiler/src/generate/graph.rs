@@ -133,6 +133,9 @@ impl Graph {
 
     /// Whether `address` is that of a variable which no pointer can reach.
     pub(super) fn is_private(&self, address: Value) -> bool {
-        matches!(self[address], Node::Address(Object::Variable(variable), _) if !self.frame.slot(variable).escapes)
+        match self[address] {
+            Node::Address(Object::Variable(variable), _) => !self.frame.slot(variable).escapes,
+            _ => false,
+        }
     }
 }

@@ -10,13 +10,14 @@ mod flow;
 mod frame;
 mod graph;
 mod lower;
+mod narrow_loads;
 mod sharing;
 mod simplify;
 mod step;
 
 use foldhash::HashMap;
 
-use crate::assembly::{Assembly, Segment, Statement, SymbolId};
+use crate::assembly::{Assembly, Segment, Statement, Symbol, SymbolId};
 use crate::check::tree::{Contents, GlobalId, Linkage, Program};
 use crate::context::{Context, Reported};
 use crate::lex::Name;
@@ -76,6 +77,9 @@ impl Unit<'_> {
         let global = &self.program.globals[id.0];
         let name = global.name.map_or("data".into(), |name| self.cx.text(name));
         let name = match global.linkage {
+            _ if matches!(global.contents, Contents::Text(_)) => {
+                format!("{}{}", Symbol::LITERAL, self.assembly.symbols.len())
+            }
             Linkage::External | Linkage::Offered => name.into(),
             Linkage::Internal | Linkage::Inline => format!("${name}"),
             Linkage::None => format!("${name}.{}", self.assembly.symbols.len()),
@@ -97,7 +101,7 @@ impl Unit<'_> {
         match &global.contents {
             Contents::Absent => {}
             Contents::Tentative => self.zeros(symbol, global.ty.size().unwrap_or(0)),
-            Contents::Data(data) => self.data(symbol, data),
+            Contents::Data(data) => self.data(symbol, data, &global.ty),
             Contents::Text(bytes) => self.text(symbol, bytes),
             Contents::Code(index) => {
                 let function = &self.program.functions[*index];

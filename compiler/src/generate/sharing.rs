@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::binary_heap::{BinaryHeap, PeekMut};
 
 use super::graph::{Graph, Node, Object, Value};
+use super::narrow_loads;
 use super::step::{Action, Step};
 use crate::types::WORD;
 
@@ -63,7 +64,7 @@ pub(super) fn plan(graph: &Graph, steps: &[Step]) -> Plan {
     for (index, step) in steps.iter().enumerate() {
         step.action.operands().for_each(|value| uses[value.0].add(Uses::at(index)));
     }
-    let mut kept = vec![false; graph.nodes.len()];
+    let mut kept = narrow_loads::at_risk(graph, steps);
     for (index, node) in graph.nodes.iter().enumerate().rev() {
         let (need, used) = (needs[index], uses[index]);
         if used.count == 0 {
@@ -73,7 +74,7 @@ pub(super) fn plan(graph: &Graph, steps: &[Step]) -> Plan {
         let goes_stale = (need.reads_private && before.private != after.private)
             || (need.reads_shared && before.shared != after.shared);
         let saving = need.instructions.saturating_mul(used.count - 1);
-        kept[index] = match node {
+        kept[index] |= match node {
             Node::Call(_) => used.count > 1,
             _ => {
                 goes_stale
@@ -163,7 +164,7 @@ fn assign_homes(graph: &Graph, steps: &[Step], uses: &[Uses], kept: &[bool]) -> 
 fn starts_with(graph: &Graph, kept: &[bool], action: &Action, call: Value) -> bool {
     let first = match *action {
         Action::Store { address, value, .. } => match graph[address] {
-            // Quake3e may drop a result that is stored straight into a local, taking it for a temporary.
+            // Quake3e takes a local that gets a result for a temporary, and may drop the store.
             Node::Address(Object::Variable(_), _) if value == call => None,
             Node::Address(..) => Some(value),
             _ => None,

@@ -92,7 +92,10 @@ impl Graph {
             Node::Const(value) => Some(Node::Const(value.wrapping_add(bytes))),
             Node::Address(object, offset) => {
                 let offset = offset.wrapping_add(bytes);
-                let strays = matches!(object, Object::Variable(v) if offset as u32 > self.frame.slot(v).size);
+                let strays = match object {
+                    Object::Variable(variable) => offset as u32 > self.frame.slot(variable).size,
+                    Object::Global(_) => false,
+                };
                 (!strays).then_some(Node::Address(object, offset))
             }
             _ => None,

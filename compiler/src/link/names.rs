@@ -3,7 +3,7 @@
 use qvmkit_vm::{Address, CodeAddress, STACK_SIZE, Symbols};
 
 use super::assemble::{Assembled, Definition};
-use crate::assembly::{Assembly, Segment};
+use crate::assembly::{Assembly, Segment, Symbol};
 
 fn named<'a>(
     files: &[&'a Assembly],
@@ -43,6 +43,22 @@ pub(super) fn symbols(files: &[&Assembly], assembled: &Assembled<'_>) -> Symbols
             Segment::Code if definition.value < 0 => symbols.add_trap(!value, name),
             Segment::Code => symbols.add_function(CodeAddress(value), name),
             _ => symbols.add_variable(Address(value), name),
+        }
+    }
+    let in_lit =
+        assembled.definitions.iter().filter(|definition| definition.segment == Segment::Lit);
+    let ends =
+        in_lit.clone().skip(1).map(|next| next.value as u32).chain([assembled.len(Segment::Lit)]);
+    for (&definition, end) in in_lit.zip(ends) {
+        if files[definition.symbol.file]
+            .symbol(definition.symbol.id)
+            .name
+            .starts_with(Symbol::LITERAL)
+        {
+            symbols.add_literals(
+                Address(assembled.address(definition) as u32),
+                end.saturating_sub(definition.value as u32),
+            );
         }
     }
     for start in &assembled.lines {

@@ -64,7 +64,7 @@ impl Preprocessor<'_> {
     fn rest_of_line(&mut self) -> Result<Vec<Token>, Reported> {
         let line: Vec<_> = std::iter::from_fn(|| self.next_on_line()).collect();
         if let Some(first) = line.first() {
-            self.spend(line.len(), first.span)?;
+            self.spend_on(&line, first.span)?;
         }
         Ok(line)
     }
@@ -137,7 +137,7 @@ impl Preprocessor<'_> {
         for &hash in &lexed.directives[lexed.directives.partition_point(|&hash| hash < next)..] {
             self.file().next = hash + 1;
             let Some(keyword) = self.next_on_line() else { continue };
-            self.spend(1, keyword.span)?;
+            self.spend_on(&[keyword], keyword.span)?;
             match keyword.text {
                 Name::IF | Name::IFDEF | Name::IFNDEF => depth += 1,
                 Name::ENDIF if depth > 0 => depth -= 1,

@@ -208,7 +208,7 @@ impl Preprocessor<'_> {
                 }
                 Role::Parameter(n) => out.extend(self.expanded(&mut arguments[n], call)?),
             }
-            self.spend((out.len() - start).max(1), call)?;
+            self.spend_on(&out[start..], call)?;
             if !piece.pasted {
                 (operand, after_space) = (start, index > 0 && piece.token.after_space);
             }
@@ -216,9 +216,7 @@ impl Preprocessor<'_> {
                 first.after_space = after_space;
             }
             if operand < start {
-                let is_rest = matches!(definition.kind, MacroKind::Function { parameters, variadic: true }
-                    if piece.role == Role::Parameter(parameters - 1));
-                self.join_at(&mut out, start, is_rest, span)?;
+                self.join_at(&mut out, start, definition.is_rest(piece), span)?;
             }
         }
         Ok(out)

@@ -65,6 +65,16 @@ impl Macro {
         Ok(Self { kind, body, span: Some(name.span) })
     }
 
+    /// Whether `piece` stands for the arguments of `...`.
+    pub(super) fn is_rest(&self, piece: &Piece) -> bool {
+        match self.kind {
+            MacroKind::Function { parameters, variadic: true } => {
+                piece.role == Role::Parameter(parameters - 1)
+            }
+            _ => false,
+        }
+    }
+
     pub(super) fn is_same_as(&self, other: &Self) -> bool {
         let meaning = |piece: &Piece| {
             (piece.role, piece.pasted, (piece.role == Role::Literal).then_some(piece.token.text))

@@ -166,7 +166,7 @@ impl Preprocessor<'_> {
                 continue;
             };
             let token = file.take(lexeme, self.cx);
-            self.spend(1, token.span)?;
+            self.spend_on(&[token], token.span)?;
             if !(lexeme.starts_line && token.text == Name::HASH) {
                 return Ok(token);
             }
@@ -184,6 +184,13 @@ impl Preprocessor<'_> {
             return Err(self.cx.error(span, message));
         }
         if self.cx.diagnostics.is_full() { Err(Reported) } else { Ok(()) }
+    }
+
+    /// Accounts for handling some tokens. A very long one counts as several.
+    fn spend_on(&mut self, tokens: &[Token], span: Span) -> Result<(), Reported> {
+        const BYTES_PER_STEP: usize = 16;
+        let lengths = tokens.iter().map(|token| self.cx.names.bytes(token.text).len());
+        self.spend(tokens.len().max(1) + lengths.sum::<usize>() / BYTES_PER_STEP, span)
     }
 
     fn file(&mut self) -> &mut OpenFile {

@@ -5,6 +5,8 @@
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
+
 use super::{LinkList, USUAL_MODULES, manifest, usual_options};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::driver::Language;
@@ -93,26 +95,19 @@ impl<'a> Tree<'a> {
         Ok(Some(Target { sources, spares, options, ..Target::default() }))
     }
 
-    /// The `.c` and `.asm` files of a folder. `NAME.asm` stands in for `NAME.c` if it lists traps;
-    /// otherwise it is what an earlier build left behind.
+    /// The `.c` and `.asm` files of a folder.
     fn files(&self, folder: &str) -> Vec<PathBuf> {
         let Some(folder) = self.loader.find(&self.code.join(folder)) else { return Vec::new() };
         let names = self.loader.list(&folder);
         let names = names.iter().filter(|name| !name.as_encoded_bytes().starts_with(b"."));
-        let paths = names
+        names
             .map(|name| normalize(&folder.join(name)))
-            .filter(|path| Language::is_linkable(path));
-        let is_wanted = |path: &PathBuf| {
-            let is_c = Language::of(path) == Some(Language::C);
-            let has_twin =
-                self.loader.find(&path.with_extension(if is_c { "asm" } else { "c" })).is_some();
-            !has_twin || is_c != lowercase_stem(path).ends_with("syscalls")
-        };
-        paths.filter(is_wanted).collect()
+            .filter(|path| Language::is_linkable(path))
+            .collect()
     }
 
     fn has_c_files(&self, folder: &str) -> bool {
-        self.files(folder).iter().any(|path| Language::of(path) == Some(Language::C))
+        self.files(folder).iter().any(|path| is_c(path))
     }
 
     /// The files that may belong to the module in `folder`. Assembly comes first, so that a trap
@@ -133,18 +128,27 @@ impl<'a> Tree<'a> {
                     .filter(|path| lowercase_stem(path).starts_with(prefix)),
             );
         }
-        paths.sort_by_key(|path| Language::of(path) == Some(Language::C));
-        paths
+        let (mut c, mut assembly): (Vec<_>, Vec<_>) =
+            paths.into_iter().partition(|path| is_c(path));
+        // `NAME.asm` stands in for `NAME.c` if it lists traps. Otherwise an earlier build left it.
+        let stems = |paths: &[PathBuf]| {
+            paths.iter().map(|path| lowercase_stem(path)).collect::<HashSet<_>>()
+        };
+        let compiled = stems(&c);
+        assembly.retain(|path| {
+            lowercase_stem(path).ends_with("syscalls") || !compiled.contains(&lowercase_stem(path))
+        });
+        let replaced = stems(&assembly);
+        c.retain(|path| !replaced.contains(&lowercase_stem(path)));
+        [assembly, c].concat()
     }
 
     /// A listed file that lies in none of the usual places.
     fn elsewhere(&self, is_it: impl Fn(&PathBuf) -> bool) -> Option<PathBuf> {
         let folders = self.loader.list(&self.code);
-        folders
-            .iter()
-            .filter_map(|name| name.to_str())
-            .flat_map(|name| self.files(name))
-            .find(is_it)
+        let files =
+            folders.iter().filter_map(|name| name.to_str()).flat_map(|name| self.files(name));
+        files.filter(is_it).min_by_key(|path| !is_c(path))
     }
 
     /// The module's list, from a folder of scripts or else from its own. Empty if there is none.
@@ -171,4 +175,8 @@ impl<'a> Tree<'a> {
 
 fn lowercase_stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn is_c(path: &Path) -> bool {
+    Language::of(path) == Some(Language::C)
 }

@@ -120,3 +120,17 @@ fn preprocessed_text_keeps_tokens_apart_and_lines_in_place() {
         "#line 2 \"a.c\"\n- - 1\n\n\"Jan  2 1970\" \"00:01:01\"\n"
     );
 }
+
+#[test]
+fn the_symbols_tell_literals_from_arrays() {
+    let source = "char *vmMain(int n) { static char array[] = \"ab\"; return n ? \"cd\" : array; }";
+    let module = build(source).unwrap().load().unwrap();
+    let is_literal = |byte| {
+        let offset = module.image().lit.iter().position(|&other| other == byte).unwrap();
+        module
+            .symbols()
+            .unwrap()
+            .is_literal(qvmkit_vm::Address((module.image().data.len() + offset) as u32))
+    };
+    assert_eq!([b'a', b'b', b'c', b'd'].map(is_literal), [false, false, true, true].map(Some));
+}

@@ -30,7 +30,9 @@ fn nested([before, open, core, close]: [&str; 4], depth: usize) -> String {
 #[test]
 fn nesting_just_inside_the_limit_compiles_and_runs() {
     for shape in NESTINGS {
-        run(&build(nested(shape, 1950)).unwrap()).unwrap();
+        // A call is two levels: the operator and the argument.
+        let depth = if shape[1] == "f(" { 975 } else { 1950 };
+        run(&build(nested(shape, depth)).unwrap()).unwrap();
     }
     let product = ["int vmMain(int x) { x = 1; return ", "x^(", "x", ")"];
     assert_eq!(run(&build(nested(product, 950)).unwrap()).unwrap(), 1);

@@ -28,6 +28,7 @@ fn stock_tree() -> MemoryFiles {
         ("Code/game/g_syscalls.asm", "equ trap -1"),
         ("Code/game/bg_misc.c", shared),
         ("Code/cgame/CG_MAIN.C", main),
+        ("Code/cgame/bg_misc.asm", "equ shared -9 ; left by an earlier build"),
         ("Code/cgame/cg_syscalls.asm", "equ trap -2"),
         ("Code/q3_ui/ui_main.c", main),
         ("Code/ui/ui_main.c", "int vmMain(void) { return 4; }"),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use qvmkit_compiler::{Compiler, Diagnostics, Disk, Linked, Options, Project, Target};
+use qvmkit_syscalls::{Mod, ModuleKind};
 use zip::write::SimpleFileOptions;
 
 use super::flags::{Format, InOrder, Preprocessor};
@@ -62,12 +63,6 @@ pub(crate) struct Args {
     check_options: CheckOptions,
 }
 
-/// The result of a build that has been written.
-pub(crate) struct Built {
-    /// The folder that holds `vm/`.
-    pub(crate) out: PathBuf,
-}
-
 impl Args {
     pub(crate) fn run(mut self) -> Result<Outcome> {
         // The compiler takes relative paths from the top of the tree.
@@ -86,59 +81,48 @@ impl Args {
         self.check_options.watch(sources).repeat(|| self.build_and_check(&compiler))
     }
 
+    /// The same `compiler` makes a second build quick.
     fn build_and_check(&self, compiler: &Compiler) -> Result<Outcome> {
-        match self.build(compiler)? {
-            Ok(built) if self.check => self.check_options.run(&Modules::at(built.out)),
-            Ok(_) => Ok(Outcome::Pass),
-            Err(errors) => Ok(failure(&errors)),
-        }
-    }
-
-    /// Builds and writes every module, or none. The same `compiler` makes a second build quick.
-    pub(crate) fn build(&self, compiler: &Compiler) -> Result<Result<Built, Diagnostics>> {
-        let dir =
-            self.dir.metadata().with_context(|| format!("cannot read {}", self.dir.display()))?;
-        ensure!(
-            dir.is_dir(),
-            "{} is not a folder: give the top of the source tree",
-            self.dir.display()
-        );
+        let dir = self.dir.display();
+        let is_folder = self.dir.metadata().with_context(|| format!("cannot read {dir}"))?.is_dir();
+        ensure!(is_folder, "{dir} is not a folder: give the top of the source tree");
         let (project, modules) = match self.compile(compiler, &self.preprocessor.options()?) {
             Ok(compiled) => compiled,
-            Err(errors) => return Ok(Err(errors)),
+            Err(errors) => return Ok(failure(&errors)),
         };
         if !self.no_warnings {
-            show(&Diagnostics::merge(
-                [project.warnings()].into_iter().chain(modules.iter().map(Linked::warnings)),
-            ));
+            show(project.warnings());
+            show(&Diagnostics::merge(modules.iter().map(Linked::warnings)));
         }
-        let out: PathBuf =
-            self.out.clone().unwrap_or_else(|| self.dir.join(project.out()).components().collect());
-        let names: Vec<_> = project.targets().map(|(name, _)| format!("vm/{name}.qvm")).collect();
-        let files: Vec<_> = names
-            .iter()
-            .zip(&modules)
-            .flat_map(|(name, linked)| module_files(Path::new(name), linked))
-            .collect();
-        let pk3 =
-            self.pk3_path(&out)?.map(|path| pack(&files).map(|bytes| (path, bytes))).transpose()?;
+        let usual_out = || self.dir.join(project.out()).components().collect();
+        let out: PathBuf = self.out.clone().unwrap_or_else(usual_out);
+        let names = project.targets().map(|(name, _)| PathBuf::from(format!("vm/{name}.qvm")));
+        self.write(&out, &names.zip(modules).collect::<Vec<_>>())?;
+        if self.check {
+            return self.check_options.run(&Modules::at(out));
+        }
+        warn_of_hiding(&out);
+        Ok(Outcome::Pass)
+    }
+
+    /// Writes every module, or none.
+    fn write(&self, out: &Path, modules: &[(PathBuf, Linked)]) -> Result<()> {
         let files: Vec<_> =
-            files.into_iter().map(|(name, bytes)| (out.join(name), bytes)).chain(pk3).collect();
-        output::write_all(&files)?;
+            modules.iter().flat_map(|(name, linked)| module_files(name, linked)).collect();
+        let pk3 = self.pk3_path(out)?;
+        let packed = pk3.as_ref().map(|_| pack(&files)).transpose()?;
+        let placed = files.into_iter().map(|(name, bytes)| (out.join(name), bytes));
+        output::write_all(&placed.chain(pk3.clone().zip(packed)).collect::<Vec<_>>())?;
 
         let mut stderr = anstream::stderr();
-        for (name, linked) in names.iter().zip(&modules) {
-            _ = writeln!(
-                stderr,
-                "built {} ({} instructions)",
-                out.join(name).display(),
-                linked.image().code.len()
-            );
+        for (name, linked) in modules {
+            let (path, size) = (out.join(name), linked.image().code.len());
+            _ = writeln!(stderr, "built {} ({size} instructions)", path.display());
         }
-        if let (Some(_), Some((path, _))) = (&self.pk3, files.last()) {
+        if let Some(path) = pk3 {
             _ = writeln!(stderr, "packed {}", path.display());
         }
-        Ok(Ok(Built { out }))
+        Ok(())
     }
 
     fn compile(
@@ -164,6 +148,16 @@ impl Args {
         let Some(None) = self.pk3 else { return Ok(self.pk3.clone().flatten()) };
         let top = self.dir.canonicalize()?;
         Ok(Some(out.join(format!("z-{}.pk3", top.file_name().unwrap_or("mod".as_ref()).display()))))
+    }
+}
+
+/// Engines may prefer an old pk3 to what was just built.
+fn warn_of_hiding(out: &Path) {
+    let Ok(built) = Mod::open(out) else { return };
+    let modules =
+        [ModuleKind::Game, ModuleKind::Cgame, ModuleKind::Ui].map(|kind| built.find(kind));
+    for note in modules.into_iter().flatten().flatten().flat_map(|module| module.notes) {
+        _ = writeln!(anstream::stderr(), "warning: {note}");
     }
 }
 

@@ -63,6 +63,10 @@ impl Args {
                     self.output.is_none() || self.files.len() == 1,
                     "-o names one file of text, but there are several sources"
                 );
+                ensure!(
+                    !self.files.iter().any(|file| is_assembly(file)),
+                    "to link assembly files, name the module: -o NAME.qvm"
+                );
                 self.translate(&options)
             }
         };

@@ -23,6 +23,17 @@ pub(crate) fn build(source: &Path, flags: &[&str]) -> Vec<u8> {
 
 #[track_caller]
 pub(crate) fn assert_prints(peer: &Peer, mode: Mode, module: &[u8], expected: &str, name: &Path) {
+    let log = log_of(peer, mode, module);
+    let is_right = log.contains(expected) && !log.contains("failed: ");
+    assert!(
+        is_right,
+        "{} on {} {mode}:\n{log}\nexpected:\n{expected}",
+        name.display(),
+        peer.banner()
+    );
+}
+
+fn log_of(peer: &Peer, mode: Mode, module: &[u8]) -> String {
     let job = peer::Job {
         module,
         mode,
@@ -30,27 +41,24 @@ pub(crate) fn assert_prints(peer: &Peer, mode: Mode, module: &[u8], expected: &s
         runs_frames: false,
         time_limit: Duration::from_secs(60),
     };
-    let output = peer.run(&job).unwrap().output;
-    let is_right = output.contains(expected) && !output.contains("failed: ");
-    assert!(
-        is_right,
-        "{} on {} {mode}:\n{output}\nexpected:\n{expected}",
-        name.display(),
-        peer.banner()
-    );
+    peer.run(&job).unwrap().output
 }
 
 /// Runs the lcc fixtures and the language tests on a peer's interpreter and JIT.
 pub(crate) fn run_all_in(server: &Path) {
     let peer = Peer::open(server).unwrap();
-    let fixtures = files_in(&testdata("lcc"), "c").into_iter();
-    let fixtures =
-        fixtures.map(|source| (fs::read_to_string(source.with_extension("out")).unwrap(), source));
+    // Engines differ in their math traps, so a fixture must print what q3lcc's build prints there.
+    let fixtures = files_in(&testdata("lcc"), "c").into_iter().map(|source| {
+        let log =
+            log_of(&peer, Mode::Interpreter, &fs::read(source.with_extension("qvm")).unwrap());
+        let printed = &log[log.find("begin\n").unwrap()..log.rfind("\nend\n").unwrap()];
+        (format!("{printed}\nend\n"), source)
+    });
     let language =
         files_in(&testdata("c"), "c").into_iter().map(|source| ("done\n".into(), source));
     for (expected, source) in fixtures.chain(language) {
         for (mode, flags) in
-            [(Mode::Interpreter, &[][..]), (Mode::Jit, &[]), (Mode::Jit, &["-vq3"])]
+            [(Mode::Interpreter, &[][..]), (Mode::Jit, &["-vq3"]), (Mode::Jit, &[])]
         {
             assert_prints(&peer, mode, &build(&source, flags), &expected, &source);
         }
@@ -59,7 +67,7 @@ pub(crate) fn run_all_in(server: &Path) {
 
 /// What a module prints on one of our engines.
 pub(crate) fn output_of(module: &Path, engine: &str) -> String {
-    qvm!("run", "--engine", engine, module).exits(0).stdout
+    qvm!("run", "--time-limit", "300", "--engine", engine, module).exits(0).stdout
 }
 
 /// The seeds to try: `QVM_SEEDS=FIRST..END`, or else the first `usual`.

@@ -44,6 +44,9 @@ static void report(void) {
 }
 "#;
 
+const INTEGERS: &str =
+    "l0 l1 lc p q m[1] g0 g1 c0 uc h0 a[3] b[2] *pi ps->i ps->b s[1].h (int)s[0].a (int)u0 (int)lu";
+
 const FUNCTIONS: usize = 8;
 /// The functions before this one change nothing but their locals, so they may be called anywhere.
 const FIRST_IMPURE: usize = 3;
@@ -246,7 +249,7 @@ return l0 ^ l1 ^ t ^ lc ^ (int)lu ^ m[p & 3] ^ (int)tame(y);
         let (is_lcc, Some(below)) = (self.dialect == Dialect::Lcc, depth.checked_sub(1)) else {
             return match self.rng.u32(0..4) {
                 0 => self.constant(),
-                _ => self.pick("l0 l1 lc p q m[1] g0 g1 c0 uc h0 a[3] b[2] *pi ps->i ps->b s[1].h (int)s[0].a (int)u0 (int)lu").into(),
+                _ => self.pick(INTEGERS).into(),
             };
         };
         match self.rng.u32(0..18) {

@@ -49,6 +49,9 @@ impl Symbols {
             "function" => pair.map(|(entry, name)| self.add_function(CodeAddress(entry), name)),
             "trap" => pair.map(|(number, name)| self.add_trap(number, name)),
             "variable" => pair.map(|(address, name)| self.add_variable(Address(address), name)),
+            "literals" => pair.and_then(|(start, len)| {
+                len.parse().ok().map(|len| self.add_literals(Address(start), len))
+            }),
             "line" => {
                 let (start, line) = pair?;
                 let source = match line.parse().ok()? {
@@ -77,6 +80,9 @@ impl Symbols {
         self.variables
             .iter()
             .try_for_each(|(address, name)| writeln!(f, "variable {} {name}", address.0))?;
+        self.literals
+            .iter()
+            .try_for_each(|(start, len)| writeln!(f, "literals {} {len}", start.0))?;
         let mut current = None;
         for (start, source) in &self.lines {
             if let Some(SourceLine { file, .. }) = source

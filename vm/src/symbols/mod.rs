@@ -59,6 +59,8 @@ pub struct Symbols {
     functions: BTreeMap<CodeAddress, String>,
     traps: BTreeMap<u32, String>,
     variables: BTreeMap<Address, String>,
+    /// Runs of string literals, and their lengths.
+    literals: BTreeMap<Address, u32>,
     /// Each entry holds until the next.
     lines: BTreeMap<CodeAddress, Option<SourceLine>>,
 }
@@ -106,6 +108,14 @@ impl Symbols {
         Some((name, address.0 - start.0))
     }
 
+    /// Whether `address` is within a string literal. Only the debug file of a module that was
+    /// compiled by `qvmkit-compiler` can tell.
+    pub fn is_literal(&self, address: Address) -> Option<bool> {
+        let run = self.literals.range(..=address).next_back();
+        (!self.literals.is_empty())
+            .then(|| run.is_some_and(|(start, &len)| address.0 - start.0 < len))
+    }
+
     /// The line that an instruction was compiled from.
     pub fn line(&self, at: CodeAddress) -> Option<&SourceLine> {
         self.lines.range(..=at).next_back()?.1.as_ref()
@@ -125,6 +135,15 @@ impl Symbols {
 
     pub fn add_variable(&mut self, address: Address, name: &str) {
         self.variables.insert(address, name.into());
+    }
+
+    pub fn add_literals(&mut self, start: Address, len: u32) {
+        match self.literals.last_entry() {
+            Some(mut run) if run.key().offset(*run.get()) == start => {
+                *run.get_mut() = run.get().saturating_add(len)
+            }
+            _ => _ = self.literals.insert(start, len),
+        }
     }
 
     /// Says where the code from `start` on comes from, if that is known.

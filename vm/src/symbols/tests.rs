@@ -11,6 +11,7 @@ fn with_lines() -> Symbols {
     symbols.add_line(CodeAddress(0), Some(("my mod/main.c", 7)));
     symbols.add_line(CodeAddress(10), Some(("other.h", 2)));
     symbols.add_line(CodeAddress(20), None);
+    symbols.add_literals(Address(200), 12);
     symbols
 }
 

@@ -183,6 +183,10 @@ impl Lowerer<'_> {
     fn assign(&mut self, assignment: &Assignment, ty: &Type) -> Value {
         let place @ Place { address, bits } =
             Place { address: self.value(&assignment.address), bits: assignment.bits };
+        // q3lcc reads such a variable afresh at each use, which makes `a ^= b ^= a ^= b` a swap.
+        if !assignment.postfix && self.graph.is_private(address) {
+            self.graph.note_store(address);
+        }
         let previous = assignment.postfix.then(|| self.load(place, ty));
         self.target = Some(place);
         let mut value = self.value(&assignment.value);

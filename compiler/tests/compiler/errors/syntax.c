@@ -25,6 +25,7 @@ void f(struct broken *b) {
     second = b->c + position + list[0];
     for (int i = 0; i < ; i++) { i = 1; } // error: expected an expression
     if (first) first = 1 @ 2; else first = 3; // error: stray `@`
+    first = 2;
     else; // error: `else` without an `if`
     thing *pointer = 0; // error: unknown type `thing`
     pointer->a = 1;
