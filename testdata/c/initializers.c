@@ -19,6 +19,9 @@ struct Flags flags = {5, -3, 0xabcde, 7};
 struct Nested nested = {.b = 3, .second = 2, .a = 1};
 union { int i; char c[4]; } switched = {.i = -1, .c[1] = 1};
 struct List list = {3, {7, 8, 9}};
+static const float SPEED = 2.5f;
+static const short STEPS[] = {1, -2};
+float derived = SPEED * STEPS[1];
 int braced = {4};
 int *inside = &grid[1][1] + 1, *before_end = sparse + COUNT(sparse) - 1;
 const char *tail = "hello" + 3, *chosen = 1 ? "yes" : "no";
@@ -62,7 +65,7 @@ static void test(void) {
     CHECK(COUNT(sparse) == 7 && sparse[1] == 10 && sparse[3] == 7 && !sparse[4] && *before_end == 60);
     CHECK(grid[0][0] == 1 && !grid[1][0] && *inside == 6);
     CHECK(overridden[0].x == 9 && !overridden[0].y && overridden[1].x == 3 && overridden[1].y == 8);
-    CHECK(shorts[0] == -1 && shorts[2] == -3 && braced == 4);
+    CHECK(shorts[0] == -1 && shorts[2] == -3 && braced == 4 && derived == -5);
     CHECK(sizeof text == 4 && !padded[5] && sizeof words == 12 && same_text(words[2], "3"));
     CHECK(flags.low == 5 && flags.middle == -3 && flags.high == 0xabcde && flags.on == 1);
     CHECK(nested.a == 1 && !nested.first && nested.second == 2 && nested.b == 3);

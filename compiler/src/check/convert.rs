@@ -1,6 +1,6 @@
 //! The conversions that C makes by itself, and casts.
 
-use super::tree::{Expr, ExprKind, Variable};
+use super::tree::{Contents, Expr, ExprKind, Variable, Word};
 use super::{Checked, Checker};
 use crate::diagnostic::Diagnostic;
 use crate::parse::ast;
@@ -77,8 +77,28 @@ impl Checker<'_> {
             Kind::Record(record) if record.layout().is_none() => {
                 self.fail(expr.span, format!("`{}` is incomplete here", expr.ty))
             }
+            _ if let Some(kind) = self.known_contents(&expr) => {
+                Ok(Expr::new(kind, expr.ty.unqualified(), expr.span))
+            }
             _ => Ok(Expr { ty: expr.ty.unqualified(), is_lvalue: false, ..expr }),
         }
+    }
+
+    /// As with gcc and clang, a static initialiser may read a number that is `const`.
+    fn known_contents(&self, expr: &Expr) -> Option<ExprKind> {
+        let is_readable = self.in_static_initializer && expr.ty.constant && expr.ty.is_arithmetic();
+        let (true, ExprKind::Place(address, None)) = (is_readable, &expr.kind) else { return None };
+        let Word { base, value: offset } = address.constant()?;
+        let global = &self.program.globals[base?.0];
+        let Contents::Data(data) = &global.contents else { return None };
+        if !global.ty.is_read_only() || offset >= data.size {
+            return None;
+        }
+        let bits = data.number_at(offset)?;
+        Some(match expr.ty.integer() {
+            Some(integer) => ExprKind::Int(integer.wrap(bits.into())),
+            None => ExprKind::Float(f32::from_bits(bits).into()),
+        })
     }
 
     /// The address of a place or of a record value, as the pointer type `ty`.

@@ -7,10 +7,10 @@ use super::tree::{
     Block, Contents, Expr, ExprKind, Function, GlobalId, Label, Local, Stmt, Variable,
 };
 use super::{Checked, Checker, Meaning};
-use crate::diagnostic::{Diagnostic, did_you_mean};
+use crate::diagnostic::{Diagnostic, count, did_you_mean};
 use crate::lex::Name;
 use crate::limits;
-use crate::parse::ast::{self, Declaration, Derivation, Ident, Initializer, Parameters};
+use crate::parse::ast::{self, Declaration, Derivation, Ident, Initializer, Parameters, Storage};
 use crate::source::Span;
 use crate::types::Type;
 
@@ -109,17 +109,9 @@ impl Checker<'_> {
         });
         let (id, result, named) = declared.inspect_err(|_| self.bind(ident, Meaning::Flawed))?;
         self.begin_definition(id, ident)?;
-        if !result.is_void() {
-            self.size_of(&result, ident.span, "a result")?;
-        }
+        self.check_heading(id, ident, specifiers, named.len())?;
         let first_slot = u32::from(result.is_record());
         let slots = first_slot + named.len() as u32;
-        if slots as usize > limits::ARGUMENTS {
-            return self.fail(
-                ident.span,
-                format!("a function has at most {} parameters", limits::ARGUMENTS),
-            );
-        }
         let is_variadic = matches!(parameters, Parameters::Typed { variadic: true, .. });
         self.body = Some(Body::new(ident.name, result, is_variadic.then_some(slots)));
         let (block, ()) = self.block(|this, out| {
@@ -129,6 +121,33 @@ impl Checker<'_> {
             this.statements(&body.statements, out);
         });
         self.finish_function(id, block, body.end);
+        Ok(())
+    }
+
+    /// What a definition must satisfy beyond being a declaration.
+    fn check_heading(
+        &mut self,
+        id: GlobalId,
+        ident: Ident,
+        specifiers: &ast::Specifiers,
+        parameters: usize,
+    ) -> Checked<()> {
+        let Some(signature) = self.global(id).ty.signature().cloned() else { return Ok(()) };
+        let wanted = signature.parameters.as_ref().map_or(parameters, Vec::len);
+        if wanted != parameters {
+            return self
+                .fail(ident.span, format!("the prototype has {}", count(wanted, "parameter")));
+        }
+        if !matches!(specifiers.storage, None | Some(Storage::Static | Storage::Extern)) {
+            return self.fail(specifiers.span, "a function can only be `static` or `extern`");
+        }
+        if parameters + usize::from(signature.result.is_record()) > limits::ARGUMENTS {
+            let message = format!("a function has at most {} parameters", limits::ARGUMENTS);
+            return self.fail(ident.span, message);
+        }
+        if !signature.result.is_void() {
+            self.size_of(&signature.result, ident.span, "a result")?;
+        }
         Ok(())
     }
 

@@ -7,7 +7,7 @@
 use foldhash::HashMap;
 
 use super::function::variable_address;
-use super::tree::{Assignment, Contents, Expr, ExprKind, GlobalId, Variable};
+use super::tree::{Assignment, Contents, Expr, ExprKind, GlobalId, Linkage, Variable};
 use super::values::{Part, Values};
 use super::{Checked, Checker};
 use crate::context::Reported;

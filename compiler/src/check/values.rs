@@ -73,6 +73,12 @@ impl Data {
         data
     }
 
+    /// The bits from `offset` to the end of its word, unless that holds an address.
+    pub(super) fn number_at(&self, offset: u32) -> Option<u32> {
+        let word = self.words.get(&word_at(offset)).copied().unwrap_or_default();
+        word.base.is_none().then_some(word.value >> (offset % WORD * 8))
+    }
+
     pub(super) fn set_bytes(&mut self, offset: u32, bytes: &[u8]) {
         let (mut at, mut rest) = (offset, bytes);
         while !rest.is_empty() {

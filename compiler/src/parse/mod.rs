@@ -139,6 +139,10 @@ impl Parser<'_> {
     fn describe(&self, token: Token) -> String {
         match token.kind {
             TokenKind::End => "the end of the file".into(),
+            // It may be invisible, as a non-breaking space from a web page is.
+            TokenKind::Stray if self.cx.names.bytes(token.text) != b"\\" => {
+                format!("`{}`", self.cx.text(token.text).escape_debug())
+            }
             _ => format!("`{}`", self.cx.text(token.text)),
         }
     }

@@ -26,6 +26,10 @@ int (returns_array(void))[2]; // error: cannot return
 _Static_assert(sizeof(int) == 8, "wide"); // error: static assertion failed: wide
 _Alignas(16) int aligned; // error: alignments other than
 
+int pair(int, int);
+int pair(a) { return a; } // error: the prototype has 2 parameters
+typedef int body(void) { return 0; } // error: only be `static` or `extern`
+
 void g(int a) {
     int a; // error: `a` is already declared
     int variable[n]; // error: variable-length arrays are not supported
