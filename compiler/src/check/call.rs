@@ -16,6 +16,10 @@ const MATH: [&str; 16] = [
     "pow", "sin", "sqrt", "tan",
 ];
 
+fn is_math(name: &str) -> bool {
+    MATH.contains(&name) || MATH.contains(&name.trim_end_matches('f'))
+}
+
 impl Checker<'_> {
     pub(super) fn call(
         &mut self,
@@ -48,7 +52,10 @@ impl Checker<'_> {
                 }
                 (None, argument) => Ok(argument.promote()),
             });
-        let arguments = arguments.collect::<Vec<_>>().into_iter().collect::<Checked<_>>()?;
+        let arguments = arguments.collect::<Vec<_>>().into_iter().collect::<Checked<Vec<_>>>()?;
+        if signature.parameters.is_none() && signature.result.is_float() {
+            self.warn_of_integers(callee, &arguments);
+        }
         Ok(Expr::new(ExprKind::Call(function.into(), arguments), signature.result.clone(), span))
     }
 
@@ -70,7 +77,7 @@ impl Checker<'_> {
 
     fn warn_undeclared(&mut self, ident: Ident) {
         let name = self.cx.text(ident.name);
-        let help = if MATH.contains(&&*name) || MATH.contains(&name.trim_end_matches('f')) {
+        let help = if is_math(&name) {
             format!("the bits of its float result will be read as an `int`; declare `{name}` first")
         } else {
             let similar = did_you_mean(&name, self.linked.keys().map(|&known| self.cx.text(known)));
@@ -80,6 +87,20 @@ impl Checker<'_> {
         };
         let warning = Diagnostic::warning(format!("`{name}` is called without a prototype"));
         self.cx.report(ident.span, warning.help(help));
+    }
+
+    /// `double sqrt();` is a declaration, but no prototype.
+    fn warn_of_integers(&mut self, callee: &ast::Expr, arguments: &[Expr]) {
+        if let ast::ExprKind::Name(name) = callee.kind
+            && is_math(&self.cx.text(name))
+            && let Some(integer) = arguments.iter().find(|argument| argument.ty.is_integer())
+        {
+            let message = format!(
+                "`{}` has no prototype, so this integer is read as a float",
+                self.cx.text(name)
+            );
+            self.cx.warn(integer.span, message);
+        }
     }
 
     fn count_arguments(

@@ -241,7 +241,10 @@ impl Parser<'_> {
         let error = std::mem::replace(&mut self.at, start);
         let is_for = self.at(Name::FOR);
         let (mut braces, mut parentheses) = (0usize, 0usize);
-        while !self.is_done() && !(self.at(Name::RBRACE) && braces == 0 && self.at > start) {
+        while !self.is_done() {
+            if self.at(Name::RBRACE) && braces == 0 && self.at > start {
+                return;
+            }
             let text = self.bump().text;
             match text {
                 Name::LBRACE => braces += 1,

@@ -174,7 +174,8 @@ impl Preprocessor<'_> {
         let MacroKind::Function { parameters, variadic } = definition.kind else { return };
         let none = given.len() == 1 && given[0].written.is_empty();
         let needed = parameters - usize::from(variadic);
-        if !(needed..=parameters).contains(&given.len()) && !(none && parameters == 0) {
+        let fits = (needed..=parameters).contains(&given.len()) || (none && parameters == 0);
+        if !fits {
             let (name, count) = (self.cx.text(name.text), if none { 0 } else { given.len() });
             let wanted = crate::diagnostic::count(needed, "argument");
             let error =

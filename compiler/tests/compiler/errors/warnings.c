@@ -16,6 +16,8 @@ int vmMain(int n) {
     int three[3];
     char *loose = fixed; // warning: loses `const`
     n = sqrt(2.0); // warning: `sqrt` is called without a prototype
+    double floor();
+    n = floor(2); // warning: this integer is read as a float
     n = n / 0; // warning: divides by zero
     n = n << 32; // warning: modulo 32
     n = three[4]; // warning: the index 4 is outside
@@ -25,6 +27,8 @@ int vmMain(int n) {
 } // warning: without a `return`
 
 double sqrt(double x) { return x; } // warning: an earlier call took it to return `int`
+
+double floor(double x) { return x; }
 
 void deep(void) { // warning: over half
     char buffer[40000];
