@@ -33,12 +33,6 @@ fn plots(Divergence { series, quantity, .. }: &Divergence) -> Markup {
     let time = |point: &Point| f64::from(point.time) - f64::from(start);
     let since = format!("ms after {:.2} s", f64::from(start) / 1000.0);
     let label = |axis: usize| format!("{}, {unit}", AXES[axis]);
-    let sides = |place: &dyn Fn(&Point, [f32; 3]) -> (f64, f64)| {
-        vec![
-            Line { name: "server", points: series.iter().map(|p| place(p, p.server)).collect() },
-            Line { name: "cgame", points: series.iter().map(|p| place(p, p.cgame)).collect() },
-        ]
-    };
     let [across, up] = widest_axes(series);
     let worst = most_divergent_axis(series);
     let errors = series.iter().map(|point| (time(point), point.error.into())).collect();
@@ -46,12 +40,12 @@ fn plots(Divergence { series, quantity, .. }: &Divergence) -> Markup {
         Plot {
             title: if *quantity == Quantity::Velocity { "Both velocities" } else { "Both paths" },
             labels: [label(across), label(up)],
-            lines: sides(&|_, value| (value[across].into(), value[up].into())),
+            lines: sides(series, |_, value| (value[across].into(), value[up].into())),
         },
         Plot {
             title: "Where they differ most",
             labels: [since.clone(), label(worst)],
-            lines: sides(&|point, value| (time(point), value[worst].into())),
+            lines: sides(series, |point, value| (time(point), value[worst].into())),
         },
         Plot {
             title: "Error over time",
@@ -60,6 +54,14 @@ fn plots(Divergence { series, quantity, .. }: &Divergence) -> Markup {
         },
     ];
     html! { div.plots { @for plot in &plots { (plot) } } }
+}
+
+/// A line for each side. `place` is given each point, and that side's value in it.
+fn sides(series: &[Point], place: impl Fn(&Point, [f32; 3]) -> (f64, f64)) -> Vec<Line> {
+    vec![
+        Line { name: "server", points: series.iter().map(|p| place(p, p.server)).collect() },
+        Line { name: "cgame", points: series.iter().map(|p| place(p, p.cgame)).collect() },
+    ]
 }
 
 /// The plane in which the paths spread furthest, so that height is up if it is one of its axes.
