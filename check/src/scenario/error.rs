@@ -40,6 +40,8 @@ impl Problem {
         let offset = error.span().map_or(0, |span| span.start);
         let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
         let message = error.message().trim().replace('\n', "; ");
+        let message = message.replace("expected i64", "expected a whole number");
+        let message = message.replace("expected f64", "expected a number");
         Self::Syntax { line, message: reword_unknown_key(&message).unwrap_or(message) }
     }
 }

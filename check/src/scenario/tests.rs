@@ -28,6 +28,7 @@ fn values_out_of_range_are_refused_with_their_line() {
         "line 4: 200 is out of range: it must be from -127 to 127"
     );
     assert!(error_of_step("yaw = nan").starts_with("line 4: NaN is out of range"));
+    assert!(error_of_step("ms = '50'").ends_with("expected a whole number"));
     assert!(error_of_step("buttons = [16]").contains("from 0 to 15"));
     assert!(error_of_step("command-ms = 0").contains("from 1 to 1000"));
 }

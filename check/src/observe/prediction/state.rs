@@ -63,7 +63,7 @@ pub(super) fn first_difference(
 }
 
 /// Causes come before their effects: a wrong weapon time makes events and animations wrong too.
-fn fields(ps: &PlayerState) -> [(&'static str, f64); 16] {
+fn fields(ps: &PlayerState) -> [(&'static str, f64); 17] {
     let newest_event = (ps.event_sequence.wrapping_sub(1) & 1) as usize;
     [
         ("viewangles[PITCH]", ps.view_angles.x.into()),
@@ -74,6 +74,7 @@ fn fields(ps: &PlayerState) -> [(&'static str, f64); 16] {
         ("weaponstate", ps.weapon_state.into()),
         ("pm_time", ps.pm_time.into()),
         ("pm_flags", (ps.pm_flags & 0xffff).into()),
+        ("eFlags", (ps.flags & 0xffff).into()),
         ("movementDir", ps.movement_dir.into()),
         ("bobCycle", ps.bob_cycle.into()),
         ("legsAnim", ps.legs_anim.into()),
