@@ -261,8 +261,8 @@ fn is_nan(bits: u32) -> bool {
     f32::from_bits(bits).is_nan()
 }
 
-/// From q3lcc, the lit segment also holds initialised `char` arrays. One that has a name is taken to reach to
-/// the end of the zeros after its text.
+/// The lit segment also holds initialised `char` arrays. Unless a debug file tells them apart, one
+/// that has a name is taken to reach to the end of the zeros after its text.
 fn is_literal(module: &Module, address: Address) -> bool {
     if let Some(known) = module.symbols().and_then(|symbols| symbols.is_literal(address)) {
         return known;
@@ -274,5 +274,6 @@ fn is_literal(module: &Module, address: Address) -> bool {
         let so_far = &image.lit[offset.checked_sub(distance as usize)?..=offset];
         Some(so_far.iter().skip_while(|&&byte| byte != 0).all(|&byte| byte == 0))
     };
-    offset < image.lit.len() && in_named_array() != Some(true)
+    let known = module.symbols().and_then(|symbols| symbols.is_literal(address));
+    known.unwrap_or_else(|| offset < image.lit.len() && in_named_array() != Some(true))
 }
