@@ -61,7 +61,11 @@ impl Moves {
         let Think { command, before, after } = think;
         let mut moves = Self::default();
         let is_attacking = command.buttons & Button::ATTACK.mask() != 0;
-        moves.set(Move::Firing, is_attacking && after.weapon_time > before.weapon_time);
+        // A reload can be shorter than a command, so a shot need not make the timer rise.
+        let elapsed = after.command_time.wrapping_sub(before.command_time);
+        let is_idle = before.weapon_time == 0 && after.weapon_time == 0;
+        let was_wound = !is_idle && after.weapon_time > before.weapon_time.saturating_sub(elapsed);
+        moves.set(Move::Firing, is_attacking && was_wound);
         if after.pm_type != 0 {
             moves.set(Move::Special, true);
             return moves;
