@@ -264,9 +264,6 @@ fn is_nan(bits: u32) -> bool {
 /// The lit segment also holds initialised `char` arrays. Unless a debug file tells them apart, one
 /// that has a name is taken to reach to the end of the zeros after its text.
 fn is_literal(module: &Module, address: Address) -> bool {
-    if let Some(known) = module.symbols().and_then(|symbols| symbols.is_literal(address)) {
-        return known;
-    }
     let image = module.image();
     let offset = (address.0 as usize).wrapping_sub(image.data.len());
     let in_named_array = || {
