@@ -28,10 +28,6 @@ pub(super) fn propagate(function: &mut Function, module: &Module) {
     while remove_unread_temps(function) {}
 }
 
-fn is_fixed(expr: &Expr) -> bool {
-    matches!(expr, Expr::Const(_) | Expr::Local(_))
-}
-
 /// The value of each temp that is only ever given one.
 fn constant_temps(function: &Function) -> Vec<Option<Expr>> {
     let mut values = vec![None; function.temps as usize];
@@ -40,7 +36,7 @@ fn constant_temps(function: &Function) -> Vec<Option<Expr>> {
     for statement in function.statements() {
         let Some(temp) = statement.op.result() else { continue };
         let value = match &statement.op {
-            Op::Set { value, .. } if is_fixed(value) => Some(value.clone()),
+            Op::Set { value, .. } if value.is_fixed() => Some(value.clone()),
             _ => None,
         };
         let first = !std::mem::replace(&mut assigned[temp.index()], true);
@@ -127,7 +123,7 @@ impl Known {
             self.here.retain(|(temp, _)| *temp != result);
         }
         if let Op::Set { temp, value } = op
-            && is_fixed(value)
+            && value.is_fixed()
         {
             self.here.drain(..self.here.len().saturating_sub(Self::REMEMBERED));
             self.here.push((*temp, value.clone()));

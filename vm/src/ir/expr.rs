@@ -76,6 +76,11 @@ impl Expr {
         }
     }
 
+    /// Whether no statement can change its value.
+    pub fn is_fixed(&self) -> bool {
+        matches!(self, Self::Const(_) | Self::Local(_))
+    }
+
     /// Splits off a constant that is added last.
     pub fn base_and_offset(&self) -> (&Self, u32) {
         match self {

@@ -197,7 +197,7 @@ impl Lifter<'_> {
             }
             target => Callee::Computed(target),
         };
-        let live = self.stack.iter().rposition(|operand| !is_fixed(&operand.expr));
+        let live = self.stack.iter().rposition(|operand| !operand.expr.is_fixed());
         let live = live.map_or(0, |last| last as u32 + 1);
         self.emit(Effect::Call { callee, result: Some(Temp(self.stack.len() as u32)), live });
         self.push_temp();
@@ -236,7 +236,7 @@ impl Lifter<'_> {
 
     /// Adds a statement, after computing the waiting operands that it could change.
     fn emit(&mut self, effect: Effect) {
-        self.settle(|expr| !is_fixed(expr));
+        self.settle(|expr| !expr.is_fixed());
         self.statements.push(Statement { at: self.at, effect });
     }
 
@@ -266,7 +266,7 @@ impl Lifter<'_> {
         drop(operands);
         self.stack.push(Operand { expr, height });
         if height == MAX_HEIGHT {
-            self.settle(|expr| !is_fixed(expr));
+            self.settle(|expr| !expr.is_fixed());
             self.stack.iter_mut().for_each(|operand| operand.height = 0);
         }
     }
@@ -288,9 +288,4 @@ impl Lifter<'_> {
         let b = self.pop();
         (self.pop(), b)
     }
-}
-
-/// Whether no statement can change the value.
-fn is_fixed(expr: &Expr) -> bool {
-    matches!(expr, Expr::Const(_) | Expr::Local(_))
 }
