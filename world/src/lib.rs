@@ -1,5 +1,8 @@
 //! Quake 3 maps: collision, visibility and a built-in arena.
 //!
+//! **This crate is internal to qvmkit**, and any release may change it. To check a mod from Rust,
+//! use `qvmkit-check`.
+//!
 //! A [`Map`] is checked once, when it is parsed. After that it never changes, so threads can share
 //! it, and no query on it allocates, fails or panics. Box traces give the same bits as ioquake3
 //! built with IEEE arithmetic, which is why the order of float operations here is never arbitrary.
@@ -14,6 +17,18 @@
 //! assert_eq!(floor.end.z, 0.125);
 //! # Ok::<(), qvmkit_world::MapError>(())
 //! ```
+//!
+//! Each row uses only those above it.
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `error`, `limits` | Why a file is refused, and what a map may cost |
+//! | `geometry`, `material`, `entities`, `visibility` | Boxes and planes; contents; entity text; clusters |
+//! | `brush`, `patch`, `tree` | The two kinds of solid, and the partition that finds them |
+//! | `map` | All of those together |
+//! | `trace`, `portals` | Sweeps through a map; the doors between its areas |
+//! | `bsp` | The file |
+//! | [`arena`] | The built-in map, written as such a file |
 
 #![forbid(unsafe_code)]
 
@@ -21,20 +36,24 @@ pub mod arena;
 mod brush;
 mod bsp;
 mod entities;
+mod error;
 mod geometry;
+mod limits;
 mod map;
 mod material;
 mod patch;
+mod portals;
 mod trace;
 mod tree;
 mod visibility;
 
 pub use glam::Vec3;
 
-pub use crate::bsp::MapError;
 pub use crate::entities::{Entity, next_token};
+pub use crate::error::MapError;
 pub use crate::geometry::{Axes, Bounds, Plane};
 pub use crate::map::{Map, ModelId};
 pub use crate::material::{Contents, SurfaceFlags};
+pub use crate::portals::{AreaPortals, PortalError};
 pub use crate::trace::{Hull, Placement, Shape, Sweep, Trace};
-pub use crate::visibility::{Area, AreaPortals, Cluster, Leaf, PortalError};
+pub use crate::visibility::{Area, Cluster, Leaf};

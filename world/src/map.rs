@@ -8,7 +8,7 @@ use crate::brush::Brush;
 use crate::patch::Patch;
 use crate::tree::{Solids, Tree};
 use crate::visibility::Visibility;
-use crate::{Bounds, Cluster, Entity, Leaf, MapError, bsp, entities};
+use crate::{Bounds, Cluster, Entity, Leaf, entities};
 
 /// The collision and visibility data of a map, with its entity text.
 pub struct Map {
@@ -44,11 +44,6 @@ impl ModelId {
 }
 
 impl Map {
-    /// Reads and checks a `.bsp` file.
-    pub fn parse(bytes: &[u8]) -> Result<Map, MapError> {
-        bsp::load(bytes)
-    }
-
     /// The text that lists the entities, to be read with [`next_token`](crate::next_token).
     pub fn entity_text(&self) -> &[u8] {
         &self.entity_text

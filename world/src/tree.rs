@@ -4,7 +4,7 @@ use std::iter;
 
 use glam::Vec3;
 
-use crate::bsp::limits;
+use crate::limits;
 use crate::{Bounds, Leaf, Plane};
 
 /// A true tree, at most [`limits::TREE_DEPTH`] deep, all of whose links lead somewhere.

@@ -3,10 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::MapError;
+use crate::MapError;
 
 const MAGIC: [u8; 4] = *b"IBSP";
-pub(crate) const VERSION: i32 = 46;
+const VERSION: i32 = 46;
 
 /// The [`Surface::kind`] of a curved surface.
 pub(crate) const PATCH: i32 = 2;

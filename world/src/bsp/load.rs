@@ -4,10 +4,10 @@ use std::mem;
 
 use bytemuck::Pod;
 
-use super::MapError;
 use super::format::{self, File, Int, Lump, Span};
-use super::limits::{self, Budget};
+use crate::MapError;
 use crate::brush::{Brush, Side};
+use crate::limits::{self, Budget};
 use crate::map::Model;
 use crate::material::Material;
 use crate::patch::{Patch, PatchBuilder};
@@ -15,27 +15,30 @@ use crate::tree::{Cell, Link, Node, Solids, Tree};
 use crate::visibility::Visibility;
 use crate::{Area, Bounds, Cluster, Contents, Leaf, Map, Plane, SurfaceFlags};
 
-pub(crate) fn load(bytes: &[u8]) -> Result<Map, MapError> {
-    let file = File::parse(bytes)?;
-    let mut catalogue = Catalogue::read(&file)?;
-    let cells = cells(&file, &mut catalogue)?;
-    let models = models(&file, &mut catalogue)?;
-    let tree = Tree { nodes: nodes(&file, cells.len())?, cells };
-    check_shape(&tree, &catalogue)?;
+impl Map {
+    /// Reads and checks a `.bsp` file.
+    pub fn parse(bytes: &[u8]) -> Result<Map, MapError> {
+        let file = File::parse(bytes)?;
+        let mut catalogue = Catalogue::read(&file)?;
+        let cells = cells(&file, &mut catalogue)?;
+        let models = models(&file, &mut catalogue)?;
+        let tree = Tree { nodes: nodes(&file, cells.len())?, cells };
+        check_shape(&tree, &catalogue)?;
 
-    let areas = tree.cells.iter().filter_map(|cell| cell.leaf.area);
-    let area_count = areas.max().map_or(0, |Area(highest)| highest as usize + 1);
-    limits::AREAS.check(area_count)?;
+        let areas = tree.cells.iter().filter_map(|cell| cell.leaf.area);
+        let area_count = areas.max().map_or(0, |Area(highest)| highest as usize + 1);
+        limits::AREAS.check(area_count)?;
 
-    Ok(Map {
-        entity_text: entity_text(&file)?,
-        visibility: visibility(&file)?,
-        tree,
-        brushes: catalogue.brushes,
-        patches: catalogue.patches,
-        models,
-        area_count,
-    })
+        Ok(Map {
+            entity_text: entity_text(&file)?,
+            visibility: visibility(&file)?,
+            tree,
+            brushes: catalogue.brushes,
+            patches: catalogue.patches,
+            models,
+            area_count,
+        })
+    }
 }
 
 /// The records of one lump, looked up by indices that cannot be trusted.

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::format::{self, File, Int, Lump, Span, Vector};
-use super::limits::{self, Limit};
+use crate::limits::{self, Limit};
 use crate::{Bounds, Contents, Hull, Map, MapError, Placement, Shape, Sweep, Vec3, arena};
 
 /// The arena with the records of one lump changed.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::Position;
-use crate::bsp::limits::{self, Budget};
+use crate::limits::{self, Budget};
 use crate::{Bounds, MapError};
 
 /// A curve that strays less than this from a straight line counts as straight.

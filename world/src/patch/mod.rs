@@ -14,7 +14,7 @@ use glam::Vec3;
 
 use self::grid::Grid;
 use self::planes::{PlaneId, PlaneList};
-use crate::bsp::limits::{self, Budget};
+use crate::limits::{self, Budget};
 use crate::material::Material;
 use crate::{Bounds, MapError, Plane};
 

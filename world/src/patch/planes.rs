@@ -5,8 +5,8 @@ use std::ops::Index;
 use glam::Vec3;
 
 use super::{Border, Position};
-use crate::bsp::limits::Budget;
 use crate::geometry::direction_and_length;
+use crate::limits::Budget;
 use crate::{MapError, Plane};
 
 /// Components of two normals that differ by less than this are equal.

@@ -3,7 +3,7 @@
 //! Records name ranges of other records, and ranges may overlap, so a small file can describe an
 //! enormous map. Most limits therefore count uses, not records.
 
-use super::MapError;
+use crate::MapError;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Limit {

@@ -1,7 +1,5 @@
 //! Why a file is not a usable map.
 
-use super::format::VERSION;
-
 /// Why a file is not a usable map.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -10,7 +8,7 @@ pub enum MapError {
     #[error("not a Quake 3 map: it does not start with `IBSP`")]
     NotAMap,
     /// The file is a map of another game.
-    #[error("the map has format version {0}; Quake 3 uses {VERSION}")]
+    #[error("the map has format version {0}, which is not Quake 3's")]
     Version(i32),
     /// The header places something beyond the end of the file.
     #[error("the map is cut off or corrupt: the end of its {0} is missing")]
