@@ -4,7 +4,7 @@ use std::io;
 
 use qvmkit_vm::Fault;
 
-use crate::limits::Limit;
+use crate::limits::Exceeded;
 use crate::{FileError, Side};
 
 /// Why the host stopped a module. Get it from a fault with [`Fault::host_error`].
@@ -47,7 +47,7 @@ impl HostError {
 }
 
 /// A module's text on one line, with nothing in it that a terminal would obey.
-pub(crate) fn printable(text: &str) -> String {
+fn printable(text: &str) -> String {
     let escape =
         |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() };
     text.trim_end().chars().map(escape).collect()
@@ -62,8 +62,8 @@ pub(crate) enum Misuse {
     OutOfRange { what: &'static str, value: i32 },
     #[error("{what} {handle} is not open")]
     NotOpen { what: &'static str, handle: i32 },
-    #[error("the limit is {} {}", .0.most, .0.what)]
-    Over(&'static Limit),
+    #[error(transparent)]
+    Over(#[from] Exceeded),
     #[error("the game has not called trap_LocateGameData")]
     NoGameData,
     #[error("this trap has a name, but no engine serves it")]
@@ -123,6 +123,12 @@ impl Stop {
 impl From<Misuse> for Stop {
     fn from(misuse: Misuse) -> Self {
         Self::Misuse(misuse)
+    }
+}
+
+impl From<Exceeded> for Stop {
+    fn from(limit: Exceeded) -> Self {
+        Self::Misuse(limit.into())
     }
 }
 

@@ -1,24 +1,43 @@
 //! A headless Quake 3 engine, as game and cgame modules see it.
 //!
+//! **This crate is internal to qvmkit**, and any release may change it. To check a mod from Rust,
+//! use `qvmkit-check`. Only what that crate's interface needs is kept stable: [`Setup`], [`Level`],
+//! [`FileSystem`] and the three errors of loading.
+//!
 //! A [`Setup`] holds what a match is given: files, a map, cvars, a clock and a seed. A [`Server`]
 //! runs a game module and a [`Client`] runs a cgame module. Neither has a loop or a network of its
 //! own: you call them frame by frame, and carry each [`Message`] from one to the other.
 //!
 //! ```
 //! use qvmkit_syscalls::{Server, Setup, Side};
-//! use qvmkit_vm::{Engine, Interpreter, Module};
+//! use qvmkit_vm::Opcode::{Const, Enter, Leave};
+//! use qvmkit_vm::{Engine, Image, Instruction, Interpreter, Module, STACK_SIZE};
+//!
+//! // A game that does nothing.
+//! let code = [(Enter, 8), (Const, 0), (Leave, 8)].map(|(op, n)| Instruction::new(op, n));
+//! let module = Module::new(Image { code: code.into(), bss_len: STACK_SIZE, ..Image::default() })?;
 //!
 //! let setup = Setup::default().with_cvar("sv_fps", "40");
-//! let module = Module::open("../testdata/lcc/flow.qvm")?;
 //! let game = Interpreter.prepare(&module, &setup.intrinsics(Side::Game))?;
-//!
 //! let mut server = Server::new(&game, &setup);
 //! server.boot()?;
 //! server.frame()?;
 //! assert_eq!(server.time(), 425);
-//! assert!(server.take_output().starts_with(b"begin\n"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! Each row uses only those above it.
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | [`abi`], `text`, `limits`, `output`, `suggest` | The engine's structs and text formats; what a module may take |
+//! | [`wire`] | What crosses the network, and at which widths |
+//! | `files`, `level` | Game folders and pk3s; the map of a match |
+//! | `error`, `collision` | Why a module is stopped; traces in the form that traps have |
+//! | `traps` | The table of traps, the checks of their arguments, and what watches the calls |
+//! | `mods`, `setup` | Finding a mod's modules; all that a match is given |
+//! | `services` | What both sides do for a module: cvars, the console, open files, scripts |
+//! | `server`, `client` | The two hosts |
 
 #![forbid(unsafe_code)]
 
@@ -27,24 +46,26 @@ mod client;
 mod collision;
 mod error;
 mod files;
-mod kind;
+mod level;
 mod limits;
-mod message;
+mod mods;
+mod output;
 mod server;
 mod services;
 mod setup;
 mod suggest;
+mod text;
 mod traps;
 pub mod wire;
 
+pub use abi::Side;
 pub use client::{Client, LoopingSound, Scene};
 pub use error::HostError;
-pub use files::{File, FileError, FileSystem, Level, LevelError, Located, Mod, ModError, Origin};
-pub use kind::{ModuleKind, WrongKind};
-pub use message::{Gamestate, Message, Snapshot};
-pub use server::{Ending, Refusal, Server, Userinfo};
+pub use files::{FileError, FileSystem, Origin};
+pub use level::{Level, LevelError};
+pub use mods::{Located, Mod, ModError, ModuleKind, WrongKind};
+pub use server::{Ending, Refusal, Server};
 pub use setup::{Clock, Setup};
-#[doc(hidden)]
 pub use suggest::Suggestion;
-pub use traps::{FilterError, Side, Stopwatch, Tracer};
-pub use wire::Truncation;
+pub use traps::{FilterError, Stopwatch, Tracer};
+pub use wire::{Gamestate, Message, Snapshot, Truncation, Userinfo};

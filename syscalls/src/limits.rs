@@ -1,7 +1,6 @@
 //! What a module or a pk3 may take from the host. `docs/sandbox.md` lists the same figures.
 
 use crate::abi::GAMESTATE_TEXT;
-use crate::error::Misuse;
 
 const KIB: usize = 1024;
 const MIB: usize = 1024 * KIB;
@@ -10,12 +9,16 @@ const MIB: usize = 1024 * KIB;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Limit {
     pub(crate) most: usize,
-    pub(crate) what: &'static str,
+    what: &'static str,
 }
 
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the limit is {} {}", .0.most, .0.what)]
+pub(crate) struct Exceeded(pub(crate) &'static Limit);
+
 impl Limit {
-    pub(crate) fn check(&'static self, amount: usize) -> Result<(), Misuse> {
-        if amount <= self.most { Ok(()) } else { Err(Misuse::Over(self)) }
+    pub(crate) fn check(&'static self, amount: usize) -> Result<(), Exceeded> {
+        if amount <= self.most { Ok(()) } else { Err(Exceeded(self)) }
     }
 }
 

@@ -7,12 +7,14 @@ mod client;
 mod entity;
 mod player;
 mod shared;
+mod side;
 
 pub(crate) use client::{GlConfig, Orientation, SnapshotHeader};
 pub use client::{RefEntity, View};
 pub use entity::{EntityNumber, EntityState, SharedEntity, Trace, Trajectory};
 pub use player::{ClientNumber, PlayerState, UserCmd};
 pub(crate) use shared::{Matrix, ScriptToken, VmCvar};
+pub use side::Side;
 
 /// The number of entity slots.
 pub const MAX_ENTITIES: usize = 1024;

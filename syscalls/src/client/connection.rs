@@ -8,9 +8,9 @@ use crate::abi::{
     UserCmd,
 };
 use crate::error::{HostError, Misuse, Stop};
-use crate::services::text::{info_pairs, leading_integer, lossy};
-use crate::services::{Cvars, Services, Words};
-use crate::traps::{Bytes, Ptr, copy_text};
+use crate::services::{Cvars, Services};
+use crate::text::{Words, copy_text, info_pairs, leading_integer, lossy};
+use crate::traps::{Bytes, Ptr};
 use crate::{Message, Snapshot, limits};
 
 const KEPT_SNAPSHOTS: usize = 32;

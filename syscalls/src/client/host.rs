@@ -7,7 +7,7 @@ use super::connection::Connection;
 use super::media::Media;
 use crate::error::{Misuse, Stop};
 use crate::services::Services;
-use crate::services::text::lossy;
+use crate::text::{clipped, lossy};
 use crate::traps::{ClientCall, CollisionCall, MediaCall, Monitor, Serve, dispatch};
 use crate::{Setup, Side, limits};
 
@@ -73,7 +73,7 @@ impl CgameHost {
 
     pub(super) fn send(&mut self, command: &[u8]) -> Result<(), Misuse> {
         limits::WAITING_COMMANDS.check(self.outbox.len() + 1)?;
-        self.outbox.push(lossy(&command[..command.len().min(MAX_COMMAND)]));
+        self.outbox.push(lossy(clipped(command, MAX_COMMAND)));
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use qvmkit_vm::Memory;
 use crate::abi::{EntityNumber, GlConfig, MAX_ENTITIES, Orientation, RefEntity, View};
 use crate::error::Misuse;
 use crate::limits;
-use crate::services::text::lossy;
+use crate::text::lossy;
 use crate::traps::MediaCall;
 
 /// A sound that follows an entity.

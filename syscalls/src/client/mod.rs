@@ -13,7 +13,7 @@ pub use self::media::{LoopingSound, Scene};
 use crate::abi::{ClientNumber, UserCmd};
 use crate::error::Stop;
 use crate::services::flags::USERINFO;
-use crate::services::text::{info_pairs, lossy};
+use crate::text::{info_pairs, lossy};
 use crate::traps::Serve;
 use crate::{Gamestate, Message, Setup};
 

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::file::Problem;
 use super::{FileError, Name};
 
 pub(super) struct Folder {
@@ -31,7 +32,7 @@ impl Folder {
         match games.as_slice() {
             [] => Ok(self),
             [game] => Self::open(&self.path.join(game)),
-            _ => Err(FileError::SeveralGames { path: self.path, games }),
+            _ => Err(Problem::SeveralGames { path: self.path, games }.into()),
         }
     }
 

@@ -2,23 +2,20 @@
 //!
 //! Nothing here writes to a disk.
 
+mod file;
 mod folder;
-mod level;
 mod metered;
-mod mods;
 mod name;
 mod pk3;
 
-use std::fmt;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+pub(crate) use self::file::File;
+pub use self::file::{FileError, Origin};
+use self::file::{Problem, regular_len};
 use self::folder::Folder;
-pub use self::level::{Level, LevelError};
-pub use self::mods::{Located, Mod, ModError};
 pub(crate) use self::name::{Name, select};
 use self::pk3::Pk3;
-use crate::limits;
 
 /// The files that modules may read.
 ///
@@ -34,95 +31,10 @@ enum Source {
     Pk3(Pk3),
 }
 
-/// A file's contents, and where they came from.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct File {
-    /// The contents.
-    pub bytes: Vec<u8>,
-    /// Where it lies.
-    pub origin: Origin,
-}
-
-impl File {
-    fn open(path: &Path) -> Result<Self, FileError> {
-        let origin = Origin::Loose(path.to_owned());
-        // A pipe or a device could be read for ever.
-        origin.admit(path.metadata().and_then(|metadata| match metadata.is_file() {
-            true => Ok(metadata.len()),
-            false => Err(io::Error::other("it is not a regular file")),
-        }))?;
-        Ok(Self { bytes: std::fs::read(path).map_err(FileError::unreadable(path))?, origin })
-    }
-}
-
-/// Where a file lies.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Origin {
-    /// A file of its own.
-    Loose(PathBuf),
-    /// An entry in a pk3.
-    Packed {
-        /// The archive.
-        pk3: PathBuf,
-        /// The entry's name, as the archive spells it.
-        entry: String,
-    },
-}
-
-impl Origin {
-    /// The file on disk: the loose file itself, or the pk3.
-    pub fn path(&self) -> &Path {
-        match self {
-            Self::Loose(path) | Self::Packed { pk3: path, .. } => path,
-        }
-    }
-
-    /// Passes the file's length, if it is known and within the limit.
-    fn admit(&self, len: io::Result<u64>) -> Result<usize, FileError> {
-        let len = len.map_err(|cause| FileError::Unreadable { origin: self.clone(), cause })?;
-        let allowed = usize::try_from(len).ok().filter(|&len| len <= limits::FILE_BYTES.most);
-        allowed.ok_or_else(|| FileError::TooLarge { origin: self.clone(), len })
-    }
-}
-
-impl fmt::Display for Origin {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Loose(path) => path.display().fmt(f),
-            Self::Packed { pk3, entry } => {
-                write!(f, "{} in {}", entry.escape_debug(), pk3.display())
-            }
-        }
-    }
-}
-
-/// Why a folder, a pk3 or a file in one cannot be read.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each message documents its variant")]
-pub enum FileError {
-    #[error("cannot read {origin}: {cause}")]
-    Unreadable { origin: Origin, cause: io::Error },
-    #[error("{} is cut off, corrupt or not a pk3 archive: {cause}", .path.display())]
-    BadPk3 { path: PathBuf, cause: String },
-    #[error("{origin} is too large: it has {len} bytes, and the limit is {}", limits::FILE_BYTES.most)]
-    TooLarge { origin: Origin, len: u64 },
-    #[error("{} holds several games; name one of its folders: {}", .path.display(), .games.join(", "))]
-    SeveralGames { path: PathBuf, games: Vec<String> },
-}
-
-impl FileError {
-    fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        |cause| Self::Unreadable { origin: Origin::Loose(path.to_owned()), cause }
-    }
-}
-
 /// A file that has been found but not read.
 #[derive(Clone, Debug)]
 pub(crate) struct Found {
-    origin: Origin,
+    pub(crate) origin: Origin,
     source: usize,
     /// The position in a pk3.
     index: usize,
@@ -165,7 +77,7 @@ impl FileSystem {
     }
 
     /// Reads the file that an engine would find under this name.
-    pub fn read(&self, name: &str) -> Result<Option<File>, FileError> {
+    pub(crate) fn read(&self, name: &str) -> Result<Option<File>, FileError> {
         let Some(found) = Name::new(name).and_then(|name| self.copies(&name).next()) else {
             return Ok(None);
         };
@@ -182,7 +94,7 @@ impl FileSystem {
     }
 
     /// Every copy of a file. The first hides the others.
-    fn copies<'a>(&'a self, name: &'a Name) -> impl Iterator<Item = Found> + 'a {
+    pub(crate) fn copies<'a>(&'a self, name: &'a Name) -> impl Iterator<Item = Found> + 'a {
         self.sources.iter().enumerate().filter_map(|(source, place)| match place {
             Source::Folder(folder) => {
                 Some(Found { origin: Origin::Loose(folder.find(name)?), source, index: 0 })
@@ -204,7 +116,7 @@ impl FileSystem {
     /// The length of a file, which is within the limit.
     pub(crate) fn len(&self, found: &Found) -> Result<usize, FileError> {
         found.origin.admit(match &self.sources[found.source] {
-            Source::Folder(_) => found.origin.path().metadata().map(|metadata| metadata.len()),
+            Source::Folder(_) => regular_len(found.origin.path()),
             Source::Pk3(pk3) => pk3.len(found.index),
         })
     }
@@ -215,7 +127,7 @@ impl FileSystem {
             Source::Folder(_) => std::fs::read(found.origin.path()),
             Source::Pk3(pk3) => pk3.read(found.index, len),
         };
-        bytes.map_err(|cause| FileError::Unreadable { origin: found.origin.clone(), cause })
+        bytes.map_err(|cause| Problem::Unreadable { origin: found.origin.clone(), cause }.into())
     }
 
     /// The names in a folder that end in `extension`, or its folders if that is `/`.

@@ -8,6 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use zip::ZipArchive;
 
+use super::file::{Problem, regular_len};
 use super::metered::{Allowance, Metered};
 use super::{FileError, Name, Origin};
 use crate::limits::PK3_DIRECTORY;
@@ -22,11 +23,9 @@ pub(super) struct Pk3 {
 
 impl Pk3 {
     pub(super) fn open(path: &Path) -> Result<Self, FileError> {
-        let bad = |cause: String| FileError::BadPk3 { path: path.to_owned(), cause };
-        if !path.metadata().map_err(FileError::unreadable(path))?.is_file() {
-            return Err(bad("it is not a regular file".to_owned()));
-        }
-        let file = File::open(path).map_err(FileError::unreadable(path))?;
+        let bad = |cause: String| FileError::from(Problem::BadPk3 { path: path.to_owned(), cause });
+        let file = regular_len(path).and_then(|_| File::open(path));
+        let file = file.map_err(FileError::unreadable(path))?;
         let allowance = Allowance::new(PK3_DIRECTORY);
         let archive = ZipArchive::new(Metered::new(file, allowance.clone()));
         if allowance.is_spent() {

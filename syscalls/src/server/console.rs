@@ -4,7 +4,7 @@ use super::host::GameHost;
 use super::{Ending, entry};
 use crate::error::{Misuse, Stop};
 use crate::limits;
-use crate::services::text::{leading_integer, lossy};
+use crate::text::{leading_integer, lossy};
 use crate::traps::{Guest, Serve};
 
 /// The configstring from which cgame counts down to a restart.

@@ -7,8 +7,8 @@ use super::space::Space;
 use super::{Ending, entry};
 use crate::abi::{ClientNumber, EntityNumber, MAX_CONFIGSTRINGS};
 use crate::error::{Misuse, Stop};
-use crate::services::text::{info_pairs, lossy};
 use crate::services::{Services, flags};
+use crate::text::{clipped, info_pairs, lossy};
 use crate::traps::{Guest, Monitor, Serve, ServerCall, SpaceCall, dispatch};
 use crate::{Setup, Side, limits};
 
@@ -70,8 +70,7 @@ impl GameHost {
             }
             DropClient(client, reason) => {
                 if let Some(client) = self.addressee(client)? {
-                    let reason = reason.get(memory);
-                    let reason = lossy(&reason[..reason.len().min(limits::USERINFO.most)]);
+                    let reason = lossy(clipped(reason.get(memory), limits::USERINFO.most));
                     self.drop_client(caller, client, reason)?;
                 }
             }
@@ -95,7 +94,7 @@ impl GameHost {
             SetUserinfo(client, text) => {
                 let (client, text) =
                     (clients.number(client)?, text.map_or(&[][..], |text| text.get(memory)));
-                clients[client].userinfo = text[..text.len().min(limits::USERINFO.most)].to_vec();
+                clients[client].userinfo = clipped(text, limits::USERINFO.most).to_vec();
             }
             GetUserCmd(client, out) => out.write(memory, &clients[clients.number(client)?].input),
             BotAllocateClient() => {

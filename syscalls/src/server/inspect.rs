@@ -7,7 +7,7 @@ use qvmkit_world::{Hull, Shape};
 use super::Server;
 use crate::abi::{ClientNumber, EntityNumber, PlayerState, SharedEntity, Trace};
 use crate::collision::{sweep, trace_result};
-use crate::services::text::lossy;
+use crate::text::lossy;
 
 impl Server {
     /// The number of entity slots that the game uses.

@@ -4,19 +4,15 @@
 
 mod clients;
 mod console;
-mod entities;
 mod host;
 mod inspect;
 mod players;
-mod sectors;
-mod snapshot;
 mod space;
-mod space_traps;
 
 use qvmkit_vm::{Fault, Instance, Program};
 
+pub use self::clients::Refusal;
 use self::clients::State;
-pub use self::clients::{Refusal, Userinfo};
 use self::host::GameHost;
 use self::space::Space;
 use crate::error::Stop;

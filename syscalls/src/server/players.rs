@@ -3,13 +3,12 @@
 use qvmkit_vm::{Address, Fault};
 
 use super::clients::State;
-use super::snapshot::Sight;
-use super::{Refusal, Server, Userinfo, entry};
+use super::space::Sight;
+use super::{Refusal, Server, entry};
 use crate::abi::{ClientNumber, EntityNumber, EntityState, UserCmd};
 use crate::error::Stop;
-use crate::services::Words;
-use crate::services::text::lossy;
-use crate::{Gamestate, Message, Snapshot, wire};
+use crate::text::{Words, lossy};
+use crate::{Gamestate, Message, Snapshot, Userinfo, wire};
 
 /// Each method panics if it is given a client of another server that has more slots.
 impl Server {

@@ -2,12 +2,12 @@
 
 use std::collections::VecDeque;
 
+use super::Services;
 use super::cvars::flags;
-use super::text::leading_integer;
-use super::{Services, Words};
 use crate::error::{Misuse, Stop};
 use crate::files::Name;
 use crate::limits;
+use crate::text::{Words, leading_integer};
 
 /// Text waiting to be run as commands.
 #[derive(Default)]

@@ -5,11 +5,11 @@ use std::mem::offset_of;
 
 use qvmkit_vm::Memory;
 
-use super::text::{info_string, leading_float, leading_integer, lossy};
 use crate::abi::VmCvar;
 use crate::error::Misuse;
 use crate::limits;
-use crate::traps::{Ptr, copy_text};
+use crate::text::{copy_text, info_string, leading_float, leading_integer, lossy};
+use crate::traps::Ptr;
 
 /// The flags of a cvar that mean something to a headless host.
 pub(crate) mod flags {
@@ -58,7 +58,7 @@ impl Cvars {
     pub(crate) fn admit(&self, name: &[u8], value: &[u8]) -> Result<(), Misuse> {
         limits::CVAR_NAME.check(name.len())?;
         limits::CVAR_VALUE.check(value.len())?;
-        limits::CVARS.check(self.list.len() + usize::from(self.handle(name).is_none()))
+        Ok(limits::CVARS.check(self.list.len() + usize::from(self.handle(name).is_none()))?)
     }
 
     pub(crate) fn get(&self, name: &[u8]) -> Option<&[u8]> {

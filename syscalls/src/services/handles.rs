@@ -1,7 +1,7 @@
 //! Things that a module holds by number.
 
 use crate::error::Misuse;
-use crate::limits::Limit;
+use crate::limits::{Exceeded, Limit};
 
 /// Handles start at 1. Handle 0 is what a failed open gives, and using it does nothing.
 pub(super) struct Handles<T> {
@@ -17,8 +17,7 @@ impl<T> Handles<T> {
 
     pub(super) fn insert(&mut self, value: T) -> Result<i32, Misuse> {
         let mut slots = (0..).zip(&mut self.slots).skip(1);
-        let (handle, slot) =
-            slots.find(|(_, slot)| slot.is_none()).ok_or(Misuse::Over(self.limit))?;
+        let (handle, slot) = slots.find(|(_, slot)| slot.is_none()).ok_or(Exceeded(self.limit))?;
         *slot = Some(value);
         Ok(handle)
     }

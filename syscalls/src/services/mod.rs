@@ -6,21 +6,17 @@ mod cvars;
 mod handles;
 mod math;
 mod open_files;
-mod output;
 mod script;
 mod stand_ins;
-pub(crate) mod text;
 mod traps;
-mod words;
 
 use self::clock::Time;
 use self::console::CommandQueue;
 pub(crate) use self::cvars::{Cvars, flags};
 use self::open_files::OpenFiles;
-use self::output::Output;
-pub(crate) use self::output::SharedWriter;
 use self::script::Scripts;
-pub(crate) use self::words::Words;
+use crate::output::Output;
+use crate::text::Words;
 use crate::traps::Monitor;
 use crate::{Level, Setup, Side};
 
@@ -42,7 +38,7 @@ pub(crate) struct Services {
 impl Services {
     pub(crate) fn new(setup: &Setup, side: Side) -> Self {
         Self {
-            monitor: Monitor::new(setup, side),
+            monitor: Monitor::new(side, setup.tracer.clone(), setup.stopwatch.clone()),
             level: setup.level.clone(),
             time: Time::new(setup.clock),
             cvars: Cvars::new(&setup.cvars),

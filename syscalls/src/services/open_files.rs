@@ -7,6 +7,7 @@ use super::handles::Handles;
 use super::stand_ins::stand_in;
 use crate::error::{Misuse, Stop};
 use crate::files::{FileSystem, Found, Name, select};
+use crate::text::copy_text;
 use crate::{Level, Setup, Side, limits};
 
 /// What `trap_FS_FOpenFile` returns for a file that cannot be opened.
@@ -144,7 +145,7 @@ impl OpenFiles {
         names.append(&mut others);
         let stored = names.iter().map_while(|name| {
             let room = buffer.split_off_mut(..=name.len())?;
-            Some(crate::traps::copy_text(room, name.as_bytes()))
+            Some(copy_text(room, name.as_bytes()))
         });
         stored.count() as i32
     }

@@ -3,9 +3,10 @@
 use qvmkit_vm::{Address, Caller, Memory};
 use qvmkit_world::{Axes, next_token};
 
-use super::{Services, math, text};
+use super::{Services, math};
 use crate::Side;
 use crate::error::{HostError, Misuse, Stop};
+use crate::text::{clipped, lossy};
 use crate::traps::{Bytes, ConsoleCall, CvarCall, FileCall, PureCall};
 
 impl Services {
@@ -146,7 +147,7 @@ fn serve_pure(call: PureCall, memory: &mut Memory) -> Result<i32, Misuse> {
 
 fn module_error(text: &[u8]) -> HostError {
     const KEPT: usize = 4096;
-    HostError::Module(text::lossy(&text[..text.len().min(KEPT)]))
+    HostError::Module(lossy(clipped(text, KEPT)))
 }
 
 fn buffer(memory: &Memory, start: Address, len: i32) -> Result<Bytes, Misuse> {

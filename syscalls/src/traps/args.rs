@@ -1,15 +1,11 @@
-//! The kinds of argument that traps take. Every pointer from a module is checked here, once.
-//!
-//! A module's memory never changes size, so a checked pointer stays good and using it cannot fail.
-
-use std::marker::PhantomData;
-use std::ops::Range;
+//! The kinds of argument that traps take, and how each is read from a call.
 
 use bytemuck::Pod;
 use glam::Vec3;
 use qvmkit_vm::{Address, Caller, Memory};
 
-use crate::abi::{EntityNumber, SharedEntity, Trace};
+use super::pointers::{Buffer, Bytes, EntityPtr, Ptr, Text};
+use crate::abi::{EntityNumber, Trace};
 use crate::error::BadArgument;
 
 /// How a trace shows an argument.
@@ -115,60 +111,6 @@ impl Arg for Vec3 {
     }
 }
 
-/// A range of a module's memory.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Bytes {
-    start: u32,
-    len: u32,
-}
-
-impl Bytes {
-    #[inline]
-    pub(crate) fn new(
-        memory: &Memory,
-        Address(start): Address,
-        len: usize,
-    ) -> Result<Self, BadArgument> {
-        match memory.as_bytes().len().checked_sub(start as usize) {
-            _ if len == 0 => Ok(Self { start: 0, len: 0 }),
-            _ if start == 0 => Err(BadArgument::Null),
-            None | Some(0) => Err(BadArgument::Outside(start)),
-            Some(room) if len > room => Err(BadArgument::PastEnd { start, len }),
-            Some(_) => Ok(Self { start, len: len as u32 }),
-        }
-    }
-
-    /// An array of `count` elements of `size` bytes each.
-    pub(crate) fn array(
-        memory: &Memory,
-        start: Address,
-        count: i32,
-        size: usize,
-    ) -> Result<Self, BadArgument> {
-        let count = usize::try_from(count).map_err(|_| BadArgument::Size(count))?;
-        Self::new(memory, start, count.saturating_mul(size))
-    }
-
-    pub(crate) fn len(self) -> usize {
-        self.len as usize
-    }
-
-    #[inline]
-    pub(crate) fn get(self, memory: &Memory) -> &[u8] {
-        &memory.as_bytes()[self.range()]
-    }
-
-    #[inline]
-    pub(crate) fn get_mut(self, memory: &mut Memory) -> &mut [u8] {
-        memory.bytes_mut(Address(self.start), self.len()).expect("the range has been checked")
-    }
-
-    #[inline]
-    fn range(self) -> Range<usize> {
-        self.start as usize..self.start as usize + self.len()
-    }
-}
-
 impl Arg for Bytes {
     const KIND: Kind = Kind::Bytes;
 
@@ -176,24 +118,6 @@ impl Arg for Bytes {
     fn take(args: &mut Args<'_, '_>) -> Result<Self, BadArgument> {
         let start = args.address();
         Self::array(args.memory(), start, args.word(), 1)
-    }
-}
-
-/// A C string, without its NUL.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Text(Bytes);
-
-impl Text {
-    #[inline]
-    pub(crate) fn new(memory: &Memory, address: Address) -> Result<Self, BadArgument> {
-        Bytes::new(memory, address, 1)?;
-        let len = memory.c_str(address).map_err(|_| BadArgument::Unterminated)?.len();
-        Bytes::new(memory, address, len).map(Self)
-    }
-
-    #[inline]
-    pub(crate) fn get(self, memory: &Memory) -> &[u8] {
-        self.0.get(memory)
     }
 }
 
@@ -206,77 +130,12 @@ impl Arg for Text {
     }
 }
 
-/// Room for a C string of at least the NUL.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Buffer(Bytes);
-
-impl Buffer {
-    /// Stores as much of `text` as fits.
-    #[inline]
-    pub(crate) fn write(self, memory: &mut Memory, text: &[u8]) {
-        copy_text(self.0.get_mut(memory), text);
-    }
-}
-
 impl Arg for Buffer {
     const KIND: Kind = Kind::TextOut;
 
     #[inline(always)]
     fn take(args: &mut Args<'_, '_>) -> Result<Self, BadArgument> {
-        match Bytes::take(args)? {
-            Bytes { len: 0, .. } => Err(BadArgument::Size(0)),
-            bytes => Ok(Self(bytes)),
-        }
-    }
-}
-
-/// Copies as much of `text` as fits before a NUL into `buffer`, which is not empty.
-pub(crate) fn copy_text(buffer: &mut [u8], text: &[u8]) -> usize {
-    let len = text.len().min(buffer.len() - 1);
-    buffer[..len].copy_from_slice(&text[..len]);
-    buffer[len] = 0;
-    len
-}
-
-/// A pointer to one `T`, at any alignment.
-#[derive(Debug)]
-pub(crate) struct Ptr<T> {
-    bytes: Bytes,
-    pointee: PhantomData<T>,
-}
-
-impl<T> Clone for Ptr<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Ptr<T> {}
-
-impl<T: Pod> Ptr<T> {
-    #[inline]
-    pub(crate) fn new(memory: &Memory, address: Address) -> Result<Self, BadArgument> {
-        Ok(Self { bytes: Bytes::new(memory, address, size_of::<T>())?, pointee: PhantomData })
-    }
-
-    #[inline]
-    pub(crate) fn address(self) -> Address {
-        Address(self.bytes.start)
-    }
-
-    #[inline]
-    pub(crate) fn read(self, memory: &Memory) -> T {
-        bytemuck::pod_read_unaligned(self.bytes.get(memory))
-    }
-
-    #[inline]
-    pub(crate) fn write(self, memory: &mut Memory, value: &T) {
-        self.bytes.get_mut(memory).copy_from_slice(bytemuck::bytes_of(value));
-    }
-
-    /// The pointee's bytes, for using part of a large struct.
-    pub(crate) fn bytes(self) -> Bytes {
-        self.bytes
+        Self::new(Bytes::take(args)?)
     }
 }
 
@@ -305,31 +164,6 @@ impl<T: Pointee> Arg for Ptr<T> {
     #[inline(always)]
     fn take(args: &mut Args<'_, '_>) -> Result<Self, BadArgument> {
         Self::new(args.memory(), args.address())
-    }
-}
-
-/// A pointer to an entity. It is aligned, so that the entity can be used where it lies.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct EntityPtr(Bytes);
-
-impl EntityPtr {
-    #[inline]
-    pub(crate) fn new(memory: &Memory, address: Address) -> Result<Self, BadArgument> {
-        let bytes = Bytes::new(memory, address, size_of::<SharedEntity>())?;
-        match bytemuck::try_from_bytes::<SharedEntity>(bytes.get(memory)) {
-            Ok(_) => Ok(Self(bytes)),
-            Err(_) => Err(BadArgument::Misaligned(address.0)),
-        }
-    }
-
-    #[inline]
-    pub(crate) fn get(self, memory: &Memory) -> &SharedEntity {
-        bytemuck::from_bytes(self.0.get(memory))
-    }
-
-    #[inline]
-    pub(crate) fn get_mut(self, memory: &mut Memory) -> &mut SharedEntity {
-        bytemuck::from_bytes_mut(self.0.get_mut(memory))
     }
 }
 

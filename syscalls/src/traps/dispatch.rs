@@ -5,8 +5,8 @@ use std::sync::Arc;
 use qvmkit_vm::{Caller, Fault, Host, Instance};
 
 use super::stopwatch::Lap;
-use super::{Side, Tracer, table};
-use crate::Setup;
+use super::{Stopwatch, Tracer, table};
+use crate::Side;
 use crate::error::{HostError, Stop};
 
 /// A module that the host can call: one at rest, or one that is waiting in a trap.
@@ -33,9 +33,12 @@ pub(crate) struct Monitor {
 }
 
 impl Monitor {
-    pub(crate) fn new(setup: &Setup, side: Side) -> Self {
-        let lap = setup.stopwatch.clone().map(|stopwatch| Lap::new(stopwatch, side));
-        Self { tracer: setup.tracer.clone(), lap }
+    pub(crate) fn new(
+        side: Side,
+        tracer: Option<Arc<Tracer>>,
+        stopwatch: Option<Arc<Stopwatch>>,
+    ) -> Self {
+        Self { tracer, lap: stopwatch.map(|stopwatch| Lap::new(stopwatch, side)) }
     }
 
     fn module_runs(&mut self) {

@@ -7,7 +7,7 @@ macro_rules! traps {
             $($i_side:ident $i_number:literal),+ => $intrinsic:ident
             = $i_name:ident $i_params:tt -> $i_result:ty;
         )*}
-        $($(#[$doc:meta])* enum $group:ident {$(
+        $($(#[$attribute:meta])* enum $group:ident {$(
             $($side:ident $number:literal),+ => $variant:ident
             = $name:ident($($param:ident: $type:ty),* $(,)?) $(-> $result:ty)?;
         )*})*
@@ -25,8 +25,7 @@ macro_rules! traps {
         }
 
         $(
-            $(#[$doc])*
-            #[allow(dead_code, reason = "a headless host checks more arguments than it uses")]
+            $(#[$attribute])*
             pub(crate) enum $group {
                 $($variant($($type),*),)*
             }

@@ -5,34 +5,26 @@ mod macros;
 
 mod args;
 mod dispatch;
+mod pointers;
 mod stopwatch;
 mod table;
 mod tracer;
 
-use std::fmt;
 use std::ops::RangeInclusive;
 
 use self::args::Kind;
-pub(crate) use self::args::{Bytes, EntityPtr, Ptr, copy_text};
 pub(crate) use self::dispatch::{Guest, Monitor, Serve, dispatch};
+pub(crate) use self::pointers::{Bytes, EntityPtr, Ptr};
 pub use self::stopwatch::Stopwatch;
 pub(crate) use self::table::{
     ClientCall, CollisionCall, ConsoleCall, CvarCall, FileCall, MediaCall, PureCall, ServerCall,
     SpaceCall,
 };
 pub use self::tracer::{FilterError, Tracer};
+use crate::Side;
 
 /// The game's trap numbers that belong to the bot library.
 pub(crate) const BOT_LIBRARY: RangeInclusive<u32> = 200..=581;
-
-/// Which of a mod's two modules. Each has its own traps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Side {
-    /// The server's module, `qagame.qvm`.
-    Game,
-    /// The client's module, `cgame.qvm`.
-    Cgame,
-}
 
 impl Side {
     /// The C name of a trap that the host serves, such as `trap_LinkEntity`.
@@ -55,15 +47,6 @@ impl Side {
         numbers
             .filter(move |(side, _)| *side == self)
             .filter_map(move |&(_, number)| Some((number, table::intrinsic(self, number)?)))
-    }
-}
-
-impl fmt::Display for Side {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Game => "game",
-            Self::Cgame => "cgame",
-        })
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use super::Side;
+use crate::Side;
 
 /// Adds up the time spent in modules' own code, over every match of a [`Setup`](crate::Setup).
 #[derive(Debug)]

@@ -7,8 +7,10 @@
 use glam::Vec3;
 use qvmkit_vm::{Address, Caller, Intrinsic};
 
-use super::args::{Arg, Args, Buffer, Bytes, EntityPtr, Pointee, Ptr, Text};
-use super::{Side, Trap};
+use super::Trap;
+use super::args::{Arg, Args, Pointee};
+use super::pointers::{Buffer, Bytes, EntityPtr, Ptr, Text};
+use crate::Side;
 use crate::abi::{
     EntityNumber, GAMESTATE_SIZE, GlConfig, Matrix, Orientation, RefEntity, SNAPSHOT_SIZE,
     ScriptToken, Trace, UserCmd, View, VmCvar,
@@ -38,6 +40,7 @@ traps! {
     }
 
     /// Either side's console, clock and entity text.
+    #[expect(dead_code, reason = "some arguments are only checked and traced")]
     enum ConsoleCall {
         Game 0, Cgame 0 => Print = trap_Print(text: Text);
         Game 1, Cgame 1 => Error = trap_Error(text: Text);
@@ -100,6 +103,7 @@ traps! {
     }
 
     /// The server's console, clients and configstrings.
+    #[expect(dead_code, reason = "some arguments are only checked and traced")]
     enum ServerCall {
         Game 14 => ConsoleCommand = trap_SendConsoleCommand(when: i32, text: Text);
         Game 16 => DropClient = trap_DropClient(client: i32, reason: Text);
@@ -150,6 +154,7 @@ traps! {
     }
 
     /// The client's console, keys and connection.
+    #[expect(dead_code, reason = "some arguments are only checked and traced")]
     enum ClientCall {
         Cgame 14 => ConsoleCommand = trap_SendConsoleCommand(text: Text);
         Cgame 15 => AddCommand = trap_AddCommand(name: Text);
@@ -175,6 +180,7 @@ traps! {
     }
 
     /// The client's copy of the map.
+    #[expect(dead_code, reason = "some arguments are only checked and traced")]
     enum CollisionCall {
         Cgame 18 => LoadMap = trap_CM_LoadMap(name: Text);
         Cgame 19 => ModelCount = trap_CM_NumInlineModels() -> i32;
@@ -210,6 +216,7 @@ traps! {
     }
 
     /// The renderer and the sound system.
+    #[expect(dead_code, reason = "some arguments are only checked and traced")]
     enum MediaCall {
         Cgame 28 => StartSound = trap_S_StartSound(
             origin: Option<Vec3>, entity: EntityNumber, channel: i32, sound: i32,

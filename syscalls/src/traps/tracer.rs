@@ -6,12 +6,14 @@ use std::io::Write;
 use glam::Vec3;
 use qvmkit_vm::{Address, Caller, Fault, Memory};
 
-use super::args::{EntityPtr, Kind, Ptr, Text};
+use super::Trap;
+use super::args::Kind;
+use super::pointers::{EntityPtr, Ptr, Text};
 use super::table::TRAPS;
-use super::{Side, Trap};
+use crate::Side;
 use crate::abi::Trace;
 use crate::error::HostError;
-use crate::services::SharedWriter;
+use crate::output::SharedWriter;
 use crate::suggest::Suggestion;
 
 /// Longer text is cut short.

@@ -1,15 +1,19 @@
-//! What the network does to the values that cross it.
+//! What crosses the network, and what the network does to it.
 //!
 //! Nothing is serialised here: each field is narrowed to its width in place, which is all that
 //! the other side can tell.
 
 mod cost;
 mod fields;
+mod message;
+mod userinfo;
 
 use bytemuck::Pod;
-pub use cost::entity_delta_bits;
 
+pub use self::cost::entity_delta_bits;
 use self::fields::{ENTITY, Field, PLAYER, Width};
+pub use self::message::{Gamestate, Message, Snapshot};
+pub use self::userinfo::Userinfo;
 use crate::abi::{EntityNumber, EntityState, PlayerState, UserCmd};
 
 /// A value that did not fit its network field.

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use crate::abi::ScriptToken;
-use crate::services::text::leading_float;
-use crate::services::words::cut;
-use crate::traps::copy_text;
+use crate::text::{copy_text, cut, leading_float};
 
 /// A token's number for modules is its place in this list, counted from 1. Longer ones come first.
 const PUNCTUATION: [&str; 52] = [

@@ -18,11 +18,11 @@ use self::macros::Macros;
 use self::preprocess::Preprocessor;
 use super::handles::Handles;
 use super::open_files::OpenFiles;
-use super::text::lossy;
 use crate::abi::ScriptToken;
 use crate::error::{Misuse, Stop};
 use crate::limits;
-use crate::traps::{Bytes, Ptr, copy_text};
+use crate::text::{copy_text, lossy};
+use crate::traps::{Bytes, Ptr};
 
 /// Why a script is read no further.
 enum Halt {

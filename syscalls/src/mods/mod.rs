@@ -1,70 +1,26 @@
 //! Finds a mod's modules as an engine would, and notices when that may surprise.
 
+mod error;
+mod kind;
+mod located;
+
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use qvmkit_vm::{LoadError, Module};
+use qvmkit_vm::Module;
 
-use super::{File, FileError, FileSystem, Found, Name, Origin};
-use crate::{ModuleKind, Side, WrongKind};
+pub use self::error::ModError;
+use self::error::Problem;
+pub use self::kind::{ModuleKind, WrongKind};
+pub use self::located::Located;
+use self::located::open_loose;
+use crate::Side;
+use crate::files::{FileSystem, Found, Name, Origin};
 
 /// A mod folder, its `vm` folder or a pk3.
 pub struct Mod {
     root: PathBuf,
     files: FileSystem,
-}
-
-/// A module, and where it came from.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Located {
-    /// The module, with any symbols that lie beside it.
-    pub module: Module,
-    /// The contents of its file.
-    pub bytes: Vec<u8>,
-    /// Where that lies.
-    pub origin: Origin,
-    /// Warnings about other copies of it, and about symbols that are not believed.
-    pub notes: Vec<String>,
-}
-
-impl Located {
-    /// Loads a `.qvm` file that is not part of a mod.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, ModError> {
-        let File { bytes, origin } = File::open(path.as_ref())?;
-        Ok(Self::new(open_loose(path.as_ref())?, bytes, origin))
-    }
-
-    fn new(module: Module, bytes: Vec<u8>, origin: Origin) -> Self {
-        let notes =
-            module.ignored_symbols().iter().map(|ignored| format!("{origin}: {ignored}")).collect();
-        Self { module, bytes, origin, notes }
-    }
-
-    /// Passes the module on, unless it is clearly not for this side.
-    pub fn expect(self, side: Side) -> Result<Self, ModError> {
-        match side.expect(&self.module) {
-            Ok(()) => Ok(self),
-            Err(cause) => Err(ModError::WrongKind { origin: self.origin, cause }),
-        }
-    }
-}
-
-/// Why a mod's module cannot be had.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each message documents its variant")]
-pub enum ModError {
-    #[error("{} has no {name}", .root.display())]
-    Missing { root: PathBuf, name: &'static str },
-    #[error("cannot load {origin}: {cause}")]
-    Load { origin: Origin, cause: LoadError },
-    #[error("{origin}: {cause}")]
-    WrongKind { origin: Origin, cause: WrongKind },
-    #[error("{} is a single module; a mod is a folder or a pk3", .0.display())]
-    SingleModule(PathBuf),
-    #[error(transparent)]
-    File(#[from] FileError),
 }
 
 impl Mod {
@@ -77,7 +33,7 @@ impl Mod {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ModError> {
         let path = path.as_ref();
         if path.is_file() && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("qvm")) {
-            return Err(ModError::SingleModule(path.to_owned()));
+            return Err(Problem::SingleModule(path.to_owned()).into());
         }
         let root = parent_of_vm_folder(path).unwrap_or_else(|| path.to_owned());
         let mut files = FileSystem::new();
@@ -93,7 +49,7 @@ impl Mod {
     /// Loads one side's module, and makes sure that it is one.
     pub fn module(&self, side: Side) -> Result<Located, ModError> {
         let name = file_names(side.into())[0];
-        let missing = || ModError::Missing { root: self.root.clone(), name };
+        let missing = || Problem::Missing { root: self.root.clone(), name };
         self.find(side.into())?.ok_or_else(missing)?.expect(side)
     }
 
@@ -113,7 +69,7 @@ impl Mod {
     }
 
     fn load(&self, found: &Found, bytes: &[u8]) -> Result<Module, ModError> {
-        let failed = |cause| ModError::Load { origin: found.origin.clone(), cause };
+        let failed = |cause| Problem::Load { origin: found.origin.clone(), cause };
         let entry = match &found.origin {
             Origin::Loose(path) => return open_loose(path),
             Origin::Packed { entry, .. } => entry,
@@ -124,11 +80,6 @@ impl Mod {
             Some(self.files.read(&format!("{stem}{extension}")).ok()??.bytes)
         }))
     }
-}
-
-fn open_loose(path: &Path) -> Result<Module, ModError> {
-    let origin = Origin::Loose(path.to_owned());
-    Module::open(path).map_err(|error| ModError::Load { origin, cause: error.source })
 }
 
 /// The name that engines load comes first.

@@ -3,16 +3,17 @@
 use qvmkit_vm::{Address, Memory};
 use qvmkit_world::{Area, Bounds, Hull};
 
-use super::entities::{Array, GameData};
-use super::space::{Space, brush_model_index};
+use super::Space;
+use super::game_data::{Array, GameData};
 use crate::abi::{EntityNumber, MAX_ENTITIES};
 use crate::collision::{self, sweep};
 use crate::error::Misuse;
+use crate::text::{leading_integer, lossy};
 use crate::traps::{Bytes, SpaceCall};
 
 impl Space {
     #[inline(always)]
-    pub(super) fn serve(&mut self, call: SpaceCall, memory: &mut Memory) -> Result<i32, Misuse> {
+    pub(crate) fn serve(&mut self, call: SpaceCall, memory: &mut Memory) -> Result<i32, Misuse> {
         use SpaceCall::*;
         let hull = if matches!(call, TraceCapsule(..) | ContactCapsule(..)) {
             Hull::Capsule
@@ -86,4 +87,10 @@ impl Space {
         list.get_mut(memory)[..size_of_val(found)].copy_from_slice(bytemuck::cast_slice(found));
         Ok(found.len() as i32)
     }
+}
+
+/// The number in a name such as `*3`.
+fn brush_model_index(name: &[u8]) -> Result<i32, Misuse> {
+    let number = name.strip_prefix(b"*").map(leading_integer);
+    number.ok_or_else(|| Misuse::other(format!("{:.64?} is not a brush model's name", lossy(name))))
 }

@@ -1,4 +1,4 @@
-//! Where a module's prints go.
+//! Where a module's prints go, and the trace of its calls.
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
@@ -27,11 +27,11 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    pub(super) fn new(writer: Option<SharedWriter>) -> Self {
+    pub(crate) fn new(writer: Option<SharedWriter>) -> Self {
         Self { writer, kept: VecDeque::new() }
     }
 
-    pub(super) fn print(&mut self, text: &[u8]) -> io::Result<()> {
+    pub(crate) fn print(&mut self, text: &[u8]) -> io::Result<()> {
         if let Some(writer) = &self.writer {
             return writer.write(text);
         }

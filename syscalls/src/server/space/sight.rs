@@ -3,20 +3,20 @@
 use glam::Vec3;
 use qvmkit_vm::Memory;
 
-use super::space::Space;
+use super::Space;
 use crate::abi::{EntityNumber, MAX_ENTITIES, MAX_SNAPSHOT_ENTITIES, PlayerState, SharedEntity};
 use crate::error::Misuse;
 
 /// The entities and areas in sight of a player, directly or through portals.
-pub(super) struct Sight {
+pub(crate) struct Sight {
     /// In order of discovery, which decides what is lost when there are too many.
     slots: Vec<usize>,
     is_taken: [bool; MAX_ENTITIES],
-    pub(super) hidden_areas: [u8; 32],
+    pub(crate) hidden_areas: [u8; 32],
 }
 
 impl Sight {
-    pub(super) fn of(player: &PlayerState, space: &Space, memory: &Memory) -> Result<Self, Misuse> {
+    pub(crate) fn of(player: &PlayerState, space: &Space, memory: &Memory) -> Result<Self, Misuse> {
         let slots = Vec::with_capacity(MAX_SNAPSHOT_ENTITIES);
         let mut sight = Self { slots, is_taken: [false; _], hidden_areas: [u8::MAX; _] };
         // The client makes its own entity from the player's state.
@@ -31,7 +31,7 @@ impl Sight {
     }
 
     /// In order of number.
-    pub(super) fn slots(&self) -> &[usize] {
+    pub(crate) fn slots(&self) -> &[usize] {
         &self.slots
     }
 

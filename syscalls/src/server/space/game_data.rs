@@ -1,11 +1,8 @@
 //! Finds the game's entities and players in its memory.
 
-use glam::Vec3;
 use qvmkit_vm::{Address, Memory};
-use qvmkit_world::{Bounds, Map, Placement, Shape};
 
-use crate::abi::{ClientNumber, EntityNumber, MAX_ENTITIES, PlayerState, SharedEntity};
-use crate::collision::model_shape;
+use crate::abi::{ClientNumber, EntityNumber, MAX_ENTITIES, PlayerState};
 use crate::error::{BadArgument, Misuse};
 use crate::traps::{Bytes, EntityPtr, Ptr};
 
@@ -25,7 +22,7 @@ impl Array {
 
 /// What the game said in `trap_LocateGameData`.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct GameData {
+pub(crate) struct GameData {
     entities: Option<Array>,
     clients: Option<Array>,
     count: usize,
@@ -49,23 +46,23 @@ impl GameData {
     }
 
     /// The number of slots in use. Those above it can still be linked and hit.
-    pub(super) fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.count
     }
 
     #[inline]
-    pub(super) fn entity(&self, memory: &Memory, slot: usize) -> Result<EntityPtr, Misuse> {
+    pub(crate) fn entity(&self, memory: &Memory, slot: usize) -> Result<EntityPtr, Misuse> {
         let address = self.entities.ok_or(Misuse::NoGameData)?.address(slot);
         EntityPtr::new(memory, address).map_err(|bad| Misuse::Argument("entities", bad))
     }
 
     /// An entity with the game's private fields.
-    pub(super) fn whole_entity<'m>(&self, memory: &'m Memory, slot: usize) -> Option<&'m [u8]> {
+    pub(crate) fn whole_entity<'m>(&self, memory: &'m Memory, slot: usize) -> Option<&'m [u8]> {
         let entities = self.entities?;
         Some(Bytes::new(memory, entities.address(slot), entities.stride as usize).ok()?.get(memory))
     }
 
-    pub(super) fn player(
+    pub(crate) fn player(
         &self,
         memory: &Memory,
         client: ClientNumber,
@@ -78,25 +75,4 @@ impl GameData {
 /// The slot that an entity claims, which is the one that the engine believes.
 pub(super) fn slot(number: EntityNumber) -> Result<usize, Misuse> {
     Misuse::index("entity number", number.0, MAX_ENTITIES)
-}
-
-impl SharedEntity {
-    pub(super) fn shape(&self, map: &Map) -> Result<Shape, Misuse> {
-        let bounds = Bounds::new(self.mins, self.maxs);
-        match self.is_brush_model {
-            0 if self.has(Self::CAPSULE) => Ok(Shape::Capsule(bounds)),
-            0 => Ok(Shape::Box(bounds)),
-            _ => model_shape(map, self.state.model_index),
-        }
-    }
-
-    /// Where it is now, which may not be where it was linked. Only brush models turn.
-    pub(super) fn placement(&self) -> Placement {
-        let angles = if self.is_brush_model == 0 { Vec3::ZERO } else { self.current_angles };
-        Placement { origin: self.current_origin, angles }
-    }
-
-    pub(super) fn linked_bounds(&self) -> Bounds {
-        Bounds::new(self.abs_min, self.abs_max)
-    }
 }

@@ -1,7 +1,7 @@
 //! What a server sends to a client.
 
+use super::Truncation;
 use crate::abi::{ClientNumber, EntityState, PlayerState};
-use crate::wire::Truncation;
 
 /// What a client needs to join a match.
 #[derive(Clone, Debug)]

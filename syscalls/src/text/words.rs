@@ -1,5 +1,7 @@
 //! Splits a command into the words that `trap_Argv` gives.
 
+use super::cut;
+
 const MAX_WORDS: usize = 1024;
 
 #[derive(Clone, Debug, Default)]
@@ -56,14 +58,6 @@ impl Words {
 
     pub(crate) fn join_from(&self, index: usize) -> Vec<u8> {
         self.0.get(index..).unwrap_or_default().join(&b' ')
-    }
-}
-
-/// The text before `end` and the text after it. Without an `end`, all of it is before.
-pub(super) fn cut<'a>(text: &'a [u8], end: &[u8]) -> (&'a [u8], &'a [u8]) {
-    match text.windows(end.len()).position(|window| window == end) {
-        Some(at) => (&text[..at], &text[at + end.len()..]),
-        None => (text, &[]),
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use qvmkit_world::{Map, MapError, arena};
 
-use super::{File, FileError, FileSystem, Name, Origin};
+use crate::files::{File, FileError, FileSystem, Name, Origin};
 use crate::suggest::Suggestion;
 
 /// A map, with the name that modules know it by. Cloning it is cheap.
@@ -20,11 +20,13 @@ struct Loaded {
     file: Option<Cow<'static, [u8]>>,
 }
 
-/// Why a map cannot be played.
+/// Why a map cannot be played. The message names it, and the cause.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each message documents its variant")]
-pub enum LevelError {
+#[error(transparent)]
+pub struct LevelError(#[from] Problem);
+
+#[derive(Debug, thiserror::Error)]
+enum Problem {
     #[error("there is no map `{name}`{hint}")]
     Missing { name: String, hint: String },
     #[error("{origin}: {cause}")]
@@ -47,7 +49,11 @@ impl Level {
     /// Loads a map by its name, with or without `maps/` and `.bsp`.
     ///
     /// If `files` has no such map, the name may be `arena` or the path of a `.bsp` file.
-    pub fn load(files: &FileSystem, typed: &str) -> Result<Self, LevelError> {
+    pub fn load(files: &FileSystem, name: &str) -> Result<Self, LevelError> {
+        Ok(Self::find(files, name)?)
+    }
+
+    fn find(files: &FileSystem, typed: &str) -> Result<Self, Problem> {
         let normal = Name::new(typed);
         let name = normal.as_ref().map_or(typed, Name::as_str);
         let name = name.strip_prefix("maps/").unwrap_or(name);
@@ -71,10 +77,10 @@ impl Level {
             true => ": no game folder with maps in it was given".to_owned(),
             false => Suggestion::nearest(name, maps.iter().map(String::as_str)).to_string(),
         };
-        Err(LevelError::Missing { name: name.to_owned(), hint })
+        Err(Problem::Missing { name: name.to_owned(), hint })
     }
 
-    fn open(path: &Path) -> Result<Self, LevelError> {
+    fn open(path: &Path) -> Result<Self, Problem> {
         let file = File::open(path)?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         Ok(Self(Arc::new(Loaded { name, map: parse(&file)?, file: Some(file.bytes.into()) })))
@@ -86,6 +92,7 @@ impl Level {
     }
 
     /// The map's geometry and entities.
+    #[doc(hidden)]
     pub fn map(&self) -> &Map {
         &self.0.map
     }
@@ -97,7 +104,6 @@ impl Level {
     }
 }
 
-fn parse(file: &File) -> Result<Map, LevelError> {
-    Map::parse(&file.bytes)
-        .map_err(|cause| LevelError::Corrupt { origin: file.origin.clone(), cause })
+fn parse(file: &File) -> Result<Map, Problem> {
+    Map::parse(&file.bytes).map_err(|cause| Problem::Corrupt { origin: file.origin.clone(), cause })
 }

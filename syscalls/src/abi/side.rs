@@ -1,0 +1,21 @@
+//! The two ends of a match.
+
+use std::fmt;
+
+/// Which of a mod's two modules. Each has its own traps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    /// The server's module, `qagame.qvm`.
+    Game,
+    /// The client's module, `cgame.qvm`.
+    Cgame,
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Game => "game",
+            Self::Cgame => "cgame",
+        })
+    }
+}
