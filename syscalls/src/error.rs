@@ -82,6 +82,11 @@ impl Misuse {
     pub(crate) fn other(problem: impl Into<String>) -> Self {
         Self::Other(problem.into())
     }
+
+    /// The fault, once it is known which trap or what work it happened in.
+    pub(crate) fn during(self, call: &'static str) -> Fault {
+        Fault::host(HostError::BadCall { call, problem: self.to_string() })
+    }
 }
 
 /// What is wrong with a pointer or a length.
@@ -112,9 +117,7 @@ impl Stop {
     #[cold]
     pub(crate) fn during(self, call: &'static str) -> Fault {
         match self {
-            Self::Misuse(misuse) => {
-                Fault::host(HostError::BadCall { call, problem: misuse.to_string() })
-            }
+            Self::Misuse(misuse) => misuse.during(call),
             Self::Fault(fault) => fault,
         }
     }

@@ -34,7 +34,6 @@ limits! {
     CVAR_VALUE = 8 * KIB, "bytes in a cvar's value";
     CONFIGSTRING = GAMESTATE_TEXT, "bytes in a configstring";
     GAMESTATE = GAMESTATE_TEXT, "bytes in all configstrings";
-    USERINFO = 1023, "bytes in a userinfo";
     COMMAND_TEXT = 128 * KIB, "bytes of waiting console commands";
     COMMANDS_PER_FRAME = 10_000, "console commands in one frame";
     WAITING_COMMANDS = 4096, "commands waiting to cross the network";

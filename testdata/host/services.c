@@ -71,6 +71,14 @@ static void list_files(const char *folder, const char *extension) {
 	I(sum); N();
 }
 
+static void tight_list(void) {
+	char list[16];
+	int size;
+	L("= tight");
+	for (size = 8; size < 12; size++) I(trap_FS_GetFileList("new", ".txt", list, size));
+	N();
+}
+
 static void read_script(const char *name) {
 	token_t token;
 	char file[256];
@@ -137,5 +145,16 @@ static void test(void) {
 	command("set late second", "late");
 	trap_Cvar_Register(0, "late", "first", 32);
 	command("late", "late");
+	command("toggle plain a b c", "plain");
+	command("toggle plain a b c", "plain");
+	command("set claimed user", "claimed");
+	trap_Cvar_Register(0, "claimed", "module", 64);
+	command("claimed", "claimed");
+	trap_Cvar_Register(0, "saved", "first", 64 | 1);
+	command("saved second", "saved");
+	trap_Cvar_Register(0, "blank", "", 0);
+	trap_Cvar_Register(0, "blank", "second", 0);
+	command("reset blank", "blank");
+	tight_list();
 	vectors();
 }

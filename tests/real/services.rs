@@ -5,8 +5,8 @@ use std::process::Command;
 
 use crate::support::{Run, engine, qvm, testdata, write, write_pk3};
 
-fn lay_out_game(game: &Path) {
-    let sources = [testdata("host/services.c"), testdata("host/traps.asm")];
+fn lay_out_game(game: &Path, program: &str) {
+    let sources = [testdata(program), testdata("host/traps.asm")];
     qvm!("cc", "-o", game.join("vm/qagame.qvm"), sources[0], sources[1]).exits(0);
     write(game.join("../outside.txt"), "secret");
     write(game.join("default.cfg"), "//\n");
@@ -33,26 +33,32 @@ fn answers(output: &str) -> Vec<&str> {
     output.lines().filter(|line| line.starts_with("= ")).collect()
 }
 
-#[test]
-fn the_host_answers_as_debians_engine_does() {
+/// Runs a program here and in the real engine, which also gets the `last` of its arguments.
+fn compare(program: &str, last: &[&str], least_answers: usize) {
     let scratch = tempfile::tempdir().unwrap();
     let (root, game) = (scratch.path(), scratch.path().join("game"));
-    lay_out_game(&game);
-    let ours = qvm!("run", game, "--map", "empty").exits(0);
+    lay_out_game(&game, program);
+    let ours = qvm!("run", game, "--map", "empty", "--frames", "50").exits(0);
     assert!(!game.join("new").exists(), "the module wrote into its game folder");
 
     let mut server = Command::new("timeout");
     server.arg("60").arg(engine());
-    server.args(
-        "+set net_enabled 0 +set dedicated 1 +set com_basegame game +set vm_game 1".split(' '),
-    );
-    server
-        .args(["+set", "fs_basepath"])
-        .arg(root)
-        .args(["+set", "fs_homepath"])
-        .arg(root.join("home"));
-    let theirs = Run::of(server.args(["+map", "empty", "+quit"]));
+    server.args("+set net_enabled 0 +set dedicated 1 +set bot_enable 0".split(' '));
+    server.args("+set com_basegame game +set vm_game 1".split(' '));
+    server.args(["+set", "fs_basepath"]).arg(root);
+    server.args(["+set", "fs_homepath"]).arg(root.join("home"));
+    let theirs = Run::of(server.args(["+map", "empty"]).args(last));
     let theirs = theirs.stdout + &theirs.stderr;
-    assert!(answers(&theirs).len() > 60, "the engine stopped early:\n{theirs}");
+    assert!(answers(&theirs).len() >= least_answers, "the engine stopped early:\n{theirs}");
     assert_eq!(answers(&ours.stdout), answers(&theirs));
+}
+
+#[test]
+fn the_host_answers_as_debians_engine_does() {
+    compare("host/services.c", &["+quit"], 60);
+}
+
+#[test]
+fn the_level_is_loaded_again_as_in_debians_engine() {
+    compare("host/loading.c", &[], 7);
 }

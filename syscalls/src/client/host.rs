@@ -15,6 +15,7 @@ use crate::{Setup, Side, limits};
 const MAX_COMMAND: usize = 1023;
 /// Enough that cgame loads player models at once.
 const MEMORY_REMAINING: i32 = 64 << 20;
+const NO_KEY: i32 = -1;
 /// A stock cgame has two.
 const NOTED_BUFFERS: usize = 64;
 
@@ -26,6 +27,7 @@ pub(super) struct CgameHost {
     /// Commands for the server.
     pub(super) outbox: Vec<String>,
     pub(super) weapon: i32,
+    key_catcher: u32,
     pub(super) snapshot_buffers: Vec<Address>,
 }
 
@@ -67,6 +69,7 @@ impl CgameHost {
             temp_model: TempModel::default(),
             outbox: Vec::new(),
             weapon: 0,
+            key_catcher: 0,
             snapshot_buffers: Vec::new(),
         }
     }
@@ -105,9 +108,11 @@ impl CgameHost {
             }
             SetUserCmdValue(weapon, _) => self.weapon = weapon,
             MemoryRemaining() => return Ok(MEMORY_REMAINING),
-            // These are for completing names and for keys, and nobody is typing.
-            AddCommand(_) | RemoveCommand(_) | UpdateScreen() => {}
-            KeyIsDown(_) | KeyGetCatcher() | KeySetCatcher(_) | KeyGetKey(_) => {}
+            KeySetCatcher(catcher) => self.key_catcher = catcher,
+            KeyGetCatcher() => return Ok(self.key_catcher as i32),
+            // Nobody is typing or watching, and no key is bound.
+            KeyGetKey(_) => return Ok(NO_KEY),
+            KeyIsDown(_) | AddCommand(_) | RemoveCommand(_) | UpdateScreen() => {}
         }
         Ok(0)
     }

@@ -9,7 +9,7 @@ use crate::abi::{EntityNumber, GlConfig, MAX_ENTITIES, Orientation, RefEntity, V
 use crate::error::Misuse;
 use crate::limits;
 use crate::text::lossy;
-use crate::traps::MediaCall;
+use crate::traps::{MediaCall, Text};
 
 /// A sound that follows an entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,7 +92,7 @@ impl Media {
             | RegisterSkin(name)
             | RegisterShader(name)
             | RegisterPicture(name) => {
-                return Ok(name.map_or(0, |name| self.register(name.get(memory))));
+                return Ok(self.register(Text::or_empty(name, memory)));
             }
             UpdatePosition(entity, origin) => {
                 record(&mut self.scene.positions, (audible(entity)?, origin))

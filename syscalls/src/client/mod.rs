@@ -12,7 +12,7 @@ use self::host::CgameHost;
 pub use self::media::{LoopingSound, Scene};
 use crate::abi::{ClientNumber, UserCmd};
 use crate::error::Stop;
-use crate::services::flags::USERINFO;
+use crate::services::CvarFlags;
 use crate::text::{info_pairs, lossy};
 use crate::traps::Serve;
 use crate::{Gamestate, Message, Setup};
@@ -24,17 +24,6 @@ mod entry {
     pub(super) const CONSOLE_COMMAND: i32 = 2;
     pub(super) const DRAW_ACTIVE_FRAME: i32 = 3;
 }
-
-/// The cvars that cgame expects its engine to have, with their defaults.
-const ENGINE_CVARS: &[(&str, &str)] = &[
-    ("cl_running", "1"),
-    ("cl_paused", "0"),
-    ("cl_timeNudge", "0"),
-    ("cl_maxpackets", "125"),
-    ("com_maxfps", "125"),
-    ("sv_running", "0"),
-    ("timescale", "1"),
-];
 
 /// Runs a cgame module as a client does, and records what it would show.
 pub struct Client {
@@ -50,12 +39,8 @@ impl Client {
     pub fn new(cgame: &Program, setup: &Setup, gamestate: Gamestate) -> Self {
         let Gamestate { client: number, configstrings, userinfo } = gamestate;
         let mut host = CgameHost::new(setup, configstrings);
-        let cvars = &mut host.services.cvars;
-        for (name, default) in ENGINE_CVARS {
-            cvars.register(name.as_bytes(), default.as_bytes(), 0);
-        }
         for (name, value) in info_pairs(&userinfo) {
-            cvars.register(name, value, USERINFO);
+            host.services.cvars.register(name, value, CvarFlags::USERINFO);
         }
         Self { instance: Instance::new(cgame, setup.limits), host, number, userinfo }
     }
@@ -63,7 +48,7 @@ impl Client {
     /// Takes over the server's `systeminfo` cvars and starts cgame.
     pub fn init(&mut self) -> Result<(), Fault> {
         let applied = self.host.connection.apply_systeminfo(&mut self.host.services.cvars);
-        applied.map_err(|misuse| Stop::from(misuse).during("taking the server's cvars"))?;
+        applied.map_err(|misuse| misuse.during("taking the server's cvars"))?;
         self.call(&[entry::INIT, 0, 0, self.number.into()]).map(drop)
     }
 
@@ -88,11 +73,9 @@ impl Client {
 
     /// Types at the client's console. What neither it nor cgame knows is for the server.
     pub fn console_command(&mut self, text: &str) -> Result<(), Fault> {
-        let queued = self.host.services.queue.append(format!("\n{text}\n").as_bytes());
-        queued
-            .map_err(Stop::from)
-            .and_then(|()| self.run_console())
-            .map_err(|stop| stop.during("the console"))
+        let queued = self.host.services.queue.append_typed(text);
+        queued.map_err(|misuse| misuse.during("the console"))?;
+        self.run_console().map_err(|stop| stop.during("the console"))
     }
 
     /// Lets cgame clean up.
@@ -104,8 +87,10 @@ impl Client {
     /// include a new userinfo once cgame has changed it.
     pub fn take_client_commands(&mut self) -> Vec<String> {
         let cvars = &mut self.host.services.cvars;
-        if cvars.take_change(USERINFO) && cvars.info(USERINFO) != self.userinfo {
-            self.userinfo = cvars.info(USERINFO);
+        if cvars.take_change(CvarFlags::USERINFO)
+            && cvars.info(CvarFlags::USERINFO) != self.userinfo
+        {
+            self.userinfo = cvars.info(CvarFlags::USERINFO);
             self.host.outbox.push(format!("userinfo \"{}\"", lossy(&self.userinfo)));
         }
         std::mem::take(&mut self.host.outbox)

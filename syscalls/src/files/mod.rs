@@ -132,10 +132,14 @@ impl FileSystem {
 
     /// The names in a folder that end in `extension`, or its folders if that is `/`.
     pub(crate) fn list(&self, folder: &Name, extension: &str) -> Vec<String> {
-        let all = self.sources.iter().flat_map(|source| match source {
+        select(self.names_under(folder), extension)
+    }
+
+    /// What each source holds under a folder, for [`select`] to pick from.
+    pub(crate) fn names_under(&self, folder: &Name) -> impl Iterator<Item = String> {
+        self.sources.iter().flat_map(move |source| match source {
             Source::Folder(loose) => loose.list(folder),
             Source::Pk3(pk3) => pk3.list(folder),
-        });
-        select(all, extension)
+        })
     }
 }

@@ -1,11 +1,11 @@
 //! The server's client slots, and the commands waiting to go to each.
 
-use crate::abi::{ClientNumber, MAX_CLIENTS, UserCmd};
+use crate::abi::{ClientNumber, UserCmd};
 use crate::error::Misuse;
 use crate::{Userinfo, limits, wire};
 
 /// The engine drops a longer server command without a word.
-const MAX_COMMAND: usize = 1022;
+pub(super) const MAX_COMMAND: usize = 1022;
 /// A longer configstring goes in pieces of this length.
 const CONFIGSTRING_PIECE: usize = 999;
 
@@ -65,8 +65,7 @@ pub(super) struct Clients(Vec<Slot>);
 
 impl Clients {
     /// Makes room for `count` clients. Nobody loses a slot.
-    pub(super) fn grow(&mut self, count: i32) {
-        let count = count.clamp(1, MAX_CLIENTS as i32) as usize;
+    pub(super) fn grow(&mut self, count: usize) {
         self.0.resize_with(count.max(self.0.len()), Slot::default);
     }
 
@@ -77,6 +76,10 @@ impl Clients {
 
     pub(super) fn numbers(&self) -> impl Iterator<Item = ClientNumber> + use<> {
         (0..self.0.len() as u8).map(ClientNumber)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        !self.0.iter().any(Slot::is_taken)
     }
 
     /// Takes the first free slot.

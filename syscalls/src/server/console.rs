@@ -9,6 +9,17 @@ use crate::traps::{Guest, Serve};
 
 /// The configstring from which cgame counts down to a restart.
 const WARMUP: usize = 5;
+/// In seconds.
+const DEFAULT_COUNTDOWN: i32 = 5;
+
+/// A way to start the game again on the same map.
+#[derive(Clone, Copy)]
+pub(super) enum Reload {
+    /// `map_restart`.
+    Restart,
+    /// `map`.
+    Whole,
+}
 
 impl GameHost {
     pub(super) fn submit_command(
@@ -22,6 +33,7 @@ impl GameHost {
         const LAST: i32 = 2;
         limits::COMMAND_TEXT.check(text.len())?;
         match when {
+            NOW if text.is_empty() => self.run_queue(guest),
             NOW => self.run_command(guest, text),
             NEXT => Ok(self.services.queue.insert(text)?),
             LAST => Ok(self.services.queue.append(text)?),
@@ -32,7 +44,7 @@ impl GameHost {
     /// Runs the queue until it is empty, or until a command ends the match or restarts it.
     pub(super) fn run_queue(&mut self, guest: &mut impl Guest) -> Result<(), Stop> {
         while self.ending.is_none()
-            && !self.is_restart_due()
+            && self.due_reload().is_none()
             && let Some(line) = self.services.queue.next()?
         {
             self.run_command(guest, &line)?;
@@ -40,8 +52,9 @@ impl GameHost {
         Ok(())
     }
 
-    pub(super) fn is_restart_due(&self) -> bool {
-        self.restart_time.is_some_and(|time| time <= self.services.time.game)
+    pub(super) fn due_reload(&self) -> Option<Reload> {
+        let (reload, time) = self.reload?;
+        (time <= self.services.time.game).then_some(reload)
     }
 
     fn run_command(&mut self, guest: &mut impl Guest, line: &[u8]) -> Result<(), Stop> {
@@ -51,9 +64,8 @@ impl GameHost {
         let argument = self.services.words.get(1);
         match &self.services.words.verb()[..] {
             b"quit" | b"killserver" => self.ending = Some(Ending::Quit),
-            b"map" | b"devmap" | b"spmap" | b"spdevmap" => {
-                self.ending = Some(Ending::MapChange(lossy(argument)));
-            }
+            b"map" | b"devmap" | b"spmap" | b"spdevmap" => self.change_map(lossy(argument)),
+            b"map_restart" if argument.is_empty() => self.schedule_restart(DEFAULT_COUNTDOWN)?,
             b"map_restart" => self.schedule_restart(leading_integer(argument))?,
             b"clientkick" | b"kicknum" => {
                 if let Ok(client) = self.clients.number(leading_integer(argument)) {
@@ -65,15 +77,30 @@ impl GameHost {
         Ok(())
     }
 
+    /// Games load their map a second time to apply latched cvars. A connected client would have to
+    /// start its cgame again, and a game that asks a third time in a row will ask for ever.
+    fn change_map(&mut self, name: String) {
+        let is_same = name.eq_ignore_ascii_case(self.services.level.name());
+        if is_same && self.clients.is_empty() && self.recent_loads < 2 {
+            self.reload = Some((Reload::Whole, self.services.time.game));
+        } else if !name.is_empty() {
+            self.ending = Some(Ending::MapChange(name));
+        }
+    }
+
     fn schedule_restart(&mut self, seconds: i32) -> Result<(), Misuse> {
+        // Engines ignore it then, so a game may run a script with `map_restart` at every start.
+        if self.recent_loads > 0 || self.reload.is_some() {
+            return Ok(());
+        }
         let now = self.services.time.game;
         // A game that has a warm-up of its own needs no countdown.
         if seconds <= 0 || self.services.cvars.integer(b"g_doWarmup") != 0 {
-            self.restart_time = Some(now);
+            self.reload = Some((Reload::Restart, now));
             return Ok(());
         }
-        let time =
-            *self.restart_time.get_or_insert(now.saturating_add(seconds.saturating_mul(1000)));
+        let time = now.saturating_add(seconds.saturating_mul(1000));
+        self.reload = Some((Reload::Restart, time));
         self.set_configstring(WARMUP, time.to_string().as_bytes())
     }
 }

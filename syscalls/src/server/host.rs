@@ -2,23 +2,28 @@
 
 use qvmkit_vm::{Caller, Fault, Host, Memory};
 
-use super::clients::{Clients, State};
+use super::clients::{Clients, MAX_COMMAND, State};
+use super::console::Reload;
 use super::space::Space;
 use super::{Ending, entry};
-use crate::abi::{ClientNumber, EntityNumber, MAX_CONFIGSTRINGS};
+use crate::abi::{ClientNumber, MAX_CONFIGSTRINGS};
 use crate::error::{Misuse, Stop};
-use crate::services::{Services, flags};
-use crate::text::{clipped, info_pairs, lossy};
-use crate::traps::{Guest, Monitor, Serve, ServerCall, SpaceCall, dispatch};
+use crate::services::{CvarFlags, Services};
+use crate::text::{InfoFormat, clipped, info_pairs, lossy};
+use crate::traps::{Guest, Monitor, Serve, ServerCall, SpaceCall, Text, dispatch};
 use crate::{Setup, Side, limits};
+
+const EVERYONE: i32 = -1;
 
 pub(super) struct GameHost {
     pub(super) services: Services,
     pub(super) space: Space,
     pub(super) clients: Clients,
     pub(super) configstrings: Vec<Vec<u8>>,
-    /// When the `map_restart` that has been asked for is due.
-    pub(super) restart_time: Option<i32>,
+    /// What the console has asked for, and the time at which it is due.
+    pub(super) reload: Option<(Reload, i32)>,
+    /// How often the game has been started since the console last came to rest.
+    pub(super) recent_loads: u32,
     pub(super) ending: Option<Ending>,
 }
 
@@ -54,7 +59,8 @@ impl GameHost {
             space: Space::new(&setup.level),
             clients: Clients::default(),
             configstrings: vec![Vec::new(); MAX_CONFIGSTRINGS],
-            restart_time: None,
+            reload: None,
+            recent_loads: 0,
             ending: None,
         }
     }
@@ -65,43 +71,41 @@ impl GameHost {
         let memory = caller.memory_mut();
         match call {
             ConsoleCommand(when, text) => {
-                let text = text.get(memory).to_vec();
+                let text = Text::or_empty(text, memory).to_vec();
                 self.submit_command(caller, when, &text)?;
             }
+            ServerCommand(EVERYONE, text) => clients.broadcast(text.get(memory))?,
+            // Games address any entity, even a null one, and the engine lets that pass.
+            ServerCommand(client, text) => {
+                if let Ok(client) = clients.number(client) {
+                    clients[client].send(text.get(memory))?;
+                }
+            }
             DropClient(client, reason) => {
-                if let Some(client) = self.addressee(client)? {
-                    let reason = lossy(clipped(reason.get(memory), limits::USERINFO.most));
+                if let Ok(client) = clients.number(client) {
+                    let reason = lossy(clipped(Text::or_empty(reason, memory), MAX_COMMAND));
                     self.drop_client(caller, client, reason)?;
                 }
             }
-            ServerCommand(-1, text) => clients.broadcast(text.get(memory))?,
-            ServerCommand(client, text) => {
-                if let Some(client) = self.addressee(client)? {
-                    self.clients[client].send(text.get(memory))?;
-                }
-            }
             SetConfigstring(index, text) => {
-                let text = text.map_or(&[][..], |text| text.get(memory));
-                self.set_configstring(configstring_index(index)?, text)?;
+                self.set_configstring(configstring_index(index)?, Text::or_empty(text, memory))?;
             }
             GetConfigstring(index, out) => {
                 out.write(memory, &configstrings[configstring_index(index)?])
             }
-            GetServerinfo(out) => out.write(memory, &self.services.cvars.info(flags::SERVERINFO)),
+            GetServerinfo(out) => {
+                out.write(memory, &self.services.cvars.info(CvarFlags::SERVERINFO))
+            }
             GetUserinfo(client, out) => {
                 out.write(memory, &clients[clients.number(client)?].userinfo)
             }
             SetUserinfo(client, text) => {
-                let (client, text) =
-                    (clients.number(client)?, text.map_or(&[][..], |text| text.get(memory)));
-                clients[client].userinfo = clipped(text, limits::USERINFO.most).to_vec();
+                let client = clients.number(client)?;
+                let text = clipped(Text::or_empty(text, memory), InfoFormat::SMALL.room);
+                clients[client].userinfo = text.to_vec();
             }
             GetUserCmd(client, out) => out.write(memory, &clients[clients.number(client)?].input),
-            BotAllocateClient() => {
-                let Some(client) = clients.allocate(State::Bot) else { return Ok(-1) };
-                self.number_entity(memory, client)?;
-                return Ok(client.into());
-            }
+            BotAllocateClient() => return Ok(self.allocate_bot(memory)?),
             BotFreeClient(client) => {
                 let client = clients.number(client)?;
                 clients[client].state = State::Free;
@@ -111,12 +115,11 @@ impl GameHost {
         Ok(0)
     }
 
-    /// Games address entities that are not clients, and the engine lets that pass.
-    fn addressee(&self, client: i32) -> Result<Option<ClientNumber>, Misuse> {
-        match self.clients.number(client) {
-            Err(_) if client == -1 || EntityNumber(client).index().is_some() => Ok(None),
-            number => number.map(Some),
-        }
+    /// Returns the slot, or -1 if the server is full.
+    fn allocate_bot(&mut self, memory: &mut Memory) -> Result<i32, Misuse> {
+        let Some(client) = self.clients.allocate(State::Bot) else { return Ok(-1) };
+        self.number_entity(memory, client)?;
+        Ok(client.into())
     }
 
     pub(super) fn set_configstring(&mut self, index: usize, text: &[u8]) -> Result<(), Misuse> {

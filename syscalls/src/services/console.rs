@@ -1,97 +1,45 @@
-//! The console: its queue of commands, and the commands that both sides' engines know.
+//! The console commands that both sides' engines know.
 
-use std::collections::VecDeque;
-
-use super::Services;
-use super::cvars::flags;
+use super::{CvarFlags, Cvars, Services};
 use crate::error::{Misuse, Stop};
 use crate::files::Name;
-use crate::limits;
-use crate::text::{Words, leading_integer};
+use crate::text::{Words, leading_float, leading_integer};
 
-/// Text waiting to be run as commands.
-#[derive(Default)]
-pub(crate) struct CommandQueue {
-    text: VecDeque<u8>,
-    /// Frames to let pass, after a `wait`.
-    waiting: u32,
-    taken_this_frame: usize,
-}
-
-impl CommandQueue {
-    /// Adds text at the back. Without a newline it joins whatever comes next.
-    pub(crate) fn append(&mut self, text: &[u8]) -> Result<(), Misuse> {
-        limits::COMMAND_TEXT.check(self.text.len() + text.len())?;
-        self.text.extend(text);
-        Ok(())
-    }
-
-    /// Adds whole commands at the front.
-    pub(crate) fn insert(&mut self, text: &[u8]) -> Result<(), Misuse> {
-        self.append(&[text, b"\n"].concat())?;
-        self.text.rotate_right(text.len() + 1);
-        Ok(())
-    }
-
-    pub(crate) fn start_frame(&mut self) {
-        self.waiting = self.waiting.saturating_sub(1);
-        self.taken_this_frame = 0;
-    }
-
-    /// The next command of this frame. It ends at a newline, or at `;` outside quotes and comments.
-    pub(crate) fn next(&mut self) -> Result<Option<Vec<u8>>, Misuse> {
-        if self.waiting > 0 || self.text.is_empty() {
-            return Ok(None);
-        }
-        self.taken_this_frame += 1;
-        limits::COMMANDS_PER_FRAME.check(self.taken_this_frame)?;
-        let (mut line, mut quoted, mut comment) = (Vec::new(), false, false);
-        while let Some(byte) = self.text.pop_front() {
-            match byte {
-                b'\n' | b'\r' => break,
-                b';' if !quoted && !comment => break,
-                b'"' => quoted = !quoted,
-                b'/' if !quoted && line.ends_with(b"/") => comment = true,
-                _ => {}
-            }
-            line.push(byte);
-        }
-        Ok(Some(line))
-    }
-}
+/// Commands of the real engines that have no effect on a headless match. They must not reach a
+/// module, which would take them for its own, or for chat.
+const INERT: &str = "banaddr banclient banuser bind bindlist centerview clear cmdlist condump \
+    cvarlist dumpuser echo heartbeat kick kickall kickbots messagemode messagemode2 messagemode3 \
+    messagemode4 music play print record screenshot screenshotjpeg serverinfo snd_restart status \
+    stopmusic stoprecord stopvideo systeminfo toggleconsole togglemenu unbind unbindall unset \
+    vid_restart video writeconfig";
 
 impl Services {
-    /// Makes `line` the current command, and runs it if it is about cvars or the queue.
+    /// Makes `line` the current command, and runs it if both sides' engines know it.
     ///
     /// Returns false if it is for someone else.
     pub(crate) fn run_command(&mut self, line: &[u8]) -> Result<bool, Stop> {
         self.words = Words::split(line);
         let Self { words, cvars, queue, .. } = self;
-        let name = words.get(1);
-        let (name, value, flag) = match &words.verb()[..] {
-            b"" | b"echo" => return Ok(true),
-            b"wait" => {
-                queue.waiting = leading_integer(name).max(1).unsigned_abs();
-                return Ok(true);
+        let operand = words.get(1);
+        match &words.verb()[..] {
+            b"" => {}
+            b"wait" if words.len() == 2 => {
+                queue.wait(leading_integer(operand).try_into().unwrap_or(1))
             }
-            b"vstr" => {
-                return Ok(queue.insert(cvars.get(name).unwrap_or_default()).map(|()| true)?);
+            b"wait" => queue.wait(1),
+            b"vstr" => queue.insert(cvars.get(operand).unwrap_or_default())?,
+            b"exec" | b"execq" => self.queue_file()?,
+            b"set" | b"seta" => assign(cvars, words, 1, CvarFlags::empty())?,
+            b"sets" => assign(cvars, words, 1, CvarFlags::SERVERINFO)?,
+            b"setu" => assign(cvars, words, 1, CvarFlags::USERINFO)?,
+            b"toggle" => toggle(cvars, words)?,
+            b"reset" => {
+                if let Some(default) = cvars.default_of(operand) {
+                    cvars.request(operand, &default);
+                }
             }
-            b"exec" | b"execq" => return self.queue_file().map(|()| true),
-            b"set" | b"seta" | b"sets" | b"setu" if words.len() < 3 => return Ok(true),
-            b"set" | b"seta" => (name, words.join_from(2), 0),
-            b"sets" => (name, words.join_from(2), flags::SERVERINFO),
-            b"setu" => (name, words.join_from(2), flags::USERINFO),
-            b"toggle" => (name, vec![b'0' + u8::from(cvars.integer(name) == 0)], 0),
-            b"reset" => (name, cvars.default(name).unwrap_or_default(), 0),
-            verb if cvars.get(verb).is_none() => return Ok(false),
-            _ if words.len() == 1 => return Ok(true),
-            _ => (words.get(0), words.join_from(1), 0),
-        };
-        cvars.admit(name, &value)?;
-        cvars.request(name, &value);
-        if flag != 0 {
-            cvars.register(name, &value, flag);
+            verb if cvars.get(verb).is_some() => assign(cvars, words, 0, CvarFlags::empty())?,
+            verb => return Ok(INERT.split(' ').any(|inert| inert.as_bytes() == verb)),
         }
         Ok(true)
     }
@@ -106,6 +54,34 @@ impl Services {
         }
         Ok(())
     }
+}
+
+/// Gives the cvar that word `at` names the words after it, if there are any.
+fn assign(cvars: &mut Cvars, words: &Words, at: usize, flags: CvarFlags) -> Result<(), Misuse> {
+    if words.len() > at + 1 {
+        let (name, value) = (words.get(at), words.join_from(at + 1));
+        cvars.admit(name, &value)?;
+        cvars.request(name, &value);
+        cvars.flag(name, flags);
+    }
+    Ok(())
+}
+
+/// `toggle NAME` switches between 0 and 1, and `toggle NAME A B…` goes round the values.
+fn toggle(cvars: &mut Cvars, words: &Words) -> Result<(), Misuse> {
+    let name = words.get(1);
+    let now = cvars.get(name).unwrap_or_default();
+    let value: &[u8] = match words.len() {
+        2 if leading_float(now) == 0.0 => b"1",
+        2 => b"0",
+        len @ 4.. => {
+            words.get((2..len - 1).find(|&at| words.get(at) == now).map_or(2, |at| at + 1))
+        }
+        _ => return Ok(()),
+    };
+    cvars.admit(name, value)?;
+    cvars.request(name, value);
+    Ok(())
 }
 
 #[cfg(test)]
@@ -137,6 +113,21 @@ mod tests {
         assert_eq!(frame(&mut services).unwrap(), ["x", "y", "z // no;split"]);
         assert_eq!(frame(&mut services).unwrap(), ["w"]);
         assert_eq!(services.cvars.integer(b"a"), 5);
+    }
+
+    #[test]
+    fn comments_and_the_engines_own_commands_reach_no_module() {
+        let mut services = queued("/* no;\nnor this */ mine \"/*\"\nBind x y; kick allbots; also");
+        assert_eq!(frame(&mut services).unwrap(), [" mine \"/*\"", " also"]);
+    }
+
+    #[test]
+    fn toggling_goes_round_the_values() {
+        let mut services = queued(&"toggle a 5 6 7; wait\n".repeat(4));
+        for value in [5, 6, 7, 5] {
+            frame(&mut services).unwrap();
+            assert_eq!(services.cvars.integer(b"a"), value);
+        }
     }
 
     #[test]

@@ -1,57 +1,71 @@
 //! Console variables.
 
 use std::collections::HashMap;
-use std::mem::offset_of;
+use std::mem::{self, offset_of};
+use std::ops::RangeInclusive;
 
+use bitflags::bitflags;
 use qvmkit_vm::Memory;
 
 use crate::abi::VmCvar;
 use crate::error::Misuse;
 use crate::limits;
-use crate::text::{copy_text, info_string, leading_float, leading_integer, lossy};
+use crate::text::{InfoFormat, copy_text, leading_float, leading_integer, lossy};
 use crate::traps::Ptr;
 
-/// The flags of a cvar that mean something to a headless host.
-pub(crate) mod flags {
-    pub(crate) const USERINFO: u32 = 2;
-    pub(crate) const SERVERINFO: u32 = 4;
-    pub(crate) const SYSTEMINFO: u32 = 8;
-    pub(crate) const INIT: u32 = 16;
-    pub(crate) const LATCH: u32 = 32;
-    pub(crate) const READ_ONLY: u32 = 64;
-    pub(crate) const CHEAT: u32 = 512;
+bitflags! {
+    /// The flags of a cvar that mean something to a headless host.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct CvarFlags: u32 {
+        const ARCHIVE = 1;
+        const USERINFO = 2;
+        const SERVERINFO = 4;
+        const SYSTEMINFO = 8;
+        const INIT = 16;
+        const LATCH = 32;
+        const READ_ONLY = 64;
+        const CHEAT = 512;
+    }
+}
+
+impl CvarFlags {
+    /// Old games ask for cvars that are both saved and read-only, and engines let those be set.
+    pub(super) fn from_module(bits: u32) -> Self {
+        let flags = Self::from_bits_truncate(bits);
+        if flags.contains(Self::ARCHIVE) { flags - Self::READ_ONLY } else { flags }
+    }
 }
 
 #[derive(Default)]
 struct Cvar {
     name: Vec<u8>,
     text: Vec<u8>,
-    /// What the first registration gave.
-    default: Option<Vec<u8>>,
+    default: Vec<u8>,
     /// What the console asked for, to take effect at the next registration.
     latched: Option<Vec<u8>>,
-    flags: u32,
+    flags: CvarFlags,
+    /// The user made it, and no code has yet said what it is.
+    is_unclaimed: bool,
     changes: i32,
 }
 
 /// One side's cvars. A module's handle is a position in the list.
+#[derive(Default)]
 pub(crate) struct Cvars {
     list: Vec<Cvar>,
     /// By name in lower case.
     handles: HashMap<Vec<u8>, usize>,
     /// The flags of all that have changed since they were last asked about.
-    changed: u32,
+    changed: CvarFlags,
 }
 
 impl Cvars {
-    pub(crate) fn new(settings: &[(String, String)]) -> Self {
-        let mut cvars = Self { list: Vec::new(), handles: HashMap::new(), changed: 0 };
-        // Stock games update structs that they never registered, and so read whatever has handle 0.
-        cvars.register(b"sv_cheats", b"0", flags::SYSTEMINFO | flags::READ_ONLY);
-        for (name, value) in settings {
-            cvars.set(name.as_bytes(), value.as_bytes());
+    /// Sets a cvar as `+set` does, before any module has run.
+    pub(super) fn preset(&mut self, name: &[u8], value: &[u8]) {
+        match self.handle(name) {
+            Some(handle) => self.store(handle, value),
+            None => self.request(name, value),
         }
-        cvars
     }
 
     /// Checks that a module or its console may store this.
@@ -70,65 +84,98 @@ impl Cvars {
     }
 
     /// Creates a cvar or adds flags to it, and returns its handle.
-    pub(crate) fn register(&mut self, name: &[u8], default: &[u8], flags: u32) -> usize {
+    pub(crate) fn register(&mut self, name: &[u8], default: &[u8], flags: CvarFlags) -> usize {
         let handle = self.handle(name).unwrap_or_else(|| self.create(name, default));
         let cvar = &mut self.list[handle];
-        cvar.default.get_or_insert_with(|| default.to_vec());
-        self.changed |= flags & !cvar.flags;
-        cvar.flags |= flags;
+        let was_unclaimed = mem::take(&mut cvar.is_unclaimed);
+        if was_unclaimed || cvar.default.is_empty() {
+            default.clone_into(&mut cvar.default);
+        }
+        if was_unclaimed && flags.contains(CvarFlags::READ_ONLY) {
+            cvar.latched = Some(default.to_vec());
+        }
         if let Some(latched) = cvar.latched.take() {
             self.store(handle, &latched);
         }
+        self.flag(name, flags);
         handle
+    }
+
+    /// Adds flags to a cvar, if there is one of that name.
+    pub(super) fn flag(&mut self, name: &[u8], flags: CvarFlags) {
+        if let Some(handle) = self.handle(name) {
+            self.changed |= flags - self.list[handle].flags;
+            self.list[handle].flags |= flags;
+        }
     }
 
     /// Sets a cvar at once, whatever its flags.
     pub(crate) fn set(&mut self, name: &[u8], value: &[u8]) {
         let handle = self.handle(name).unwrap_or_else(|| self.create(name, value));
+        self.list[handle].is_unclaimed = false;
         self.store(handle, value);
     }
 
     /// Sets a cvar as a player at the console does, whom its flags may refuse or keep waiting.
-    pub(crate) fn request(&mut self, name: &[u8], value: &[u8]) {
-        let Some(handle) = self.handle(name) else { return self.set(name, value) };
-        let cheats = if self.integer(b"sv_cheats") == 0 { flags::CHEAT } else { 0 };
+    pub(super) fn request(&mut self, name: &[u8], value: &[u8]) {
+        let Some(handle) = self.handle(name) else {
+            let handle = self.create(name, value);
+            self.list[handle].is_unclaimed = true;
+            return;
+        };
+        let mut refusing = CvarFlags::READ_ONLY | CvarFlags::INIT;
+        refusing.set(CvarFlags::CHEAT, self.integer(b"sv_cheats") == 0);
         let cvar = &mut self.list[handle];
-        if cvar.flags & (flags::READ_ONLY | flags::INIT | cheats) != 0 {
+        if cvar.flags.intersects(refusing) {
             return;
         }
-        match cvar.flags & flags::LATCH {
-            0 => self.store(handle, value),
-            _ => cvar.latched = Some(value.to_vec()),
+        if !cvar.flags.contains(CvarFlags::LATCH) || cvar.text == value {
+            self.store(handle, value);
+        } else if cvar.latched.as_deref() != Some(value) {
+            cvar.latched = Some(value.to_vec());
+            // Games watch the count to learn that a restart is needed.
+            cvar.changes = cvar.changes.wrapping_add(1);
         }
     }
 
+    /// Applies the value that the console has latched, and keeps the number within `range`.
+    pub(crate) fn settle(&mut self, name: &[u8], range: RangeInclusive<i32>) -> i32 {
+        self.register(name, b"", CvarFlags::empty());
+        let value = self.integer(name).clamp(*range.start(), *range.end());
+        if value != self.integer(name) {
+            self.set(name, value.to_string().as_bytes());
+        }
+        value
+    }
+
     /// Puts a cvar back to its default at once.
-    pub(crate) fn restore(&mut self, name: &[u8]) {
-        if let Some(default) = self.default(name) {
+    pub(super) fn restore(&mut self, name: &[u8]) {
+        if let Some(default) = self.default_of(name) {
             self.set(name, &default);
         }
     }
 
-    pub(crate) fn default(&self, name: &[u8]) -> Option<Vec<u8>> {
-        self.list[self.handle(name)?].default.clone()
+    pub(super) fn default_of(&self, name: &[u8]) -> Option<Vec<u8>> {
+        Some(self.list[self.handle(name)?].default.clone())
     }
 
     /// Has a cvar with this flag changed since the last time of asking?
-    pub(crate) fn take_change(&mut self, flag: u32) -> bool {
-        let changed = self.changed & flag != 0;
-        self.changed &= !flag;
+    pub(crate) fn take_change(&mut self, flag: CvarFlags) -> bool {
+        let changed = self.changed.contains(flag);
+        self.changed.remove(flag);
         changed
     }
 
     /// The cvars with this flag, as an info string.
-    pub(crate) fn info(&self, flag: u32) -> Vec<u8> {
-        let room = if flag == flags::SYSTEMINFO { 8191 } else { 1023 };
-        let flagged = self.list.iter().filter(|cvar| cvar.flags & flag != 0);
-        info_string(flagged.map(|cvar| (&cvar.name[..], &cvar.text[..])), room)
+    pub(crate) fn info(&self, flag: CvarFlags) -> Vec<u8> {
+        let format =
+            if flag == CvarFlags::SYSTEMINFO { InfoFormat::BIG } else { InfoFormat::SMALL };
+        let flagged = self.list.iter().filter(|cvar| cvar.flags.contains(flag));
+        format.write(flagged.map(|cvar| (&cvar.name[..], &cvar.text[..])))
     }
 
     /// Brings a module's copy up to date. Modules ask for each of theirs every frame.
-    pub(crate) fn update(&self, memory: &mut Memory, copy: Ptr<VmCvar>) -> Result<(), Misuse> {
+    pub(super) fn update(&self, memory: &mut Memory, copy: Ptr<VmCvar>) -> Result<(), Misuse> {
         let head = &copy.bytes().get(memory)[..offset_of!(VmCvar, value)];
         let [handle, changes]: [i32; 2] = bytemuck::pod_read_unaligned(head);
         let handle = Misuse::index("cvar handle", handle, self.list.len())?;
@@ -139,7 +186,7 @@ impl Cvars {
         }
     }
 
-    pub(crate) fn copy_out(
+    pub(super) fn copy_out(
         &self,
         handle: usize,
         memory: &mut Memory,
@@ -172,6 +219,7 @@ impl Cvars {
         self.list.push(Cvar {
             name: name.to_vec(),
             text: value.to_vec(),
+            default: value.to_vec(),
             changes: 1,
             ..Cvar::default()
         });
@@ -194,37 +242,50 @@ mod tests {
     use super::*;
 
     #[test]
-    fn registering_keeps_an_earlier_value_under_any_case() {
-        let mut cvars = Cvars::new(&[("G_Speed".into(), "400".into())]);
-        cvars.register(b"g_speed", b"320", flags::SERVERINFO);
+    fn registering_keeps_the_users_value_under_any_case() {
+        let mut cvars = Cvars::default();
+        cvars.preset(b"G_Speed", b"400");
+        cvars.register(b"g_speed", b"320", CvarFlags::SERVERINFO);
         assert_eq!(cvars.integer(b"G_SPEED"), 400);
-        assert_eq!(cvars.default(b"g_speed").unwrap(), b"320");
-        assert_eq!(cvars.info(flags::SERVERINFO), br"\G_Speed\400");
+        assert_eq!(cvars.default_of(b"g_speed").unwrap(), b"320");
+        assert_eq!(cvars.info(CvarFlags::SERVERINFO), br"\G_Speed\400");
+    }
+
+    #[test]
+    fn a_read_only_cvar_loses_the_users_value_but_not_the_servers() {
+        let mut cvars = Cvars::default();
+        for name in [b"users", b"saved", b"taken"] {
+            cvars.preset(name, b"2");
+        }
+        cvars.set(b"taken", b"2");
+        for (name, bits, value) in [(b"users", 64, 1), (b"saved", 65, 2), (b"taken", 64, 2)] {
+            cvars.register(name, b"1", CvarFlags::from_module(bits));
+            assert_eq!(cvars.integer(name), value, "{}", lossy(name));
+        }
     }
 
     #[test]
     fn the_console_obeys_flags_and_modules_do_not() {
-        let mut cvars = Cvars::new(&[]);
-        for flag in [flags::READ_ONLY, flags::INIT, flags::CHEAT, flags::LATCH] {
-            let name = format!("flag{flag}").into_bytes();
-            cvars.register(&name, b"1", flag);
-            cvars.request(&name, b"2");
-            assert_eq!(cvars.integer(&name), 1);
-            cvars.register(&name, b"1", flag);
-            assert_eq!(cvars.integer(&name), if flag == flags::LATCH { 2 } else { 1 });
-            cvars.set(&name, b"3");
-            assert_eq!(cvars.integer(&name), 3);
+        for flag in [CvarFlags::READ_ONLY, CvarFlags::INIT, CvarFlags::CHEAT, CvarFlags::LATCH] {
+            let mut cvars = Cvars::default();
+            cvars.register(b"a", b"1", flag);
+            cvars.request(b"a", b"2");
+            assert_eq!(cvars.integer(b"a"), 1);
+            cvars.register(b"a", b"1", flag);
+            assert_eq!(cvars.integer(b"a"), if flag == CvarFlags::LATCH { 2 } else { 1 });
+            cvars.set(b"a", b"3");
+            assert_eq!(cvars.integer(b"a"), 3);
         }
     }
 
     #[test]
     fn a_change_is_told_once_and_only_if_the_text_differs() {
-        let mut cvars = Cvars::new(&[]);
-        cvars.register(b"a", b"1", flags::SERVERINFO);
-        assert!(cvars.take_change(flags::SERVERINFO));
+        let mut cvars = Cvars::default();
+        cvars.register(b"a", b"1", CvarFlags::SERVERINFO);
+        assert!(cvars.take_change(CvarFlags::SERVERINFO));
         cvars.set(b"a", b"1");
-        assert!(!cvars.take_change(flags::SERVERINFO));
+        assert!(!cvars.take_change(CvarFlags::SERVERINFO));
         cvars.set(b"a", b"2");
-        assert!(cvars.take_change(flags::SERVERINFO));
+        assert!(cvars.take_change(CvarFlags::SERVERINFO));
     }
 }

@@ -3,17 +3,19 @@
 mod clock;
 mod console;
 mod cvars;
+mod engine_cvars;
 mod handles;
 mod math;
 mod open_files;
+mod queue;
 mod script;
 mod stand_ins;
 mod traps;
 
 use self::clock::Time;
-use self::console::CommandQueue;
-pub(crate) use self::cvars::{Cvars, flags};
+pub(crate) use self::cvars::{CvarFlags, Cvars};
 use self::open_files::OpenFiles;
+use self::queue::CommandQueue;
 use self::script::Scripts;
 use crate::output::Output;
 use crate::text::Words;
@@ -41,7 +43,7 @@ impl Services {
             monitor: Monitor::new(side, setup.tracer.clone(), setup.stopwatch.clone()),
             level: setup.level.clone(),
             time: Time::new(setup.clock),
-            cvars: Cvars::new(&setup.cvars),
+            cvars: engine_cvars::initial(setup, side),
             words: Words::default(),
             queue: CommandQueue::default(),
             output: Output::new(setup.output.clone()),

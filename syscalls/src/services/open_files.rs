@@ -7,13 +7,13 @@ use super::handles::Handles;
 use super::stand_ins::stand_in;
 use crate::error::{Misuse, Stop};
 use crate::files::{FileSystem, Found, Name, select};
-use crate::text::copy_text;
+use crate::text::{copy_text, lossy};
 use crate::{Level, Setup, Side, limits};
 
 /// What `trap_FS_FOpenFile` returns for a file that cannot be opened.
 const FAILED: i32 = -1;
 
-pub(crate) struct OpenFiles {
+pub(super) struct OpenFiles {
     files: Arc<FileSystem>,
     level: Level,
     has_stand_ins: bool,
@@ -127,27 +127,26 @@ impl OpenFiles {
         self.open.remove(handle).map(drop)
     }
 
-    pub(crate) fn close_all(&mut self) {
+    pub(super) fn close_all(&mut self) {
         self.open.clear();
     }
 
     /// Writes as many names as fit, each with its NUL, and returns how many that was.
-    pub(super) fn list(&self, folder: &[u8], extension: &[u8], mut buffer: &mut [u8]) -> i32 {
+    pub(super) fn list(&self, folder: &[u8], extension: &[u8], buffer: &mut [u8]) -> i32 {
+        /// The engine leaves this much of the buffer unused.
+        const SPARE: usize = 2;
         if let Some(first) = buffer.first_mut() {
             *first = 0;
         }
         let Some(folder) = Name::from_module(folder) else { return 0 };
-        let extension = String::from_utf8_lossy(extension);
         let written = self.written.keys().filter_map(|name| name.under(&folder)).map(str::to_owned);
-        let mut names = select(written, &extension);
-        let mut others = self.files.list(&folder, &extension);
-        others.retain(|other| !names.iter().any(|name| name.eq_ignore_ascii_case(other)));
-        names.append(&mut others);
-        let stored = names.iter().map_while(|name| {
-            let room = buffer.split_off_mut(..=name.len())?;
-            Some(copy_text(room, name.as_bytes()))
-        });
-        stored.count() as i32
+        let names = select(written.chain(self.files.names_under(&folder)), &lossy(extension));
+
+        let len = buffer.len().saturating_sub(SPARE);
+        let mut room = &mut buffer[..len];
+        let store =
+            |name: &String| Some(copy_text(room.split_off_mut(..=name.len())?, name.as_bytes()));
+        names.iter().map_while(store).count() as i32
     }
 
     pub(super) fn read_whole(&self, name: &Name) -> Result<Option<Vec<u8>>, Stop> {

@@ -3,11 +3,11 @@
 use qvmkit_vm::{Address, Caller, Memory};
 use qvmkit_world::{Axes, next_token};
 
-use super::{Services, math};
+use super::{CvarFlags, Services, math};
 use crate::Side;
 use crate::error::{HostError, Misuse, Stop};
 use crate::text::{clipped, lossy};
-use crate::traps::{Bytes, ConsoleCall, CvarCall, FileCall, PureCall};
+use crate::traps::{Bytes, ConsoleCall, CvarCall, FileCall, PureCall, Text};
 
 impl Services {
     /// Returns `None` for a trap that is not one of these.
@@ -23,7 +23,7 @@ impl Services {
         } else if let Some(call) = PureCall::decode(side, number, caller)? {
             serve_pure(call, caller.memory_mut())?
         } else if let Some(call) = ConsoleCall::decode(side, number, caller)? {
-            self.serve_console(call, caller.memory_mut())?
+            self.serve_console(side, call, caller.memory_mut())?
         } else if let Some(call) = FileCall::decode(side, number, caller)? {
             self.serve_files(call, caller.memory_mut())?
         } else {
@@ -39,7 +39,7 @@ impl Services {
             Register(copy, name, default, flags) => {
                 let (name, default) = (name.get(memory), default.get(memory));
                 cvars.admit(name, default)?;
-                let handle = cvars.register(name, default, flags);
+                let handle = cvars.register(name, default, CvarFlags::from_module(flags));
                 copy.map_or(Ok(()), |copy| cvars.copy_out(handle, memory, copy))?;
             }
             Update(copy) => cvars.update(memory, copy)?,
@@ -56,7 +56,12 @@ impl Services {
         Ok(0)
     }
 
-    fn serve_console(&mut self, call: ConsoleCall, memory: &mut Memory) -> Result<i32, Stop> {
+    fn serve_console(
+        &mut self,
+        side: Side,
+        call: ConsoleCall,
+        memory: &mut Memory,
+    ) -> Result<i32, Stop> {
         use ConsoleCall::*;
         let words = &self.words;
         match call {
@@ -72,7 +77,7 @@ impl Services {
             Argv(index, out) => out.write(memory, words.get(index as usize)),
             Args(out) => out.write(memory, &words.join_from(1)),
             EntityToken(out) => {
-                let token = self.next_entity_token();
+                let token = self.next_entity_token(side);
                 out.write(memory, token.unwrap_or_default());
                 return Ok(token.is_some().into());
             }
@@ -102,7 +107,7 @@ impl Services {
             FileClose(handle) => files.close(handle)?,
             FileSeek(handle, offset, origin) => return Ok(files.seek(handle, offset, origin)?),
             FileList(folder, extension, out) => {
-                let extension = extension.map_or(Vec::new(), |text| text.get(memory).to_vec());
+                let extension = Text::or_empty(extension, memory).to_vec();
                 let folder = folder.get(memory).to_vec();
                 return Ok(files.list(&folder, &extension, out.get_mut(memory)));
             }
@@ -118,9 +123,15 @@ impl Services {
         Ok(0)
     }
 
-    fn next_entity_token(&mut self) -> Option<&[u8]> {
+    fn next_entity_token(&mut self, side: Side) -> Option<&[u8]> {
         let text = self.level.map().entity_text();
-        let (token, rest) = next_token(&text[self.entity_text_read..])?;
+        let Some((token, rest)) = next_token(&text[self.entity_text_read..]) else {
+            // The renderer starts again, so that cgame can make several passes.
+            if side == Side::Cgame {
+                self.entity_text_read = 0;
+            }
+            return None;
+        };
         self.entity_text_read = text.len() - rest.len();
         Some(token)
     }

@@ -6,20 +6,31 @@ pub(crate) fn info_pairs(info: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
     std::iter::from_fn(move || Some((fields.next()?, fields.next()?)))
 }
 
-/// An info string of at most `room` bytes. As in the engine, a pair is left out if its value is
-/// empty, if it would break the format, or if it does not fit.
-pub(crate) fn info_string<'a>(
-    pairs: impl Iterator<Item = (&'a [u8], &'a [u8])>,
-    room: usize,
-) -> Vec<u8> {
-    let mut info = Vec::new();
-    for (key, value) in pairs {
-        let is_clean = !key.iter().chain(value).any(|byte| b"\\;\"".contains(byte));
-        if is_clean && !value.is_empty() && info.len() + key.len() + value.len() + 2 <= room {
-            info.extend([b"\\", key, b"\\", value].concat());
+/// The rules of one kind of info string.
+#[derive(Clone, Copy)]
+pub(crate) struct InfoFormat {
+    pub(crate) room: usize,
+    keeps_empty_values: bool,
+}
+
+impl InfoFormat {
+    /// The serverinfo and each userinfo.
+    pub(crate) const SMALL: Self = Self { room: 1023, keeps_empty_values: false };
+    /// The systeminfo, by which a server can also empty a client's cvar.
+    pub(crate) const BIG: Self = Self { room: 8191, keeps_empty_values: true };
+
+    /// As in the engine, a pair is left out if it would break the format or does not fit.
+    pub(crate) fn write<'a>(self, pairs: impl Iterator<Item = (&'a [u8], &'a [u8])>) -> Vec<u8> {
+        let mut info = Vec::new();
+        for (key, value) in pairs {
+            let is_clean = !key.iter().chain(value).any(|byte| b"\\;\"".contains(byte));
+            let fits = info.len() + key.len() + value.len() + 2 <= self.room;
+            if is_clean && fits && (self.keeps_empty_values || !value.is_empty()) {
+                info.extend([b"\\", key, b"\\", value].concat());
+            }
         }
+        info
     }
-    info
 }
 
 #[cfg(test)]
@@ -28,7 +39,9 @@ mod tests {
 
     #[test]
     fn info_strings_leave_out_what_they_cannot_hold() {
-        let pairs = info_pairs(br"\a\1\empty\\semi\x;y\long\123456789\b\2");
-        assert_eq!(info_string(pairs, 12), br"\a\1\b\2");
+        let info = format!(r"\a\1\empty\\semi\x;y\long\{}\b\2", "x".repeat(8190));
+        let pairs = || info_pairs(info.as_bytes());
+        assert_eq!(InfoFormat::SMALL.write(pairs()), br"\a\1\b\2");
+        assert_eq!(InfoFormat::BIG.write(pairs()), br"\a\1\empty\\b\2");
     }
 }

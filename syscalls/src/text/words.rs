@@ -35,10 +35,13 @@ impl Words {
         Self(words)
     }
 
-    /// Blanks what could start another command if the game put a client's words in one of its own.
+    /// Makes a client's arguments safe for the game to put in a command or a cvar of its own.
     pub(crate) fn defused(mut self) -> Self {
-        let separators = self.0.iter_mut().flatten().filter(|byte| b";\r\n".contains(byte));
-        separators.for_each(|byte| *byte = b' ');
+        const MAX_ARGUMENT: usize = 255;
+        for word in self.0.iter_mut().skip(1) {
+            word.truncate(MAX_ARGUMENT);
+            word.iter_mut().filter(|byte| b";\r\n".contains(byte)).for_each(|byte| *byte = b' ');
+        }
         self
     }
 
@@ -64,6 +67,13 @@ impl Words {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_clients_arguments_are_short_and_start_no_command() {
+        let words =
+            Words::split(format!("say \"a;b\nc\" {}", "x".repeat(300)).as_bytes()).defused();
+        assert_eq!((words.get(1), words.get(2).len()), (&b"a b c"[..], 255));
+    }
 
     #[test]
     fn commands_split_as_in_the_engine() {

@@ -14,7 +14,7 @@ use std::ops::RangeInclusive;
 
 use self::args::Kind;
 pub(crate) use self::dispatch::{Guest, Monitor, Serve, dispatch};
-pub(crate) use self::pointers::{Bytes, EntityPtr, Ptr};
+pub(crate) use self::pointers::{Bytes, EntityPtr, Ptr, Text};
 pub use self::stopwatch::Stopwatch;
 pub(crate) use self::table::{
     ClientCall, CollisionCall, ConsoleCall, CvarCall, FileCall, MediaCall, PureCall, ServerCall,

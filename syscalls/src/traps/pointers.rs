@@ -82,6 +82,11 @@ impl Text {
     pub(crate) fn get(self, memory: &Memory) -> &[u8] {
         self.0.get(memory)
     }
+
+    /// For the arguments that engines allow to be null.
+    pub(crate) fn or_empty(text: Option<Self>, memory: &Memory) -> &[u8] {
+        text.map_or(&[], |text| text.get(memory))
+    }
 }
 
 /// Room for a C string of at least the NUL.

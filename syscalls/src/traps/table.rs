@@ -105,8 +105,8 @@ traps! {
     /// The server's console, clients and configstrings.
     #[expect(dead_code, reason = "some arguments are only checked and traced")]
     enum ServerCall {
-        Game 14 => ConsoleCommand = trap_SendConsoleCommand(when: i32, text: Text);
-        Game 16 => DropClient = trap_DropClient(client: i32, reason: Text);
+        Game 14 => ConsoleCommand = trap_SendConsoleCommand(when: i32, text: Option<Text>);
+        Game 16 => DropClient = trap_DropClient(client: i32, reason: Option<Text>);
         Game 17 => ServerCommand = trap_SendServerCommand(client: i32, text: Text);
         Game 18 => SetConfigstring = trap_SetConfigstring(index: i32, text: Option<Text>);
         Game 19 => GetConfigstring = trap_GetConfigstring(index: i32, buffer: Buffer);

@@ -1,7 +1,6 @@
 //! What a client sends to a server about itself.
 
-use crate::limits;
-use crate::text::{info_pairs, info_string};
+use crate::text::{InfoFormat, info_pairs};
 
 /// The `\key\value` settings that a client introduces itself with.
 ///
@@ -15,7 +14,7 @@ impl Userinfo {
     pub fn with(self, key: &str, value: &str) -> Self {
         let others =
             info_pairs(&self.0).filter(|(old, _)| !old.eq_ignore_ascii_case(key.as_bytes()));
-        Self(info_string(others.chain([(key.as_bytes(), value.as_bytes())]), limits::USERINFO.most))
+        Self(InfoFormat::SMALL.write(others.chain([(key.as_bytes(), value.as_bytes())])))
     }
 }
 

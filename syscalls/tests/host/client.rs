@@ -109,3 +109,38 @@ fn stand_ins_exist_for_cgame_alone() {
     client.init().unwrap();
     assert_eq!(text(client.take_output()), "skin 1; rows 1; other 0");
 }
+
+#[test]
+fn the_server_can_empty_a_cvar_on_the_client() {
+    let game = r#"if (!command) trap_Cvar_Register(0, "shared", "", 8);"#;
+    let cgame = r#"trap_Cvar_Register(0, "shared", "cgame's own", 8);"#;
+    let (mut client, _) = join(&mut booted(&Setup::default(), game), cgame);
+    client.init().unwrap();
+    assert_eq!(client.cvar("shared").as_deref(), Some(""));
+}
+
+#[test]
+fn only_cgame_can_read_the_entities_twice() {
+    let body = r#"if (!command) {
+        for (a = 0; trap_GetEntityToken(text, 99); a++) {}
+        for (b = 0; trap_GetEntityToken(text, 99); b++) {}
+        say("first", a > 0); say("again", b == a);
+    }"#;
+    let mut server = booted(&Setup::default(), body);
+    assert_eq!(text(server.take_output()), "first 1; again 0");
+    let (mut client, _) = join(&mut server, body);
+    client.init().unwrap();
+    assert_eq!(text(client.take_output()), "first 1; again 1");
+}
+
+#[test]
+fn cgame_finds_no_key_bound_and_no_extension() {
+    let cgame = r#"
+        trap_Key_SetCatcher(8); say("catcher", trap_Key_GetCatcher());
+        say("key", trap_Key_GetKey("+attack"));
+        trap_Cvar_VariableStringBuffer("//trap_GetValue", text, 9); say("extensions", text[0]);
+    "#;
+    let (mut client, _) = join(&mut booted(&Setup::default(), ""), cgame);
+    client.init().unwrap();
+    assert_eq!(text(client.take_output()), "catcher 8; key -1; extensions 0");
+}

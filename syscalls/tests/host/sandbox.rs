@@ -47,7 +47,6 @@ fn a_game_is_stopped_at_a_bad_argument() {
         ("trap_AreasConnected(0, 300)", "area 300 is out of range"),
         ("trap_SetConfigstring(1024, \"\")", "configstring 1024 is out of range"),
         ("trap_GetUsercmd(8, words)", "client number 8 is out of range"),
-        ("trap_SendServerCommand(-2, \"\")", "client number -2 is out of range"),
         ("trap_SendConsoleCommand(3, \"\")", "3 is out of range"),
         ("words[0] = 9999; trap_Cvar_Update(words)", "cvar handle 9999 is out of range"),
         ("trap_FS_Read(text, 1, 5)", "file handle 5 is not open"),
@@ -64,7 +63,8 @@ fn a_game_is_stopped_at_a_bad_argument() {
 fn sloppiness_that_engines_allow_is_allowed() {
     let calls = r#"if (!command) {
         a = trap_FS_FOpenFile("absent", &i, 0); trap_FS_Read(text, a, i); trap_FS_FCloseFile(i);
-        trap_SendServerCommand(70, "print"); trap_Cvar_Update(words);
+        trap_SendServerCommand(70, "print"); trap_SendServerCommand(-3000, "print");
+        trap_DropClient(5000, 0); trap_SendConsoleCommand(0, 0); trap_Cvar_Update(words);
         trap_Trace(words, zero, 0, 0, zero, -1, 1); say("length", a);
     }"#;
     assert_eq!(booted(&Setup::default(), calls).take_output(), b"length -1; ");

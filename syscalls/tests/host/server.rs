@@ -50,14 +50,55 @@ fn a_restart_reloads_the_data_and_keeps_the_clients() {
     assert_eq!(message.snapshot.flags, before ^ Snapshot::RESTART_TOGGLE);
 }
 
+/// A game that prints how it is started, and then gives these commands.
+fn ordering(commands: &str) -> String {
+    format!(r#"if (!command) {{ say("init", c); trap_SendConsoleCommand(2, {commands}); }}"#)
+}
+
 #[test]
-fn a_game_that_restarts_whenever_it_starts_does_so_once_a_frame() {
-    let body =
-        r#"if (!command) { say("init", c); trap_SendConsoleCommand(2, "map_restart 0\n"); }"#;
-    let mut server = booted(&Setup::default(), body);
+fn the_games_first_commands_run_before_a_client_can_connect() {
+    let mut server = booted(&Setup::default(), &ordering(r#""sets rules 5; map_restart 0\n""#));
+    assert!(server.configstring(0).ends_with(br"\rules\5"));
     server.frame().unwrap();
+    server.console_command("map_restart 0").unwrap();
     server.frame().unwrap();
-    assert_eq!(text(server.take_output()), "init 0; init 1; init 1");
+    assert_eq!(text(server.take_output()), "init 0; init 1");
+}
+
+#[test]
+fn a_game_may_load_its_map_again_until_a_client_connects() {
+    let once = r#"trap_Cvar_VariableIntegerValue("sv_maxclients") == 8
+        ? "sv_maxclients 99; map Arena\n" : """#;
+    let mut server = booted(&Setup::default(), &ordering(once));
+    assert_eq!((text(server.take_output()).as_str(), server.time()), ("init 0; init 0", 400));
+    assert!(text(server.configstring(0).to_vec()).contains(r"\sv_maxclients\64\"));
+    assert!(server.configstring(1).starts_with(br"\sv_cheats\0"));
+    assert!(server.is_running());
+
+    enter(&mut server);
+    server.console_command("map arena").unwrap();
+    let ending = Ending::MapChange("arena".to_owned());
+    assert_eq!(server.ending(), Some(&ending));
+    assert_eq!(booted(&Setup::default(), &ordering(r#""map arena\n""#)).ending(), Some(&ending));
+}
+
+#[test]
+fn a_restart_counts_down_unless_it_is_told_not_to() {
+    let mut server = booted(&Setup::default(), r#"if (!command && c) say("restart", a);"#);
+    server.console_command("map_restart; map_restart 0").unwrap();
+    assert_eq!(server.configstring(5), b"5400");
+    (0..110).for_each(|_| server.frame().unwrap());
+    assert_eq!(text(server.take_output()), "restart 5400");
+}
+
+#[test]
+fn an_empty_command_for_now_runs_the_queue() {
+    let body = r#"if (!command) {
+        trap_SendConsoleCommand(2, "set a 7; bot_enable 1\n"); trap_SendConsoleCommand(0, "");
+        say("a", trap_Cvar_VariableIntegerValue("a"));
+        say("bots", trap_Cvar_VariableIntegerValue("bot_enable"));
+    }"#;
+    assert_eq!(text(booted(&Setup::default(), body).take_output()), "a 7; bots 0");
 }
 
 #[test]

@@ -81,12 +81,15 @@ impl Space {
         pass: EntityNumber,
     ) -> Result<impl Fn(EntityNumber, &SharedEntity) -> bool, Misuse> {
         // Games say "none" with -1 as well.
-        let pass = Some(pass).filter(|&pass| pass != EntityNumber::NONE && pass.0 != -1);
+        const UNOWNED: EntityNumber = EntityNumber(-1);
+        let pass = Some(pass).filter(|&pass| pass != EntityNumber::NONE && pass != UNOWNED);
         let passing =
             pass.map(slot).transpose()?.and_then(|slot| self.data.entity(memory, slot).ok());
-        let owner = passing
-            .map(|entity| entity.get(memory).owner)
-            .filter(|&owner| owner != EntityNumber::NONE);
+        // The engine compares with -1 where there is no owner, and so passes entities that say -1.
+        let owner = passing.map(|entity| match entity.get(memory).owner {
+            EntityNumber::NONE => UNOWNED,
+            owner => owner,
+        });
         Ok(move |number, entity: &SharedEntity| {
             Some(number) == pass || Some(entity.owner) == pass || Some(entity.owner) == owner
         })
