@@ -29,6 +29,8 @@ pub struct LevelError(#[from] Problem);
 enum Problem {
     #[error("there is no map `{name}`{hint}")]
     Missing { name: String, hint: String },
+    #[error("{0} is not a map: give it as game data, and name a map that is in it")]
+    Archive(String),
     #[error("{origin}: {cause}")]
     Corrupt { origin: Origin, cause: MapError },
     #[error(transparent)]
@@ -50,7 +52,7 @@ impl Level {
     ///
     /// If `files` has no such map, the name may be `arena` or the path of a `.bsp` file.
     pub fn load(files: &FileSystem, name: &str) -> Result<Self, LevelError> {
-        Ok(Self::find(files, name)?)
+        Ok(Self::find(files, name.trim())?)
     }
 
     fn find(files: &FileSystem, typed: &str) -> Result<Self, Problem> {
@@ -59,25 +61,20 @@ impl Level {
         let name = name.strip_prefix("maps/").unwrap_or(name);
         let name = name.strip_suffix(".bsp").unwrap_or(name);
         if let Some(file) = files.read(&format!("maps/{name}.bsp"))? {
-            return Ok(Self(Arc::new(Loaded {
-                name: name.to_owned(),
-                map: parse(&file)?,
-                file: None,
-            })));
+            let map = parse(&file)?;
+            return Ok(Self(Arc::new(Loaded { name: name.to_owned(), map, file: None })));
         }
         let path = Path::new(typed);
-        if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("bsp")) && path.is_file() {
-            return Self::open(path);
+        let is = |kind: &str| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(kind));
+        if is("bsp") && path.is_file() {
+            Self::open(path)
+        } else if is("pk3") {
+            Err(Problem::Archive(typed.to_owned()))
+        } else if name == arena::NAME {
+            Ok(Self::arena())
+        } else {
+            Err(Problem::Missing { name: typed.to_owned(), hint: hint(files, name) })
         }
-        if name == arena::NAME {
-            return Ok(Self::arena());
-        }
-        let maps = files.maps();
-        let hint = match maps.is_empty() {
-            true => ": no game folder with maps in it was given".to_owned(),
-            false => Suggestion::nearest(name, maps.iter().map(String::as_str)).to_string(),
-        };
-        Err(Problem::Missing { name: name.to_owned(), hint })
     }
 
     fn open(path: &Path) -> Result<Self, Problem> {
@@ -106,4 +103,20 @@ impl Level {
 
 fn parse(file: &File) -> Result<Map, Problem> {
     Map::parse(&file.bytes).map_err(|cause| Problem::Corrupt { origin: file.origin.clone(), cause })
+}
+
+/// The end of the message about a map that is not there.
+fn hint(files: &FileSystem, name: &str) -> String {
+    const EXAMPLES: usize = 3;
+    let maps = files.maps();
+    let known = maps.iter().map(String::as_str).chain([arena::NAME]);
+    let nearest = Suggestion::nearest(name.rsplit(['/', '\\']).next().unwrap_or(name), known);
+    match nearest.to_string() {
+        _ if maps.is_empty() => format!(": no game folder with maps in it was given{nearest}"),
+        none if none.is_empty() => {
+            let examples = maps[..maps.len().min(EXAMPLES)].join(", ");
+            format!("; the game folders have {}, such as {}", maps.len(), examples.escape_debug())
+        }
+        suggestion => suggestion,
+    }
 }

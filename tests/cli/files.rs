@@ -130,6 +130,7 @@ fn maps_are_found_or_explained() {
         "yard",
         "YARD.bsp",
         "maps/yard",
+        "yard ",
         "maps\\yard.bsp",
         "arena",
         testdata("bench/empty.bsp").to_str().unwrap(),
@@ -137,14 +138,19 @@ fn maps_are_found_or_explained() {
         on(name).exits(0);
     }
     on("yrad").exits(2).complains("there is no map `yrad`; did you mean `yard`?");
+    on("baseq3/maps/yard.bsp").exits(2).complains("did you mean `yard`?");
+    on("q3dm17").exits(2).complains("the game folders have 2, such as cut, yard");
+    on(pk3.to_str().unwrap()).exits(2).complains("maps.pk3 is not a map: give it as game data");
     on("cut").exits(2).complains("maps/cut.bsp in").complains("cut off");
+    qvm!("run", module, "--map", "arean").exits(2).complains("did you mean `arena`?");
     qvm!("run", module, "--map", "yard").exits(2).complains("no game folder with maps");
 }
 
 #[test]
 fn a_mod_is_a_folder_its_vm_folder_or_a_pk3() {
     let scratch = tempdir().unwrap();
-    let (root, module) = (scratch.path(), fixture("lcc/flow.qvm"));
+    let (root, module) = (scratch.path().join("Mes jeux à moi"), fixture("lcc/flow.qvm"));
+    write(root.join("loud/vm/readme.txt"), "On some disks, this is another folder.");
     write(root.join("loud/VM/QAGAME.QVM"), &module);
     write(root.join("flat/game.qvm"), &module);
     write_pk3(root.join("packed/MOD.PK3"), &[("VM\\QaGame.qvm", &module)]);
@@ -156,8 +162,29 @@ fn a_mod_is_a_folder_its_vm_folder_or_a_pk3() {
             "{path}"
         );
     }
-    fs::create_dir(root.join("empty")).unwrap();
-    qvm!("run", root.join("empty")).exits(2).complains("empty has no vm/qagame.qvm");
+}
+
+#[test]
+fn a_missing_module_is_explained() {
+    let scratch = tempdir().unwrap();
+    qvm!("run", scratch.path()).exits(2).complains("has no vm/qagame.qvm\n");
+    write(scratch.path().join("qagamex86.DLL"), "MZ");
+    qvm!("run", scratch.path()).exits(2).complains("qagamex86.DLL is native code");
+    let zipped_folder = [("MyMod/vm/qagame.qvm", &fixture("lcc/flow.qvm")[..])];
+    let pk3 = write_pk3(scratch.path().join("mymod.pk3"), &zipped_folder);
+    qvm!("run", pk3).exits(2).complains("engines do not look for mymod/vm/qagame.qvm");
+}
+
+#[test]
+fn an_install_folder_stands_for_the_one_mod_in_it() {
+    let scratch = tempdir().unwrap();
+    let (install, module) = (scratch.path().join("Quake III Arena"), fixture("lcc/flow.qvm"));
+    write_pk3(install.join("baseq3/pak0.pk3"), &[("default.cfg", b"")]);
+    write(install.join("mymod/vm/qagame.qvm"), &module);
+    assert_eq!(qvm!("run", install).exits(0).stdout.into_bytes(), fixture("lcc/flow.out"));
+
+    write_pk3(install.join("baseq3/pak8.pk3"), &[("vm/qagame.qvm", &module)]);
+    qvm!("run", install).exits(2).complains("name one of its folders: baseq3, mymod");
 }
 
 #[test]

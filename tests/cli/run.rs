@@ -109,10 +109,12 @@ fn a_mod_is_told_the_name_of_its_folder() {
     let (scratch, module) = module(
         r#"if (!command) { trap_Cvar_VariableStringBuffer("fs_game", text, 8); trap_Print(text); }"#,
     );
-    write(scratch.path().join("osp/vm/qagame.qvm"), std::fs::read(module).unwrap());
-    assert_eq!(qvm!("run", scratch.path().join("osp/vm")).exits(0).stdout, "osp");
+    write(scratch.path().join("q3/osp/vm/qagame.qvm"), std::fs::read(module).unwrap());
+    for path in ["q3", "q3/osp", "q3/osp/vm"] {
+        assert_eq!(qvm!("run", scratch.path().join(path)).exits(0).stdout, "osp", "{path}");
+    }
     assert_eq!(
-        qvm!("run", scratch.path().join("osp"), "--set=fs_game=other").exits(0).stdout,
+        qvm!("run", scratch.path().join("q3/osp"), "--set=fs_game=other").exits(0).stdout,
         "other"
     );
 }

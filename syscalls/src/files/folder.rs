@@ -3,7 +3,6 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::file::Problem;
 use super::{FileError, Name};
 
 pub(super) struct Folder {
@@ -18,24 +17,6 @@ impl Folder {
         Ok(Self { path: path.to_owned(), real_path })
     }
 
-    /// This folder, or the base game's if this is the folder that a game is installed in.
-    pub(super) fn into_game_folder(self) -> Result<Self, FileError> {
-        if is_game_folder(&self.path) {
-            return Ok(self);
-        }
-        let mut games = names(&self.path).map_err(FileError::unreadable(&self.path))?;
-        games.retain(|name| is_game_folder(&self.path.join(name)));
-        let is_base = |name: &String| name.to_ascii_lowercase().starts_with("base");
-        if games.iter().any(is_base) {
-            games.retain(is_base);
-        }
-        match games.as_slice() {
-            [] => Ok(self),
-            [game] => Self::open(&self.path.join(game)),
-            _ => Err(Problem::SeveralGames { path: self.path, games }.into()),
-        }
-    }
-
     /// The pk3s and `.pk3dir` folders in this folder, in the order in which an engine loads them.
     pub(super) fn packs(&self) -> Result<Vec<PathBuf>, FileError> {
         let mut names = names(&self.path).map_err(FileError::unreadable(&self.path))?;
@@ -46,7 +27,7 @@ impl Folder {
 
     pub(super) fn find(&self, name: &Name) -> Option<PathBuf> {
         // Opening a pipe or a device could wait for ever.
-        self.resolve(name).filter(|path| path.is_file())
+        self.spellings(name).into_iter().find(|path| path.is_file())
     }
 
     /// Is this path still inside the folder once links are followed?
@@ -56,27 +37,37 @@ impl Folder {
 
     /// What a folder holds. The names of folders end in a slash.
     pub(super) fn list(&self, folder: &Name) -> Vec<String> {
-        let Some(path) = self.resolve(folder).filter(|path| self.contains(path)) else {
-            return Vec::new();
+        let held = |path: PathBuf| {
+            let names = names(&path).unwrap_or_default().into_iter();
+            names.map(move |name| if path.join(&name).is_dir() { name + "/" } else { name })
         };
-        let names = names(&path).unwrap_or_default().into_iter();
-        names.map(|name| if path.join(&name).is_dir() { name + "/" } else { name }).collect()
+        self.spellings(folder)
+            .into_iter()
+            .filter(|path| self.contains(path))
+            .flat_map(held)
+            .collect()
     }
 
-    fn resolve(&self, name: &Name) -> Option<PathBuf> {
-        name.as_str().split_terminator('/').try_fold(self.path.clone(), |folder, part| {
-            let exact = folder.join(part);
-            if exact.exists() {
-                return Some(exact);
-            }
-            let mut entries = folder.read_dir().ok()?.flatten().map(|entry| entry.file_name());
-            entries.find(|name| name.eq_ignore_ascii_case(part)).map(|name| folder.join(name))
+    /// The paths that have this name in any case, lower case first. A disk that tells `vm` from
+    /// `VM` may well hold both.
+    fn spellings(&self, name: &Name) -> Vec<PathBuf> {
+        /// Links that lead in a circle could double the count at every step.
+        const MOST: usize = 8;
+        name.as_str().split_terminator('/').fold(vec![self.path.clone()], |folders, part| {
+            folders.iter().flat_map(|folder| entries_called(folder, part)).take(MOST).collect()
         })
     }
 }
 
+fn entries_called(folder: &Path, name: &str) -> Vec<PathBuf> {
+    let all = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let mut found: Vec<_> = all.filter(|entry| entry.eq_ignore_ascii_case(name)).collect();
+    found.sort_unstable();
+    found.iter().rev().map(|entry| folder.join(entry)).collect()
+}
+
 /// What a folder holds, in the engine's order: sorted as capitals.
-fn names(folder: &Path) -> io::Result<Vec<String>> {
+pub(super) fn names(folder: &Path) -> io::Result<Vec<String>> {
     let entries = folder.read_dir()?.flatten();
     let mut names: Vec<_> =
         entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
@@ -84,14 +75,7 @@ fn names(folder: &Path) -> io::Result<Vec<String>> {
     Ok(names)
 }
 
-fn is_pack(name: &str) -> bool {
+pub(super) fn is_pack(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     name.ends_with(".pk3") || name.ends_with(".pk3dir")
-}
-
-fn is_game_folder(path: &Path) -> bool {
-    names(path).unwrap_or_default().iter().any(|name| {
-        let name = name.to_ascii_lowercase();
-        is_pack(&name) || name.ends_with(".qvm") || name == "vm" || name == "maps"
-    })
 }

@@ -4,6 +4,7 @@
 
 mod file;
 mod folder;
+mod install;
 mod metered;
 mod name;
 mod pk3;
@@ -14,6 +15,7 @@ pub(crate) use self::file::File;
 pub use self::file::{FileError, Origin};
 use self::file::{Problem, regular_len};
 use self::folder::Folder;
+pub(crate) use self::install::{games_in, only_game};
 pub(crate) use self::name::{Name, select};
 use self::pk3::Pk3;
 
@@ -60,7 +62,7 @@ impl FileSystem {
         let path = path.as_ref();
         let mut sources = Vec::new();
         if path.metadata().map_err(FileError::unreadable(path))?.is_dir() {
-            let folder = Folder::open(path)?.into_game_folder()?;
+            let folder = Folder::open(&install::game_folder(path)?)?;
             let packs = folder.packs()?;
             sources.push(Source::Folder(folder));
             for pack in packs.iter().rev() {

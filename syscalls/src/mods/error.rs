@@ -14,8 +14,8 @@ pub struct ModError(#[from] Problem);
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Problem {
-    #[error("{} has no {name}", .root.display())]
-    Missing { root: PathBuf, name: &'static str },
+    #[error("{} has no {name}{hint}", .root.display())]
+    Missing { root: PathBuf, name: &'static str, hint: String },
     #[error("cannot load {origin}: {cause}")]
     Load { origin: Origin, cause: LoadError },
     #[error("{origin}: {cause}")]

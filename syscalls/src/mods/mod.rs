@@ -15,7 +15,7 @@ pub use self::kind::{ModuleKind, WrongKind};
 pub use self::located::Located;
 use self::located::open_loose;
 use crate::Side;
-use crate::files::{FileSystem, Found, Name, Origin};
+use crate::files::{FileSystem, Found, Name, Origin, games_in, only_game};
 
 /// A mod folder, its `vm` folder or a pk3.
 pub struct Mod {
@@ -30,12 +30,20 @@ impl Mod {
     }
 
     /// Opens a mod folder, its `vm` folder, a folder with modules lying in it, or a pk3.
+    ///
+    /// The folder that a game is installed in stands for the one folder in it that has modules.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ModError> {
         let path = path.as_ref();
         if path.is_file() && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("qvm")) {
             return Err(Problem::SingleModule(path.to_owned()).into());
         }
-        let root = parent_of_vm_folder(path).unwrap_or_else(|| path.to_owned());
+        match parent_of_vm_folder(path) {
+            Some(root) => Self::mount(root),
+            None => Self::mount(installed_mod(path)?),
+        }
+    }
+
+    fn mount(root: PathBuf) -> Result<Self, ModError> {
         let mut files = FileSystem::new();
         files.mount(&root)?;
         Ok(Self { root, files })
@@ -48,15 +56,12 @@ impl Mod {
 
     /// Loads one side's module, and makes sure that it is one.
     pub fn module(&self, side: Side) -> Result<Located, ModError> {
-        let name = file_names(side.into())[0];
-        let missing = || Problem::Missing { root: self.root.clone(), name };
-        self.find(side.into())?.ok_or_else(missing)?.expect(side)
+        self.find(side.into())?.ok_or_else(|| self.missing(side))?.expect(side)
     }
 
     /// Loads whatever lies under the name that a module of this kind has.
     pub fn find(&self, kind: ModuleKind) -> Result<Option<Located>, ModError> {
-        let names: Vec<Name> = file_names(kind).iter().copied().map(Name::known).collect();
-        let mut copies = names.iter().flat_map(|name| self.files.copies(name));
+        let mut copies = self.copies(kind).into_iter();
         let Some(chosen) = copies.next() else { return Ok(None) };
         let bytes = self.files.load(&chosen)?;
         let mut located = Located::new(self.load(&chosen, &bytes)?, bytes, chosen.origin);
@@ -66,6 +71,30 @@ impl Mod {
             copies.filter(differs).filter_map(|other| note(&located.origin, &other.origin)),
         );
         Ok(Some(located))
+    }
+
+    /// The first hides the others.
+    fn copies(&self, kind: ModuleKind) -> Vec<Found> {
+        let names: Vec<Name> = file_names(kind).iter().copied().map(Name::known).collect();
+        names.iter().flat_map(|name| self.files.copies(name)).collect()
+    }
+
+    /// Names what is there in the module's stead, if anything is.
+    fn missing(&self, side: Side) -> Problem {
+        let (top, name) = (Name::known(""), file_names(side.into())[0]);
+        let stem = name.trim_start_matches("vm/").trim_end_matches(".qvm");
+        let libraries = [".dll", ".so", ".dylib"].map(|end| self.files.list(&top, end));
+        let native = libraries.iter().flatten().find(|file| file.to_lowercase().starts_with(stem));
+        let mut nested = self.files.list(&top, "/").into_iter().map(|top| format!("{top}/{name}"));
+        let is_there = |path: &String| {
+            Name::new(path).is_some_and(|path| self.files.copies(&path).next().is_some())
+        };
+        let hint = match (nested.find(is_there), native) {
+            (Some(path), _) => format!(": engines do not look for {}", path.escape_debug()),
+            (None, Some(file)) => format!(": {} is native code, not a QVM", file.escape_debug()),
+            (None, None) => String::new(),
+        };
+        Problem::Missing { root: self.root.clone(), name, hint }
     }
 
     fn load(&self, found: &Found, bytes: &[u8]) -> Result<Module, ModError> {
@@ -90,6 +119,18 @@ fn file_names(kind: ModuleKind) -> &'static [&'static str] {
         ModuleKind::Ui => &["vm/ui.qvm", "ui.qvm"],
         ModuleKind::Foreign | ModuleKind::Unknown => &[],
     }
+}
+
+/// The path itself or, if a game is installed there, the one folder in it that has modules.
+fn installed_mod(path: &Path) -> Result<PathBuf, ModError> {
+    let mut mods = Vec::new();
+    for game in games_in(path) {
+        let game = Mod::mount(game)?;
+        if [ModuleKind::Game, ModuleKind::Cgame].iter().any(|&kind| !game.copies(kind).is_empty()) {
+            mods.push(game.root);
+        }
+    }
+    Ok(only_game(path, mods)?)
 }
 
 fn parent_of_vm_folder(path: &Path) -> Option<PathBuf> {

@@ -131,6 +131,7 @@ impl Server {
     fn publish_cvars(&mut self) -> Result<(), Fault> {
         for (index, flag) in [(1, CvarFlags::SYSTEMINFO), (0, CvarFlags::SERVERINFO)] {
             let cvars = &mut self.host.services.cvars;
+            // Loading a map empties the configstrings, but changes no cvar.
             if cvars.take_change(flag) || self.host.configstrings[index].is_empty() {
                 let info = cvars.info(flag);
                 let published = self.host.set_configstring(index, &info);
