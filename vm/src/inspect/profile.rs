@@ -6,14 +6,15 @@
 
 use std::cell::Cell;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use super::lock;
 use super::walker::{Event, Guest, Observer, walk};
-use crate::backend::{Activation, Executable};
+use crate::bytecode::CodeAddress;
 use crate::ir::{Exit, Expr};
-use crate::{CodeAddress, Engine, EngineError, Fault, Intrinsics, Module, Program};
+use crate::module::Module;
+use crate::runtime::{Activation, Engine, EngineError, Executable, Fault, Intrinsics, Program};
+use crate::sync::lock;
 
 /// Deeper calls are counted in the function at this depth.
 const MAX_DEPTH: usize = 128;
@@ -59,7 +60,7 @@ pub struct Profiler {
 }
 
 impl Profiler {
-    /// Takes what has been measured since the last time.
+    /// Ends the profile of each program that has been prepared since the last time.
     pub fn take_profiles(&self) -> Vec<Profile> {
         let profile = |profiled: Arc<Profiled>| Profile {
             module: profiled.module.clone(),
@@ -147,15 +148,18 @@ thread_local! {
 
 /// Measures a stretch of time, without the stretches that are measured inside it.
 #[derive(Clone, Copy)]
-struct Span(Instant, Duration);
+struct Span {
+    start: Instant,
+    accounted: Duration,
+}
 
 impl Span {
     fn start() -> Self {
-        Self(Instant::now(), ACCOUNTED.get())
+        Self { start: Instant::now(), accounted: ACCOUNTED.get() }
     }
 
     fn end(self) -> Duration {
-        let own = self.0.elapsed().saturating_sub(ACCOUNTED.get() - self.1);
+        let own = self.start.elapsed().saturating_sub(ACCOUNTED.get() - self.accounted);
         ACCOUNTED.set(ACCOUNTED.get() + own);
         own
     }
@@ -166,7 +170,7 @@ impl Executable for Arc<Profiled> {
         let span = Span::start();
         let mut counter =
             Counter { tree: &self.tree, stack: Vec::new(), operations: 0, trap: span };
-        let result = walk(&self.module, &self.intrinsics, activation, &mut counter);
+        let result = walk(&self.intrinsics, activation, &mut counter);
         counter.settle().guest_time += span.end();
         result
     }
@@ -186,7 +190,7 @@ impl<'a> Counter<'a> {
         operands.for_each(|operand| operand.walk(&mut |_| self.operations += 1));
     }
 
-    fn settle(&mut self) -> std::sync::MutexGuard<'a, Tree> {
+    fn settle(&mut self) -> MutexGuard<'a, Tree> {
         let mut tree = lock(self.tree);
         if let Some(&node) = self.stack.last() {
             tree.nodes[node].operations += std::mem::take(&mut self.operations);

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::mem::{Discriminant, discriminant};
 use std::sync::{Arc, Mutex};
 
-use super::lock;
 use super::walker::{Event, Guest, Observer, walk};
-use crate::backend::{Activation, Executable};
+use crate::bytecode::{Address, CodeAddress, STACK_SIZE};
 use crate::ir::{BinaryOp, Effect, Exit, Expr, UnaryOp, Width};
-use crate::{
-    Address, Backtrace, CodeAddress, Engine, EngineError, Fault, Intrinsic, Intrinsics, Module,
-    Program, STACK_SIZE,
+use crate::module::Module;
+use crate::runtime::{
+    Activation, Backtrace, Engine, EngineError, Executable, Fault, Intrinsic, Intrinsics, Program,
 };
+use crate::sync::lock;
 
 /// Something that a module gets away with.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -69,10 +69,7 @@ impl Engine for Strict {
     fn prepare(&self, module: &Module, intrinsics: &Intrinsics) -> Result<Program, EngineError> {
         let log = Arc::default();
         lock(&self.logs).push(Arc::clone(&log));
-        Ok(Program::new(
-            module,
-            Watched { module: module.clone(), intrinsics: intrinsics.clone(), log },
-        ))
+        Ok(Program::new(module, Watched { intrinsics: intrinsics.clone(), log }))
     }
 }
 
@@ -85,7 +82,6 @@ struct Log {
 }
 
 struct Watched {
-    module: Module,
     intrinsics: Intrinsics,
     log: Arc<Mutex<Log>>,
 }
@@ -94,7 +90,7 @@ impl Executable for Watched {
     fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault> {
         let depth = lock(&self.log).depth;
         let mut inspector = Inspector { watched: self, depth, indices: HashSet::new() };
-        walk(&self.module, &self.intrinsics, activation, &mut inspector)
+        walk(&self.intrinsics, activation, &mut inspector)
     }
 }
 
@@ -120,11 +116,9 @@ impl Observer for Inspector<'_> {
                 }
             }
             Event::TrapStarts(number) => {
-                self.watched
-                    .intrinsics
-                    .get(number)
-                    .into_iter()
-                    .for_each(|known| self.intrinsic(known, guest));
+                if let Some(intrinsic) = self.watched.intrinsics.get(number) {
+                    self.intrinsic(intrinsic, guest);
+                }
             }
             Event::TrapEnded => {}
         }
@@ -173,7 +167,7 @@ impl Inspector<'_> {
 
     fn intrinsic(&self, intrinsic: Intrinsic, guest: &Guest<'_>) {
         let [first, second, len] = [0, 1, 2].map(|index| guest.arg(index));
-        if let Intrinsic::MemSet | Intrinsic::MemCopy = intrinsic {
+        if !intrinsic.is_math() {
             self.access(&Expr::Const(first), len, true, guest);
             if intrinsic == Intrinsic::MemCopy {
                 self.access(&Expr::Const(second), len, false, guest);

@@ -1,8 +1,9 @@
 //! A slow, plain interpreter of the analysed form, which shows each step to an [`Observer`].
 
-use crate::backend::Activation;
-use crate::ir::{BlockId, Body, Callee, Effect, Exit, Expr, FunctionId, Temp, Width};
-use crate::{Address, Backtrace, CodeAddress, Fault, FaultKind, Intrinsics, Memory, Module};
+use crate::bytecode::{Address, CodeAddress, FunctionId, argument_offset};
+use crate::ir::{BlockId, Body, Callee, Effect, Exit, Expr, Temp, Width};
+use crate::module::Module;
+use crate::runtime::{Activation, Backtrace, Fault, FaultKind, Intrinsics, Memory};
 
 /// What is about to happen, or just has.
 #[derive(Clone, Copy)]
@@ -22,7 +23,7 @@ pub(super) trait Observer {
 /// The guest, as an observer sees it.
 pub(super) struct Guest<'a> {
     pub(super) module: &'a Module,
-    pub(super) memory: &'a Memory,
+    memory: &'a Memory,
     frames: &'a [Frame<'a>],
 }
 
@@ -50,8 +51,8 @@ impl Guest<'_> {
     }
 
     /// An argument of the call that is being made.
-    pub(super) fn arg(&self, index: u32) -> u32 {
-        self.memory.word(Address(self.sp() + 8 + 4 * index))
+    pub(super) fn arg(&self, index: usize) -> u32 {
+        self.memory.word(Address(self.sp() + argument_offset(index)))
     }
 
     pub(super) fn value(&self, expr: &Expr) -> u32 {
@@ -85,14 +86,14 @@ struct Frame<'a> {
 
 /// Runs `vmMain`.
 pub(super) fn walk(
-    module: &Module,
     intrinsics: &Intrinsics,
     activation: &mut Activation<'_>,
     observer: &mut impl Observer,
 ) -> Result<i32, Fault> {
+    let module = &activation.instance.module().clone();
     let mut walker = Walker { module, intrinsics, activation, observer, frames: Vec::new() };
     let result = walker.run();
-    result.map_err(|fault| fault.through(module, walker.frames.iter().rev().map(|frame| frame.at)))
+    result.map_err(|fault| fault.through(module, walker.guest().stack()))
 }
 
 struct Walker<'a, 'host, O> {
@@ -105,7 +106,7 @@ struct Walker<'a, 'host, O> {
 
 impl<'a, O: Observer> Walker<'a, '_, O> {
     fn run(&mut self) -> Result<i32, Fault> {
-        self.enter(FunctionId(0), self.activation.sp())?;
+        self.enter(FunctionId::MAIN, self.activation.sp())?;
         loop {
             let frame = self.top();
             let block = &frame.body.blocks[frame.block.index()];
@@ -133,9 +134,12 @@ impl<'a, O: Observer> Walker<'a, '_, O> {
         self.observer.observe(event, &guest);
     }
 
-    fn value(&self, expr: &Expr) -> u32 {
+    fn guest(&self) -> Guest<'_> {
         Guest { module: self.module, memory: self.activation.memory(), frames: &self.frames }
-            .value(expr)
+    }
+
+    fn value(&self, expr: &Expr) -> u32 {
+        self.guest().value(expr)
     }
 
     fn set(&mut self, temp: Option<Temp>, value: u32) {

@@ -4,17 +4,17 @@ use std::ops::ControlFlow;
 
 use super::Code;
 use super::machine::{Op, Registers, State, Stop};
-use crate::backend::{Activation, FunctionId};
-use crate::{CodeAddress, Fault, FaultKind};
+use crate::bytecode::{CodeAddress, FunctionId};
+use crate::runtime::{Activation, Fault, FaultKind};
 
-/// The handlers get fuel a sip at a time, and so return here often. That keeps the host's stack
-/// small even if the optimiser has left one of their tail calls a call.
+/// The handlers get fuel a sip at a time, and so return here often. Should the optimiser leave one
+/// of their tail calls a call, a loop through that op then cannot fill the host's stack.
 const SIP: i64 = 1 << 14;
 
 pub(super) fn run(code: &Code, activation: &mut Activation<'_>) -> Result<i32, Fault> {
     let (base, layout) = (activation.base(), activation.layout());
     let parked = Registers {
-        ip: code.translated(FunctionId(0)),
+        ip: code.translated(FunctionId::MAIN),
         frame: base.wrapping_add(activation.sp() as usize),
         base,
         mask: layout.mask(),

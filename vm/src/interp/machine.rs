@@ -13,11 +13,7 @@ use std::ops::ControlFlow;
 
 use super::Code;
 use super::place::kind;
-use crate::CodeAddress;
-
-/// Takes the fields of [`Registers`] one by one, so that each stays in a machine register.
-pub(super) type Handler =
-    unsafe fn(*const Op, *mut u8, *mut u8, u32, &mut State<'_>, u32, f32) -> Stop;
+use crate::bytecode::CodeAddress;
 
 /// One step of threaded code. What its words mean is up to the handler.
 #[derive(Clone, Copy)]
@@ -38,6 +34,7 @@ impl Op {
 
 /// Why the handlers have returned to the driver. `ip` is still at the op that stopped.
 #[derive(Clone, Copy, Debug)]
+#[repr(u8)]
 pub(super) enum Stop {
     /// Nothing is wrong: in this build each handler returns.
     #[cfg(not(tail_calls))]
@@ -106,19 +103,41 @@ pub(super) trait Step {
     unsafe fn step(op: &Op, registers: &mut Registers, state: &mut State<'_>) -> Flow;
 }
 
-/// The [`Handler`] of a step.
-pub(super) unsafe fn handler<S: Step>(
-    ip: *const Op,
-    frame: *mut u8,
-    base: *mut u8,
-    mask: u32,
-    state: &mut State<'_>,
-    acc: u32,
-    float_acc: f32,
-) -> Stop {
-    let mut registers = Registers { ip, frame, base, mask, acc, float_acc };
-    // SAFETY: this handler was found in the op at `ip`.
-    let stop = match unsafe { S::step(&*ip, &mut registers, state) } {
+macro_rules! handlers {
+    ($abi:literal) => {
+        /// Takes the fields of [`Registers`] one by one, so that each stays in a machine register.
+        pub(super) type Handler =
+            unsafe extern $abi fn(*const Op, *mut u8, *mut u8, u32, &mut State<'_>, u32, f32) -> Stop;
+
+        /// The [`Handler`] of a step.
+        pub(super) unsafe extern $abi fn handler<S: Step>(
+            ip: *const Op,
+            frame: *mut u8,
+            base: *mut u8,
+            mask: u32,
+            state: &mut State<'_>,
+            acc: u32,
+            float_acc: f32,
+        ) -> Stop {
+            // SAFETY: passed on to the caller.
+            unsafe { run::<S>(Registers { ip, frame, base, mask, acc, float_acc }, state) }
+        }
+    };
+}
+
+// Windows' own convention has only four arguments in registers, and a call that changes one on the
+// stack does not become a jump.
+#[cfg(target_arch = "x86_64")]
+handlers!("sysv64-unwind");
+#[cfg(not(target_arch = "x86_64"))]
+handlers!("Rust");
+
+/// # Safety
+/// The op at `ip` has the handler of this step, and is the one that the guest must run next.
+#[inline(always)]
+unsafe fn run<S: Step>(mut registers: Registers, state: &mut State<'_>) -> Stop {
+    // SAFETY: passed on to the caller.
+    let stop = match unsafe { S::step(&*registers.ip, &mut registers, state) } {
         // SAFETY: the step has left `ip` at the op that comes next.
         #[cfg(tail_calls)]
         Flow::Continue(()) => return unsafe { registers.resume(state) },

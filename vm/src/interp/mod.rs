@@ -20,10 +20,15 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 use std::time::Duration;
 
 use self::machine::Op;
-use crate::backend::{Activation, Executable, FunctionId, Stopwatch};
-use crate::{Engine, EngineError, Fault, Intrinsics, Module, Program};
+use crate::bytecode::FunctionId;
+use crate::module::Module;
+use crate::runtime::{Activation, Engine, EngineError, Executable, Fault, Intrinsics, Program};
+use crate::sync::Stopwatch;
 
 /// The engine that starts at once and runs anywhere.
+///
+/// It is several times faster on x86-64 and AArch64 if this crate is built with `opt-level` 2 or 3 and
+/// without debug assertions, as in Cargo's release profile.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Interpreter;
 
@@ -66,7 +71,7 @@ impl Code {
             }
             ops
         });
-        let entry = self.module.functions()[id.index()].entry;
+        let entry = self.module.function(id).entry;
         self.entries[entry.index()].store(ops.as_ptr().cast_mut(), Ordering::Release);
         ops.as_ptr()
     }

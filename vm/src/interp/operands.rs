@@ -6,8 +6,8 @@
 use super::machine::Op;
 use super::place::Place;
 use super::select;
+use crate::bytecode::Layout;
 use crate::ir::{BinaryOp, Body, Expr, Temp, UnaryOp, Width};
-use crate::module::Layout;
 
 pub(super) struct Emitter<'a> {
     body: &'a Body,

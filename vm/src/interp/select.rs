@@ -4,8 +4,9 @@ use super::machine::{Op, Step, handler};
 use super::place::Place;
 use super::place::kind::{ACC, AT_ACC, CONST, FIELD, FIXED, SLOT};
 use super::steps::{self, MATH};
+use crate::bytecode::{CodeAddress, Function, argument_offset};
 use crate::ir::{BinaryOp, Condition, DivideOp, UnaryOp, Width};
-use crate::{CodeAddress, Intrinsic};
+use crate::runtime::Intrinsic;
 
 /// Turns run-time numbers into constants: `pick!(A = n in [1, 2]; f::<A>())` matches on `n`.
 macro_rules! pick {
@@ -140,7 +141,7 @@ pub(super) fn copy(to: Place, len: u32, at: CodeAddress) -> Op {
 pub(super) fn math(intrinsic: Intrinsic) -> Option<Op> {
     let position = MATH.iter().position(|&known| known == intrinsic)? as u8;
     let handler = pick!(OP = position, in [0, 1, 2, 3, 4, 5, 6]; steps::Math<OP>);
-    Some(Op { handler, a: 8, b: 12, c: 0, d: 0 })
+    Some(Op { handler, a: argument_offset(0), b: argument_offset(1), c: 0, d: 0 })
 }
 
 /// The caller aims it.
@@ -154,9 +155,9 @@ pub(super) fn branch(condition: Condition, a: Place, b: Place) -> Op {
     Op { handler, a: a.word(), b: b.word(), c: 0, d: 0 }
 }
 
-pub(super) fn switch(target: Place, function: crate::Function, at: CodeAddress) -> Op {
+pub(super) fn switch(target: Place, function: Function, at: CodeAddress) -> Op {
     let handler = pick!(A = target.kind(), in source; steps::Switch<A>);
-    let (b, c) = (function.entry.0, function.range().len() as u32);
+    let (b, c) = (function.entry.0, function.length());
     Op { handler, a: target.word(), b, c, d: at.0 }
 }
 

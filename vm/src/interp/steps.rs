@@ -1,16 +1,16 @@
 //! What each op does. `A`, `B` and `C` are the kinds of the places in the op's words `a`, `b` and
 //! `c`; `OP` is an operator's position in its `ALL` list.
+//!
+//! A step lends the registers only to functions that are `#[inline(always)]`. If their address
+//! escaped, its handler could not end with a jump.
 
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering;
 
 use super::machine::{Flow, Op, Registers, State, Step, Stop};
 use super::place::kind;
-use crate::Intrinsic;
 use crate::ir::{BinaryOp, Condition, DivideOp, UnaryOp};
-
-/// Longer copies go through the driver, which watches the clock.
-const SHORT_COPY: u32 = 4096;
+use crate::runtime::{Intrinsic, SHORT_COPY};
 
 macro_rules! steps {
     ($(
@@ -109,7 +109,8 @@ steps! {
 
     /// The accumulator is the function `MATH[OP]` of the slots `a` and `b`.
     Math<OP> |op, r, _| {
-        let [x, y] = [op.a, op.b].map(|slot| f32::from_bits(r.get::<{ kind::SLOT }>(slot, true)));
+        let x = f32::from_bits(r.get::<{ kind::SLOT }>(op.a, true));
+        let y = f32::from_bits(r.get::<{ kind::SLOT }>(op.b, true));
         r.put::<{ kind::ACC }>(0, false, const { MATH[OP as usize] }.math(x, y).to_bits())
     }
 

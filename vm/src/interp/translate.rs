@@ -4,8 +4,10 @@ use super::machine::Op;
 use super::operands::Emitter;
 use super::place::Place;
 use super::{select, steps};
-use crate::ir::{Block, BlockId, Callee, Effect, Exit, Expr, FunctionId, Statement, Temp, Width};
-use crate::{CodeAddress, Function, Intrinsics, Module};
+use crate::bytecode::{CodeAddress, Function, FunctionId};
+use crate::ir::{Block, BlockId, Callee, Effect, Exit, Expr, Statement, Temp, Width};
+use crate::module::Module;
+use crate::runtime::Intrinsics;
 
 /// The function's ops, and the position among them of each switch case.
 pub(super) fn function(
@@ -17,7 +19,7 @@ pub(super) fn function(
     let mut translator = Translator {
         module,
         intrinsics,
-        function: module.functions()[id.index()],
+        function: module.function(id),
         out: Emitter::new(body, module.layout()),
         jumps: Vec::new(),
     };
@@ -111,7 +113,7 @@ impl Translator<'_> {
     fn call(&mut self, callee: &Callee, at: CodeAddress) {
         let op = match callee {
             Callee::Function(id) => {
-                select::call(Place::Const(self.module.functions()[id.index()].entry.0), at)
+                select::call(Place::Const(self.module.function(*id).entry.0), at)
             }
             Callee::Trap(number) => (self.intrinsics.get(*number))
                 .and_then(select::math)

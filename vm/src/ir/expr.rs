@@ -29,6 +29,11 @@ pub enum Expr {
 }
 
 impl Expr {
+    /// What lies at `address`.
+    pub fn load(width: Width, address: Self) -> Self {
+        Self::Load(width, Box::new(address))
+    }
+
     /// `op a`, folded if it is an integer constant.
     pub fn unary(op: UnaryOp, a: Self) -> Self {
         match a {

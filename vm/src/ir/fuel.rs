@@ -24,7 +24,7 @@ pub(super) fn assign(body: &mut Body) {
         }
     }
     let length = body.blocks.last().map_or(0, |last| last.exit_at.0 + 1 - body.entry.0);
-    if length > SHORT || body.blocks.iter().flat_map(|block| &block.statements).any(calls_guest) {
+    if length > SHORT || body.statements().any(calls_guest) {
         body.blocks[0].fuel = length;
     }
 }

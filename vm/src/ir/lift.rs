@@ -2,26 +2,27 @@
 
 use super::{
     BinaryOp, Block, BlockId, Body, Callee, Condition, DivideOp, Effect, Exit, Expr, Statement,
-    Temp, UnaryOp, Width, fuel,
+    Temp, UnaryOp, Width, fuel, labels,
 };
-use crate::verify::constant_target;
-use crate::{CodeAddress, Function, Instruction, Module, Opcode, OperandKind};
+use crate::bytecode::{
+    CodeAddress, FIRST_ARGUMENT, Function, Instruction, Opcode, Verified, constant_target,
+};
 
 /// Trees are cut at this height, so that whatever walks them can recurse.
 const MAX_HEIGHT: u8 = 24;
 
-pub(crate) fn lift(module: &Module, function: Function) -> Body {
-    let cases = cases(module, function);
-    let starts = block_starts(module, function, &cases);
+pub(crate) fn lift(verified: &Verified, function: Function) -> Body {
+    let cases = labels::cases(verified, function);
+    let starts = labels::block_starts(verified, function, &cases);
     let mut lifter = Lifter {
-        module,
+        verified,
         function,
         starts: &starts,
         at: function.entry,
         stack: Vec::new(),
         statements: Vec::new(),
         temps: 0,
-        locals: 8,
+        locals: FIRST_ARGUMENT,
     };
     let blocks = starts.iter().map(|&start| lifter.block(start)).collect();
     let mut body = Body {
@@ -36,55 +37,6 @@ pub(crate) fn lift(module: &Module, function: Function) -> Body {
     body
 }
 
-fn reachable(module: &Module, function: Function) -> impl Iterator<Item = (usize, Instruction)> {
-    let is_reachable = |&at: &usize| module.depth_at(CodeAddress(at as u32)).is_some();
-    function.range().filter(is_reachable).map(|at| (at, module.image().code[at]))
-}
-
-/// Where the function's computed jumps may land.
-///
-/// A compiler's switch loads its target from a table, so the module's initial data or its target
-/// list names every case; a constant in the function may be stored there later. A target that is
-/// worked out in any other way could be any statement.
-fn cases(module: &Module, function: Function) -> Vec<CodeAddress> {
-    let code = &module.image().code;
-    let sources: Vec<_> = reachable(module, function)
-        .filter(|(at, found)| found.opcode == Opcode::Jump && constant_target(code, *at).is_none())
-        .map(|(at, _)| code[at - 1].opcode)
-        .collect();
-    let mut cases: Vec<_> = if sources.is_empty() {
-        Vec::new()
-    } else if sources.iter().all(|&source| source == Opcode::Load4) {
-        let is_value = |at: usize| code.get(at + 1).is_some_and(|next| next.opcode != Opcode::Jump);
-        let constants = reachable(module, function)
-            .filter(|(at, found)| found.opcode == Opcode::Const && is_value(*at))
-            .map(|(_, found)| CodeAddress(found.operand as u32));
-        constants.chain(module.listed_targets(&function).iter().copied()).collect()
-    } else {
-        function.range().map(|at| CodeAddress(at as u32)).collect()
-    };
-    cases.retain(|&case| function.can_jump_to(case) && module.is_statement(case));
-    cases.sort_unstable();
-    cases.dedup();
-    cases
-}
-
-fn block_starts(module: &Module, function: Function, cases: &[CodeAddress]) -> Vec<CodeAddress> {
-    let mut starts = vec![function.entry];
-    starts.extend(cases);
-    for (at, Instruction { opcode, operand }) in reachable(module, function) {
-        if opcode.operand() == OperandKind::Target {
-            starts.extend([CodeAddress(operand as u32), CodeAddress(at as u32 + 1)]);
-        } else if opcode == Opcode::Jump {
-            let target = constant_target(&module.image().code, at);
-            starts.extend(target.filter(|&target| function.can_jump_to(target)));
-        }
-    }
-    starts.sort_unstable();
-    starts.dedup();
-    starts
-}
-
 /// A value on the simulated stack.
 struct Operand {
     expr: Expr,
@@ -92,7 +44,7 @@ struct Operand {
 }
 
 struct Lifter<'a> {
-    module: &'a Module,
+    verified: &'a Verified,
     function: Function,
     starts: &'a [CodeAddress],
     at: CodeAddress,
@@ -111,7 +63,7 @@ impl Lifter<'_> {
         let next = self.starts.get(self.block_at(start).index() + 1).copied();
         self.at = start;
         self.stack.clear();
-        for _ in 0..self.module.depth_at(start).expect("every block is reachable") {
+        for _ in 0..self.verified.depth_at(start).expect("every block is reachable") {
             self.push_temp();
         }
         let exit = loop {
@@ -130,7 +82,7 @@ impl Lifter<'_> {
 
     /// Simulates one instruction; returns the block's exit if it is one.
     fn instruction(&mut self, block_start: CodeAddress) -> Option<Exit> {
-        let Instruction { opcode, operand } = self.module.image().code[self.at.index()];
+        let Instruction { opcode, operand } = self.verified.image.code[self.at.index()];
         match opcode {
             Opcode::Undef => return Some(Exit::Undefined),
             Opcode::Leave => return Some(Exit::Return(self.pop())),
@@ -181,7 +133,7 @@ impl Lifter<'_> {
     }
 
     fn load(&mut self, width: Width) {
-        self.combine(|[address]| Expr::Load(width, Box::new(address)));
+        self.combine(|[address]| Expr::load(width, address));
     }
 
     fn store(&mut self, width: Width) {
@@ -192,7 +144,9 @@ impl Lifter<'_> {
     fn call(&mut self) {
         let callee = match self.pop() {
             Expr::Const(target) if (target as i32) < 0 => Callee::Trap(!target),
-            Expr::Const(target) if let Some(id) = self.module.function_id(CodeAddress(target)) => {
+            Expr::Const(target)
+                if let Some(id) = self.verified.function_id(CodeAddress(target)) =>
+            {
                 Callee::Function(id)
             }
             target => Callee::Computed(target),
@@ -214,7 +168,7 @@ impl Lifter<'_> {
     }
 
     fn jump(&mut self, block_start: CodeAddress) -> Exit {
-        let target = constant_target(&self.module.image().code, self.at.index());
+        let target = constant_target(&self.verified.image.code, self.at.index());
         let target = target.filter(|&to| self.at != block_start && self.function.can_jump_to(to));
         let computed = self.pop();
         match target {

@@ -5,6 +5,7 @@
 
 mod expr;
 mod fuel;
+mod labels;
 mod lift;
 mod ops;
 
@@ -12,8 +13,7 @@ pub use expr::{Expr, Width};
 pub(crate) use lift::lift;
 pub use ops::{BinaryOp, Condition, DivideOp, UnaryOp};
 
-use crate::CodeAddress;
-use crate::backend::ENTRY_FRAME;
+use crate::bytecode::{CodeAddress, ENTRY_FRAME, FunctionId};
 
 macro_rules! index_types {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
@@ -31,8 +31,6 @@ macro_rules! index_types {
 }
 
 index_types! {
-    /// One of [`Module::functions`](crate::Module::functions).
-    FunctionId,
     /// One of [`Body::blocks`].
     BlockId,
     /// A value that lives outside guest memory. As lifted, `Temp(n)` is the operand at depth `n`.
@@ -57,6 +55,11 @@ pub struct Body {
 }
 
 impl Body {
+    /// The statements of all its blocks.
+    pub fn statements(&self) -> impl DoubleEndedIterator<Item = &Statement> {
+        self.blocks.iter().flat_map(|block| &block.statements)
+    }
+
     /// Whether `len` bytes at `offset` from the stack pointer lie inside guest memory however the
     /// function was called, so that accessing them needs no mask.
     pub fn always_in_bounds(&self, offset: i32, len: u32) -> bool {
@@ -158,5 +161,26 @@ impl Exit {
             Self::Jump(_) | Self::Undefined => [None; 2],
         };
         operands.into_iter().flatten()
+    }
+
+    /// The values that it uses, to change.
+    pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        let operands = match self {
+            Self::Branch { a, b, .. } => [Some(a), Some(b)],
+            Self::Switch(value) | Self::Return(value) => [Some(value), None],
+            Self::Jump(_) | Self::Undefined => [None, None],
+        };
+        operands.into_iter().flatten()
+    }
+
+    /// Where it may go, in a function with these [cases](Body::cases).
+    pub fn successors(&self, cases: &[(CodeAddress, BlockId)]) -> impl Iterator<Item = BlockId> {
+        let (targets, cases) = match *self {
+            Self::Jump(target) => ([Some(target), None], &[][..]),
+            Self::Branch { then, otherwise, .. } => ([Some(then), Some(otherwise)], &[][..]),
+            Self::Switch(_) => ([None; 2], cases),
+            Self::Return(_) | Self::Undefined => ([None; 2], &[][..]),
+        };
+        targets.into_iter().flatten().chain(cases.iter().map(|&(_, case)| case))
     }
 }

@@ -1,6 +1,6 @@
 //! The operators, and the one definition of what each computes.
 
-use crate::Opcode;
+use crate::bytecode::Opcode;
 
 /// Declares an operator type, with the opcodes that each operator stands for.
 macro_rules! operators {

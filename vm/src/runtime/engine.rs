@@ -3,30 +3,21 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::backend::Activation;
-use crate::{Fault, Intrinsics, Module};
+use super::{Activation, EngineError, Fault, Intrinsics};
+use crate::module::Module;
 
 /// A way to run modules, such as the [`Interpreter`](crate::Interpreter).
+///
+/// Only qvmkit's engines can make a [`Program`], so any other wraps one of them.
 pub trait Engine: Send + Sync {
     /// Readies `module` to run. The program serves `intrinsics` without asking its host.
     fn prepare(&self, module: &Module, intrinsics: &Intrinsics) -> Result<Program, EngineError>;
 }
 
-/// Why an engine cannot work on this machine.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct EngineError(String);
-
-impl EngineError {
-    #[doc(hidden)]
-    pub fn new(cause: impl ToString) -> Self {
-        Self(cause.to_string())
-    }
-}
-
 /// An engine's code for one module.
 pub trait Executable: Send + Sync {
-    /// Runs `vmMain` on an instance of the module that this was made from.
+    /// Runs `vmMain` on an instance of the module that this was made from, which
+    /// [`Program::new`] must therefore be given.
     fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault>;
 
     /// See [`Program::compile_time`]. An engine that does all its work up front has none.
@@ -54,6 +45,7 @@ impl Program {
     }
 
     /// How long calls have waited so far for functions to be translated or compiled.
+    #[doc(hidden)]
     pub fn compile_time(&self) -> Duration {
         self.executable.compile_time()
     }

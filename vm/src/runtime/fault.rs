@@ -1,13 +1,12 @@
-//! Why a module stopped, and where.
+//! Why a module stopped.
 
 use std::error::Error;
 use std::fmt;
 use std::time::Duration;
 
-use crate::{Address, CodeAddress, Module, SourceLine};
-
-/// Runaway recursion leaves a million frames; the innermost tell the story.
-const MAX_FRAMES: usize = 48;
+use super::Backtrace;
+use crate::bytecode::{Address, CodeAddress};
+use crate::module::Module;
 
 /// What stopped a module.
 #[derive(Debug, thiserror::Error)]
@@ -36,12 +35,13 @@ pub enum FaultKind {
     OutOfFuel(u64),
     #[error("the module seems hung: one call ran past the time limit of {0:?}")]
     TimedOut(Duration),
-    /// See [`Lockstep`](crate::Lockstep).
+    /// Only `Lockstep` stops like this.
+    #[doc(hidden)]
     #[error("the two engines differ: {0}")]
     EnginesDiffer(String),
     /// The engine could not go on, through no fault of the module's.
     #[error(transparent)]
-    Engine(crate::EngineError),
+    Engine(EngineError),
     /// The host stopped the module.
     #[error(transparent)]
     Host(Box<dyn Error + Send + Sync>),
@@ -51,7 +51,13 @@ pub enum FaultKind {
 ///
 /// It displays as its [`kind`](Self::kind) alone.
 #[derive(Debug)]
-pub struct Fault(Box<(FaultKind, Backtrace)>);
+pub struct Fault(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    kind: FaultKind,
+    backtrace: Backtrace,
+}
 
 impl Fault {
     /// A host's own reason to stop the module.
@@ -61,7 +67,7 @@ impl Fault {
 
     /// What went wrong.
     pub fn kind(&self) -> &FaultKind {
-        &self.0.0
+        &self.0.kind
     }
 
     /// The error given to [`Fault::host`], if it was an `E`.
@@ -74,7 +80,7 @@ impl Fault {
 
     /// The guest functions that were running.
     pub fn backtrace(&self) -> &Backtrace {
-        &self.0.1
+        &self.0.backtrace
     }
 
     /// Adds the frames that the fault has left, innermost first.
@@ -85,7 +91,7 @@ impl Fault {
         module: &Module,
         stack: impl IntoIterator<Item = CodeAddress>,
     ) -> Self {
-        self.0.1.extend(module, stack);
+        self.0.backtrace.extend(module, stack);
         self
     }
 }
@@ -93,7 +99,14 @@ impl Fault {
 impl From<FaultKind> for Fault {
     #[cold]
     fn from(kind: FaultKind) -> Self {
-        Self(Box::new((kind, Backtrace::default())))
+        Self(Box::new(Details { kind, backtrace: Backtrace::default() }))
+    }
+}
+
+impl From<EngineError> for Fault {
+    #[cold]
+    fn from(error: EngineError) -> Self {
+        FaultKind::Engine(error).into()
     }
 }
 
@@ -109,71 +122,14 @@ impl Error for Fault {
     }
 }
 
-/// One guest function in a [`Backtrace`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Frame {
-    /// The instruction that it was running.
-    pub at: CodeAddress,
-    /// Its first instruction.
-    pub entry: CodeAddress,
-    /// Its name, if the module has symbols.
-    pub name: Option<String>,
-    /// The line that it was running, if the module has a debug file.
-    pub line: Option<SourceLine>,
-}
+/// Why an engine cannot work on this machine.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct EngineError(String);
 
-impl Frame {
-    fn new(module: &Module, at: CodeAddress) -> Self {
-        let entry = module.function_at(at).map_or(at, |function| function.entry);
-        let name = module.symbols().and_then(|symbols| symbols.function(entry));
-        let line = module.symbols().and_then(|symbols| symbols.line(at));
-        Self { at, entry, name: name.map(str::to_owned), line: line.cloned() }
-    }
-}
-
-impl fmt::Display for Frame {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.name {
-            Some(name) => write!(f, "{}", name.escape_debug())?,
-            None => write!(f, "function {}", self.entry)?,
-        }
-        match &self.line {
-            Some(line) => write!(f, " at {line}"),
-            None => write!(f, " (instruction {})", self.at),
-        }
-    }
-}
-
-/// The guest's call stack, innermost first. It displays as one indented line per frame.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Backtrace {
-    frames: Vec<Frame>,
-    omitted: usize,
-}
-
-impl Backtrace {
-    /// The frames. Of a very deep stack, only the innermost are kept.
-    pub fn frames(&self) -> &[Frame] {
-        &self.frames
-    }
-
-    pub(crate) fn extend(&mut self, module: &Module, stack: impl IntoIterator<Item = CodeAddress>) {
-        let mut stack = stack.into_iter();
-        let room = MAX_FRAMES - self.frames.len();
-        self.frames.extend(stack.by_ref().take(room).map(|at| Frame::new(module, at)));
-        self.omitted += stack.count();
-    }
-}
-
-impl fmt::Display for Backtrace {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (depth, frame) in self.frames.iter().enumerate() {
-            writeln!(f, "{depth:4}: {frame}")?;
-        }
-        if self.omitted > 0 {
-            writeln!(f, "      ... and {} more", self.omitted)?;
-        }
-        Ok(())
+impl EngineError {
+    #[doc(hidden)]
+    pub fn new(cause: impl ToString) -> Self {
+        Self(cause.to_string())
     }
 }

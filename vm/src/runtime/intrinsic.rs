@@ -1,6 +1,6 @@
 //! Traps so plain that an engine can serve them itself, without a round trip to the host.
 
-use crate::{Address, Caller, Fault};
+use super::{Caller, Fault};
 
 /// A C library function that a host may leave to the engine.
 ///
@@ -33,7 +33,7 @@ impl Intrinsic {
     #[inline]
     pub fn call(self, caller: &mut Caller<'_>) -> Result<i32, Fault> {
         let (to, len) = (caller.arg_address(0), caller.arg(2) as u32);
-        if matches!(self, Self::MemSet | Self::MemCopy) {
+        if !self.is_math() {
             // Here it is the host that writes, and that goes in the journal.
             caller.memory_mut().bytes_mut(to, len as usize)?;
         }
@@ -41,14 +41,21 @@ impl Intrinsic {
     }
 
     #[inline]
-    pub(crate) fn serve(self, caller: &mut Caller<'_>) -> Result<i32, Fault> {
+    pub(super) fn serve(self, caller: &mut Caller<'_>) -> Result<i32, Fault> {
         let (to, len) = (caller.arg_address(0), caller.arg(2) as u32);
         match self {
             Self::MemSet => caller.instance.fill(to, caller.arg(1) as u8, len)?,
-            Self::MemCopy => caller.instance.copy(to, Address(caller.arg(1) as u32), len)?,
+            Self::MemCopy => caller.instance.copy(to, caller.arg_address(1), len)?,
             _ => return Ok(self.math(caller.arg_f32(0), caller.arg_f32(1)).to_bits() as i32),
         }
         Ok(to.0 as i32)
+    }
+
+    /// Whether it computes with floats. The others write the range in their first and third argument.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_math(self) -> bool {
+        !matches!(self, Self::MemSet | Self::MemCopy)
     }
 
     /// The result of a math function of one or two arguments.

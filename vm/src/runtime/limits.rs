@@ -5,12 +5,15 @@
 
 use std::time::{Duration, Instant};
 
-use crate::{Fault, FaultKind};
+use super::{Fault, FaultKind};
 
 /// About a millisecond of interpreting.
 const SLICE: i64 = 1 << 20;
 /// A trap costs no fuel but can be slow, so the clock is also read after this many.
 const TRAPS_PER_READING: u32 = 128;
+/// An engine may copy or fill this many bytes by itself. More must go through its
+/// [`Activation`](super::Activation), which reads the clock.
+pub const SHORT_COPY: u32 = 4096;
 
 /// How long one call of `vmMain` may run, with all the calls nested in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,28 +49,28 @@ impl Default for Limits {
 
 /// What is left of the limits during a call.
 #[derive(Debug)]
-pub(crate) struct Meter {
-    pub(crate) limits: Limits,
+pub(super) struct Meter {
+    pub(super) limits: Limits,
     started: Instant,
     /// The rest of the current slice, while no engine holds it.
-    pub(crate) slice: i64,
+    pub(super) slice: i64,
     reserve: i64,
     traps: u32,
 }
 
 impl Meter {
-    pub(crate) fn start(limits: Limits) -> Self {
+    pub(super) fn start(limits: Limits) -> Self {
         let total = limits.fuel.and_then(|fuel| i64::try_from(fuel).ok()).unwrap_or(i64::MAX);
         let slice = total.min(SLICE);
         Self { limits, started: Instant::now(), slice, reserve: total - slice, traps: 0 }
     }
 
-    pub(crate) fn restart(&mut self) {
+    pub(super) fn restart(&mut self) {
         *self = Self::start(self.limits);
     }
 
     /// Pays for an overdrawn slice and starts the next.
-    pub(crate) fn refuel(&mut self) -> Result<(), Fault> {
+    pub(super) fn refuel(&mut self) -> Result<(), Fault> {
         let left = self.reserve + self.slice;
         self.slice = left.clamp(0, SLICE);
         self.reserve = left.max(0) - self.slice;
@@ -78,15 +81,15 @@ impl Meter {
     }
 
     #[inline]
-    pub(crate) fn count_trap(&mut self) -> Result<(), Fault> {
+    pub(super) fn count_trap(&mut self) -> Result<(), Fault> {
         self.traps = self.traps.wrapping_add(1);
         if self.traps.is_multiple_of(TRAPS_PER_READING) { self.read_clock() } else { Ok(()) }
     }
 
     /// Accounts for a copy or fill, which costs the same fuel whatever its length.
     #[inline]
-    pub(crate) fn count_bytes(&mut self, len: usize) -> Result<(), Fault> {
-        if len > 4096 { self.read_clock() } else { Ok(()) }
+    pub(super) fn count_bytes(&mut self, len: usize) -> Result<(), Fault> {
+        if len > SHORT_COPY as usize { self.read_clock() } else { Ok(()) }
     }
 
     fn read_clock(&self) -> Result<(), Fault> {

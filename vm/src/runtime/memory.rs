@@ -5,13 +5,17 @@ use std::ops::Range;
 
 use bytemuck::{AnyBitPattern, NoUninit};
 
-use crate::module::Layout;
-use crate::{Address, Fault, FaultKind, Module};
+use super::{Fault, FaultKind};
+use crate::bytecode::{Address, Layout};
+use crate::module::Module;
 
 /// An instance's data, variables and stack.
 ///
 /// An address wraps around at the size of memory, as it does for the module's own loads and
 /// stores. A range that would cross the end is a fault.
+///
+/// Values are copied byte for byte, and the module's are little-endian. To read and write structs,
+/// derive [`bytemuck::Pod`] for them.
 pub struct Memory {
     /// The image, then the spare bytes, then the engine's scratch space.
     bytes: Vec<u8>,
@@ -21,7 +25,7 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub(crate) fn new(module: &Module) -> Self {
+    pub(super) fn new(module: &Module) -> Self {
         let (image, layout) = (module.image(), module.layout());
         let mut bytes = vec![0; (layout.scratch() + Layout::SCRATCH) as usize];
         let (data, rest) = bytes.split_at_mut(image.data.len());
@@ -93,7 +97,7 @@ impl Memory {
     }
 
     #[inline]
-    pub(crate) fn fill(&mut self, to: Address, byte: u8, len: usize) -> Result<(), Fault> {
+    pub(super) fn fill(&mut self, to: Address, byte: u8, len: usize) -> Result<(), Fault> {
         let range = self.range(to, len)?;
         self.bytes[range].fill(byte);
         Ok(())
@@ -101,7 +105,7 @@ impl Memory {
 
     /// Copies between two ranges, which may overlap.
     #[inline]
-    pub(crate) fn copy(&mut self, to: Address, from: Address, len: usize) -> Result<(), Fault> {
+    pub(super) fn copy(&mut self, to: Address, from: Address, len: usize) -> Result<(), Fault> {
         let (to, from) = (self.range(to, len)?, self.range(from, len)?);
         self.bytes.copy_within(from, to.start);
         Ok(())
@@ -110,20 +114,20 @@ impl Memory {
     /// The word that `LOAD4` would find at `address`.
     #[inline(always)]
     pub(crate) fn word(&self, address: Address) -> u32 {
-        bytemuck::pod_read_unaligned(&self.bytes[self.wrap(address)..][..4])
+        u32::from_le(bytemuck::pod_read_unaligned(&self.bytes[self.wrap(address)..][..4]))
     }
 
     #[inline]
-    pub(crate) fn layout(&self) -> Layout {
+    pub(super) fn layout(&self) -> Layout {
         self.layout
     }
 
-    pub(crate) fn scratch(&mut self) -> &mut [u8] {
+    pub(super) fn scratch(&mut self) -> &mut [u8] {
         &mut self.bytes[self.layout.scratch() as usize..]
     }
 
     #[inline]
-    pub(crate) fn base(&mut self) -> *mut u8 {
+    pub(super) fn base(&mut self) -> *mut u8 {
         self.bytes.as_mut_ptr()
     }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{SourceLine, Symbols, SymbolsError};
-use crate::{Address, CodeAddress, Image};
+use crate::bytecode::{Address, CodeAddress, Image};
 
 const MAGIC: &str = "qvmkit-debug";
 const VERSION: u32 = 1;
@@ -16,15 +16,12 @@ impl Symbols {
             let line = Some(line.trim()).filter(|line| !line.is_empty())?;
             Some((number, line.split_once(' ').unwrap_or((line, ""))))
         });
-        match records.next().ok_or(SymbolsError::CutOff)? {
-            (_, (MAGIC, version))
-                if let Ok(other) = version.parse()
-                    && other != VERSION =>
-            {
-                return Err(SymbolsError::UnknownVersion(other));
-            }
-            (_, (MAGIC, version)) if version.parse() == Ok(VERSION) => {}
-            (number, _) => return Err(SymbolsError::Malformed(number)),
+        let (number, (magic, version)) = records.next().ok_or(SymbolsError::CutOff)?;
+        // A later version may put more on this line.
+        match version.split_whitespace().next().map(str::parse).filter(|_| magic == MAGIC) {
+            Some(Ok(VERSION)) => {}
+            Some(Ok(other)) => return Err(SymbolsError::UnknownVersion(other)),
+            _ => return Err(SymbolsError::Malformed(number)),
         }
         if records.next().ok_or(SymbolsError::CutOff)?.1 != ("module", &digest(image)) {
             return Err(SymbolsError::OtherBuild);
@@ -73,16 +70,18 @@ impl Symbols {
     }
 
     fn write_records(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.functions
-            .iter()
-            .try_for_each(|(entry, name)| writeln!(f, "function {} {name}", entry.0))?;
-        self.traps.iter().try_for_each(|(number, name)| writeln!(f, "trap {number} {name}"))?;
-        self.variables
-            .iter()
-            .try_for_each(|(address, name)| writeln!(f, "variable {} {name}", address.0))?;
-        self.literals
-            .iter()
-            .try_for_each(|(start, len)| writeln!(f, "literals {} {len}", start.0))?;
+        for (entry, name) in &self.functions {
+            writeln!(f, "function {} {name}", entry.0)?;
+        }
+        for (number, name) in &self.traps {
+            writeln!(f, "trap {number} {name}")?;
+        }
+        for (address, name) in &self.variables {
+            writeln!(f, "variable {} {name}", address.0)?;
+        }
+        for (start, len) in &self.literals {
+            writeln!(f, "literals {} {len}", start.0)?;
+        }
         let mut current = None;
         for (start, source) in &self.lines {
             if let Some(SourceLine { file, .. }) = source

@@ -3,7 +3,7 @@
 //! It carries no digest, so it is believed as long as everything in it fits the module.
 
 use super::{Symbols, SymbolsError};
-use crate::{Address, CodeAddress, Image, Opcode};
+use crate::bytecode::{Address, CodeAddress, Image, Opcode};
 
 impl Symbols {
     /// Reads the text of a q3asm-style `.map` file that describes `image`.

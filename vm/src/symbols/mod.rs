@@ -9,7 +9,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Address, CodeAddress, Image, clean_text};
+use crate::bytecode::{Address, CodeAddress, Image};
+use crate::text::clean_text;
 
 /// Why a symbol file is not believed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,19 +23,19 @@ pub enum SymbolsError {
     CutOff,
     #[error("it is from another build of the module")]
     OtherBuild,
-    #[error("it is in version {0} of the format, which this release does not read")]
+    #[error(
+        "it is in version {0} of the format, which this release does not read; update qvmkit, or \
+         build the module again"
+    )]
     UnknownVersion(u32),
 }
 
 /// A symbol file that lies beside a module and is not believed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("its .{extension} file is ignored: {cause}")]
-#[non_exhaustive]
 pub struct IgnoredSymbols {
-    /// `debug` or `map`.
-    pub extension: &'static str,
-    /// What is wrong with it.
-    pub cause: SymbolsError,
+    extension: &'static str,
+    cause: SymbolsError,
 }
 
 /// A line of a source file. It displays as `file:line`.
@@ -51,6 +52,11 @@ impl fmt::Display for SourceLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.file.replace(char::is_control, "?"), self.line)
     }
+}
+
+/// What messages call the function that starts at `entry`.
+pub(crate) fn function_label(name: Option<&str>, entry: CodeAddress) -> String {
+    name.map_or_else(|| format!("function {entry}"), |name| name.escape_debug().to_string())
 }
 
 /// The names and source lines of one module.
@@ -72,16 +78,13 @@ impl Symbols {
         mut read: impl FnMut(&str) -> Option<Vec<u8>>,
     ) -> (Option<Self>, Vec<IgnoredSymbols>) {
         type Parse = fn(&str, &Image) -> Result<Symbols, SymbolsError>;
+        let kinds: [(_, Parse); 2] = [("debug", Self::from_debug_file), ("map", Self::from_map)];
         let mut ignored = Vec::new();
-        for (extension, parse) in
-            [("debug", Self::from_debug_file as Parse), ("map", Self::from_map)]
-        {
-            match read(extension)
-                .map(|bytes| parse(&String::from_utf8_lossy(&clean_text(&bytes)), image))
-            {
-                Some(Ok(symbols)) => return (Some(symbols), ignored),
-                Some(Err(cause)) => ignored.push(IgnoredSymbols { extension, cause }),
-                None => {}
+        for (extension, parse) in kinds {
+            let Some(bytes) = read(extension) else { continue };
+            match parse(&String::from_utf8_lossy(&clean_text(&bytes)), image) {
+                Ok(symbols) => return (Some(symbols), ignored),
+                Err(cause) => ignored.push(IgnoredSymbols { extension, cause }),
             }
         }
         (None, ignored)
@@ -123,20 +126,23 @@ impl Symbols {
 }
 
 /// For the linker.
-#[doc(hidden)]
 impl Symbols {
+    /// Names a function, unless it has a name.
     pub fn add_function(&mut self, entry: CodeAddress, name: &str) {
         self.functions.entry(entry).or_insert_with(|| name.into());
     }
 
+    /// Names a trap, unless it has a name.
     pub fn add_trap(&mut self, number: u32, name: &str) {
         self.traps.entry(number).or_insert_with(|| name.into());
     }
 
+    /// Names the variable that starts at `address`.
     pub fn add_variable(&mut self, address: Address, name: &str) {
         self.variables.insert(address, name.into());
     }
 
+    /// Says that these bytes hold string literals.
     pub fn add_literals(&mut self, start: Address, len: u32) {
         match self.literals.last_entry() {
             Some(mut run) if run.key().offset(*run.get()) == start => {

@@ -1,9 +1,25 @@
 use super::*;
+use crate::bytecode::{Instruction, Opcode, STACK_SIZE};
 
-const MAP: &str = include_str!("../../../testdata/lcc/static_init.map");
+const MAP: &str = "\
+0 ffffff95 sqrt
+0        0 vmMain
+0        3 test
+1        4 middle
+2        0 colours
+3        0 _stackStart
+3    10000 _stackEnd
+";
 
 fn image() -> Image {
-    Image::parse(include_bytes!("../../../testdata/lcc/static_init.qvm")).unwrap()
+    let function = [(Opcode::Enter, 8), (Opcode::Push, 0), (Opcode::Leave, 8)];
+    Image {
+        code: function.map(|(opcode, operand)| Instruction::new(opcode, operand)).repeat(2),
+        data: vec![0; 8],
+        lit: b"red\0".into(),
+        bss_len: STACK_SIZE,
+        ..Image::default()
+    }
 }
 
 fn with_lines() -> Symbols {
@@ -18,18 +34,16 @@ fn with_lines() -> Symbols {
 #[test]
 fn a_map_names_functions_traps_and_variables() {
     let symbols = Symbols::from_map(MAP, &image()).unwrap();
-    assert_eq!(symbols.function(CodeAddress(0x151)), Some("test"));
+    assert_eq!(symbols.function(CodeAddress(3)), Some("test"));
     assert_eq!(symbols.trap(106), Some("sqrt"));
-    assert_eq!(symbols.variable(Address(0x1d)), Some(("middle", 1)));
+    assert_eq!(symbols.variable(Address(5)), Some(("middle", 1)));
 }
 
 #[test]
 fn a_map_of_another_build_is_not_believed() {
-    for (before, after) in [
-        ("151 test", "152 test"),
-        ("10214 _stackEnd", "10218 _stackEnd"),
-        ("7c colours", "17c colours"),
-    ] {
+    for (before, after) in
+        [("3 test", "4 test"), ("10000 _stackEnd", "10004 _stackEnd"), ("0 colours", "8 colours")]
+    {
         assert_eq!(
             Symbols::from_map(&MAP.replace(before, after), &image()),
             Err(SymbolsError::OtherBuild)
@@ -49,13 +63,24 @@ fn a_debug_file_reads_back() {
     );
 }
 
+/// Every later release must read this.
+#[test]
+fn version_1_is_as_it_was_released() {
+    let text = "qvmkit-debug 1\nmodule 6dc4b7be869176b2\nfunction 0 vmMain\nfunction 3 test\ntrap 106 sqrt\n\
+                variable 4 middle\nvariable 8 colours\nliterals 200 12\nfile my mod/main.c\n\
+                line 0 7\nfile other.h\nline 10 2\nline 20 0\nend\n";
+    assert_eq!(Symbols::from_debug_file(text, &image()), Ok(with_lines()));
+}
+
 #[test]
 fn a_debug_file_fits_one_build_and_one_version() {
     let (text, mut changed) = (with_lines().to_debug_file(&image()), image());
     changed.lit[0] ^= 1;
     assert_eq!(Symbols::from_debug_file(&text, &changed), Err(SymbolsError::OtherBuild));
     let read = |text: &str| Symbols::from_debug_file(text, &image());
-    assert_eq!(read(&text.replace("debug 1", "debug 2")), Err(SymbolsError::UnknownVersion(2)));
+    for later in ["debug 2", "debug 2 zstd"] {
+        assert_eq!(read(&text.replace("debug 1", later)), Err(SymbolsError::UnknownVersion(2)));
+    }
     assert_eq!(read(text.trim_end_matches("end\n")), Err(SymbolsError::CutOff));
     assert_eq!(read(MAP), Err(SymbolsError::Malformed(1)));
     assert_eq!(read(&text.replace("end\n", "type 1 int\nend\n")), Ok(with_lines()));

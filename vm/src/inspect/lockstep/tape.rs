@@ -3,8 +3,9 @@
 
 use std::sync::Mutex;
 
-use super::lock;
-use crate::{Address, Caller, Fault, FaultKind, Host, Memory};
+use crate::bytecode::Address;
+use crate::runtime::{Caller, Fault, FaultKind, Host, Memory};
+use crate::sync::lock;
 
 /// Engines hand a trap this many words.
 const ARGUMENTS: usize = 15;

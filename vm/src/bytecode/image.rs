@@ -1,6 +1,6 @@
 //! The `.qvm` file format.
 
-use crate::{Instruction, Opcode, OperandKind};
+use super::{Instruction, Opcode, OperandKind};
 
 /// The bytes at the end of bss that a linker sets aside for the stack.
 pub const STACK_SIZE: u32 = 0x1_0000;
@@ -50,9 +50,11 @@ pub struct Image {
 
 /// Why some bytes are not a `.qvm` file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each message documents its variant")]
-pub enum FormatError {
+#[error(transparent)]
+pub struct FormatError(Problem);
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+enum Problem {
     #[error("the file is empty")]
     Empty,
     #[error(
@@ -75,11 +77,15 @@ pub enum FormatError {
 impl Image {
     /// Decodes a file of either version.
     pub fn parse(file: &[u8]) -> Result<Self, FormatError> {
+        Self::decode(file).map_err(FormatError)
+    }
+
+    fn decode(file: &[u8]) -> Result<Self, Problem> {
         let version = identify(file)?;
         let part = |part, start: u64, len: u32| {
             let end = start + u64::from(len);
             if end > file.len() as u64 {
-                return Err(FormatError::CutOff { part, end, len: file.len() });
+                return Err(Problem::CutOff { part, end, len: file.len() });
             }
             Ok(&file[start as usize..end as usize])
         };
@@ -90,7 +96,7 @@ impl Image {
         let targets_at = lit_at + u64::from(lit_len);
         Ok(Self {
             version,
-            code: decode(part("code", code_at.into(), code_len)?, count)?,
+            code: instructions(part("code", code_at.into(), code_len)?, count)?,
             data: part("data", data_at.into(), data_len)?.to_vec(),
             lit: part("lit segment", lit_at, lit_len)?.to_vec(),
             bss_len,
@@ -130,32 +136,37 @@ impl Image {
         file.extend(targets.iter().flat_map(|target| target.to_le_bytes()));
         file
     }
+
+    /// The bytes of memory that its segments take together.
+    pub(crate) fn segments_len(&self) -> u64 {
+        (self.data.len() + self.lit.len()) as u64 + u64::from(self.bss_len)
+    }
 }
 
 /// The little-endian words of `bytes`.
-pub(crate) fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {
+pub(super) fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {
     bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes)
 }
 
-fn identify(file: &[u8]) -> Result<Version, FormatError> {
+fn identify(file: &[u8]) -> Result<Version, Problem> {
     let magic = words(file).next();
     let known = [Version::V1, Version::V2].into_iter().find(|v| Some(v.magic()) == magic);
     known.ok_or(match file {
-        [] => FormatError::Empty,
-        [b'N', b'T', b'V', b'E', ..] => FormatError::NativeStub,
-        [b'P', b'K', 3, 4, ..] => FormatError::OtherFormat("a pk3 or zip archive"),
-        [b'I', b'B', b'S', b'P', ..] => FormatError::OtherFormat("a BSP map"),
-        [0x7f, b'E', b'L', b'F', ..] | [b'M', b'Z', ..] => FormatError::OtherFormat("native code"),
-        _ => FormatError::BadMagic,
+        [] => Problem::Empty,
+        [b'N', b'T', b'V', b'E', ..] => Problem::NativeStub,
+        [b'P', b'K', 3, 4, ..] => Problem::OtherFormat("a pk3 or zip archive"),
+        [b'I', b'B', b'S', b'P', ..] => Problem::OtherFormat("a BSP map"),
+        [0x7f, b'E', b'L', b'F', ..] | [b'M', b'Z', ..] => Problem::OtherFormat("native code"),
+        _ => Problem::BadMagic,
     })
 }
 
-fn decode(mut bytes: &[u8], claimed: u32) -> Result<Vec<Instruction>, FormatError> {
+fn instructions(mut bytes: &[u8], claimed: u32) -> Result<Vec<Instruction>, Problem> {
     let mut code = Vec::with_capacity(bytes.len().min(claimed as usize));
     for index in 0..claimed as usize {
-        let missing = || FormatError::MissingInstructions { found: index, claimed };
+        let missing = || Problem::MissingInstructions { found: index, claimed };
         let &byte = bytes.split_off_first().ok_or_else(missing)?;
-        let opcode = Opcode::from_byte(byte).ok_or(FormatError::UnknownOpcode { index, byte })?;
+        let opcode = Opcode::from_byte(byte).ok_or(Problem::UnknownOpcode { index, byte })?;
         let operand = match opcode.operand() {
             OperandKind::None => 0,
             OperandKind::Byte => i32::from(*bytes.split_off_first().ok_or_else(missing)?),

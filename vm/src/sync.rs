@@ -1,7 +1,13 @@
-//! Adds up the time that an engine spends compiling.
+//! What the threads that share a program need.
 
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
+
+/// Locks a value that no panic leaves half-changed.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// A total of time that several threads can add to.
 #[derive(Debug, Default)]

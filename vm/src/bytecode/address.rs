@@ -30,7 +30,8 @@ impl fmt::Display for Address {
 pub struct CodeAddress(pub u32);
 
 impl CodeAddress {
-    /// The position in [`Image::code`](crate::Image::code).
+    /// The position in `Image::code`.
+    #[doc(hidden)]
     pub const fn index(self) -> usize {
         self.0 as usize
     }

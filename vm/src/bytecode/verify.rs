@@ -4,13 +4,11 @@
 //! stack has one known depth at each reachable instruction. Calls and `JUMP`s to bad targets are
 //! left to fault when they run, so that dead code cannot keep a module from loading.
 
-use crate::{CodeAddress, Function, Instruction, Opcode, OperandKind};
+use super::{CodeAddress, FIRST_ARGUMENT, Function, Instruction, Opcode, OperandKind};
 
 /// The deepest operand stack within one function. q3lcc's output stays under 20.
-pub(crate) const MAX_DEPTH: usize = 250;
+const MAX_DEPTH: usize = 250;
 const MAX_FRAME: i32 = 1 << 24;
-/// A frame starts with two words that belong to the engine.
-const MIN_CALLING_FRAME: u32 = 8;
 
 /// Why a module's code cannot be run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,7 +24,7 @@ enum Problem {
     NoEntry,
     #[error("a frame cannot have {0} bytes")]
     BadFrame(i32),
-    #[error("a function with a frame under {MIN_CALLING_FRAME} bytes cannot make a call")]
+    #[error("a function with a frame under {FIRST_ARGUMENT} bytes cannot make a call")]
     FrameTooSmallToCall,
     #[error("LEAVE drops {dropped} bytes from a frame of {frame}")]
     FrameMismatch { dropped: i32, frame: u32 },
@@ -43,9 +41,9 @@ enum Problem {
 }
 
 /// The operand depth before each instruction; `None` where execution cannot arrive.
-pub(crate) type Depths = Vec<Option<u8>>;
+pub(super) type Depths = Vec<Option<u8>>;
 
-pub(crate) fn verify(code: &[Instruction]) -> Result<(Vec<Function>, Depths), VerifyError> {
+pub(super) fn verify(code: &[Instruction]) -> Result<(Vec<Function>, Depths), VerifyError> {
     if code.first().is_none_or(|first| first.opcode != Opcode::Enter) {
         return Err(VerifyError { at: CodeAddress(0), problem: Problem::NoEntry });
     }
@@ -66,7 +64,7 @@ pub(crate) fn verify(code: &[Instruction]) -> Result<(Vec<Function>, Depths), Ve
 }
 
 /// The target of the `JUMP` or `CALL` at `at`, if a `CONST` directly before supplies it.
-pub(crate) fn constant_target(code: &[Instruction], at: usize) -> Option<CodeAddress> {
+pub fn constant_target(code: &[Instruction], at: usize) -> Option<CodeAddress> {
     let before = code[at - 1];
     (before.opcode == Opcode::Const).then_some(CodeAddress(before.operand as u32))
 }
@@ -125,7 +123,7 @@ impl Walk<'_> {
             Opcode::Leave if operand as u32 != frame => {
                 return Err(Problem::FrameMismatch { dropped: operand, frame });
             }
-            Opcode::Call if frame < MIN_CALLING_FRAME => return Err(Problem::FrameTooSmallToCall),
+            Opcode::Call if frame < FIRST_ARGUMENT => return Err(Problem::FrameTooSmallToCall),
             Opcode::Leave | Opcode::Undef => return Ok(()),
             Opcode::Jump => {
                 let target = constant_target(self.code, at.index());
