@@ -1,11 +1,48 @@
-//! Compile QVM bytecode to machine code with Cranelift.
+//! Compile Quake 3 QVM bytecode to machine code with Cranelift.
 //!
-//! [`Jit`] is an [`Engine`], used as the interpreter of `qvmkit-vm` is. A small module is optimised
-//! whole when it is prepared. In a large one, each function is compiled quickly when it is first
-//! called, and again with care if it proves hot; idle cores do most of both.
+//! [`Jit`] is an [`Engine`] for the modules, instances and hosts of [`qvmkit_vm`].
+//!
+//! ```
+//! use qvmkit_jit::Jit;
+//! use qvmkit_vm::{Caller, Engine, Fault, Host, Instance, Intrinsics, Limits, Module};
+//!
+//! struct Doubler;
+//!
+//! impl Host for Doubler {
+//!     fn trap(&mut self, _number: u32, caller: &mut Caller<'_>) -> Result<i32, Fault> {
+//!         Ok(caller.arg(0).wrapping_mul(2))
+//!     }
+//! }
+//!
+//! // A whole .qvm file: `int vmMain(int command) { return trap_0(command); }`
+//! const FILE: &[u8] = b"D\x14r\x12\x07\0\0\0 \0\0\0\x18\0\0\08\0\0\0\0\0\0\0\0\0\0\0\0\0\x01\0\
+//!     \x03\x0c\0\0\0\t\x14\0\0\0\x1d!\x08\x08\xff\xff\xff\xff\x05\x04\x0c\0\0\0";
+//!
+//! let module = Module::parse(FILE)?; // or Module::open("vm/qagame.qvm")
+//! let program = Jit::new().prepare(&module, &Intrinsics::none())?;
+//! let mut instance = Instance::new(&program, Limits::default());
+//! assert_eq!(instance.call(&mut Doubler, &[21])?, 42);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A small module is optimised whole when it is prepared. In a large one, each function is compiled
+//! quickly when it is first called, and again with care if it proves hot. Background threads, one
+//! for each core but one, do most of both.
+//!
+//! The guest runs on a stack of its own, and so does [`Host::trap`](qvmkit_vm::Host::trap), which has
+//! 4 MiB of it. No signal handler is installed. On a processor other than x86-64 and AArch64, or a
+//! system that gives no executable memory, [`Engine::prepare`] fails, and the
+//! [`Interpreter`](qvmkit_vm::Interpreter) can stand in.
 
-mod codegen;
+// Each module uses only those above it.
+
+// Rewrites of the VM's analysed form.
 mod mir;
+
+// From there to machine code.
+mod codegen;
+
+// Deciding what to compile, and running it.
 mod runtime;
 
 use std::fs::File;
@@ -13,31 +50,25 @@ use std::sync::Arc;
 
 use qvmkit_vm::{CodeAddress, Engine, EngineError, Intrinsics, Module, Program};
 
-use crate::codegen::Compiler;
+#[doc(hidden)]
+pub use crate::codegen::Listing;
+use crate::codegen::{Compiler, Target};
 use crate::mir::Mode;
-use crate::runtime::{Policy, Runtime};
+use crate::runtime::{PerfMap, Policy, Runtime};
 
 /// The engine that compiles to machine code.
 #[derive(Clone, Debug, Default)]
 pub struct Jit {
     mode: Mode,
+    target: Target,
     policy: Policy,
-    perf_map: Option<Arc<File>>,
-}
-
-/// A stage of compilation that [`Jit::listing`] can show.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Listing {
-    /// Cranelift's input.
-    Clif,
-    /// This machine's instructions.
-    Native,
+    perf_map: Option<Arc<PerfMap>>,
 }
 
 impl Jit {
     /// The fastest mode. It keeps locals and arguments in registers wherever well-defined C could
-    /// not tell, so the stack in guest memory may differ from the interpreter's.
+    /// not tell. So the stack in guest memory may differ from the interpreter's, and with it what a
+    /// module finds in a local that it has not written.
     pub fn new() -> Self {
         Self::default()
     }
@@ -46,19 +77,23 @@ impl Jit {
     pub fn exact() -> Self {
         Self { mode: Mode::Exact, ..Self::default() }
     }
+}
 
+/// For qvmkit's own tools and tests, and free to change in any release.
+#[doc(hidden)]
+impl Jit {
     /// Has it describe all the code that it makes in `file`, in the format in which the Linux `perf`
     /// tool reads `/tmp/perf-PID.map`.
     #[must_use]
     pub fn with_perf_map(self, file: File) -> Self {
-        Self { perf_map: Some(Arc::new(file)), ..self }
+        Self { perf_map: Some(Arc::new(PerfMap(file))), ..self }
     }
 
-    /// For tests: treats every module as large, and every function that has run twice as hot.
-    #[doc(hidden)]
+    /// Takes the paths that are otherwise rare: it treats every module as large, every function that
+    /// has run twice as hot, and the processor as the oldest of its kind.
     #[must_use]
     pub fn impatient(self) -> Self {
-        Self { policy: Policy::IMPATIENT, ..self }
+        Self { policy: Policy::IMPATIENT, target: Target::Test, ..self }
     }
 
     /// What the function that starts at `entry` compiles to when it is hot, as text for people.
@@ -71,13 +106,13 @@ impl Jit {
     ) -> Result<String, EngineError> {
         let missing = || EngineError::new(format!("no function starts at instruction {entry}"));
         let id = module.function_id(entry).ok_or_else(missing)?;
-        Compiler::new(module, intrinsics, self.mode)?.listing(id, listing)
+        Compiler::new(module, intrinsics, self.mode, self.target)?.listing(id, listing)
     }
 }
 
 impl Engine for Jit {
     fn prepare(&self, module: &Module, intrinsics: &Intrinsics) -> Result<Program, EngineError> {
-        let compiler = Compiler::new(module, intrinsics, self.mode)?;
+        let compiler = Compiler::new(module, intrinsics, self.mode, self.target)?;
         Ok(Program::new(module, Runtime::new(compiler, self.policy, self.perf_map.clone())?))
     }
 }

@@ -141,6 +141,21 @@ fn varargs_walk_over_parameters_that_are_never_named() {
 }
 
 #[test]
+fn a_callee_that_is_passed_too_few_arguments_finds_the_last_ones() {
+    let source = "static int second();
+        int test(int n) { int first = second(1, n); return first * 10 + second(2); }
+        static int second(int a, int b) { b++; return b; }";
+    assert_eq!(run(source, 3), Ok(45));
+}
+
+#[test]
+fn a_caller_that_reads_its_outgoing_slot_sees_what_the_callee_wrote() {
+    let source = "LABELV vmMain; ENTER 16; LOCAL 24; LOAD4; ARG 8; CONST twice; CALL; POP; LOCAL 8; LOAD4; LEAVE 16;
+        LABELV twice; ENTER 8; LOCAL 16; LOCAL 16; LOAD4; CONST 2; MULI; STORE4; CONST 0; LEAVE 8";
+    assert_eq!(run(source, 21), Ok(42));
+}
+
+#[test]
 fn slots_that_overlap_are_not_promoted() {
     let source = "int test(int n) {
         union { int word; char bytes[4]; } a, b;
@@ -268,14 +283,12 @@ fn a_vector_that_only_inlined_callees_see_never_touches_memory() {
 #[test]
 fn many_switches_share_a_jump_table() {
     let switch = "switch (n % 5) { case 0: n += 3; break; case 1: n += 6; break; case 2: n += 1; break; case 3: n += 11; break; case 4: n += 2; }";
-    let source = format!("int test(int n) {{ {} return n; }}", switch.repeat(40));
-    assert_eq!(run(&source, 0), Ok((0..40).fold(0, |n, _| n + [3, 6, 1, 11, 2][n as usize % 5])));
-    assert_eq!(clif(&source).matches("br_table").count(), 1);
-    // Enough for tables of tables, and then for a function that is too long to optimise.
-    for count in [150, 800] {
-        let source = format!("int test(int n) {{ {} return n; }}", switch.repeat(count));
+    let source = |count| format!("int test(int n) {{ {} return n; }}", switch.repeat(count));
+    assert_eq!(clif(&source(40)).matches("br_table").count(), 1);
+    // The second needs tables of tables, and the third is too long to optimise.
+    for count in [40, 150, 800] {
         assert_eq!(
-            run(&source, 0),
+            run(&source(count), 0),
             Ok((0..count).fold(0, |n, _| n + [3, 6, 1, 11, 2][n as usize % 5]))
         );
     }

@@ -15,10 +15,8 @@ fn our_engines_pass() {
     for case in cases {
         for (index, engine) in ENGINES.iter().enumerate() {
             let result = &case["results"][index];
-            let is_excused =
-                *engine == "jit" && case["name"].as_str().unwrap().starts_with("call/slots-");
             assert_eq!(result["engine"], *engine);
-            assert!(result["verdict"] == "pass" || is_excused, "{case}");
+            assert_eq!(result["verdict"], "pass", "{case}");
         }
     }
 }
@@ -27,9 +25,9 @@ fn our_engines_pass() {
 #[test]
 fn the_jits_quick_tier_passes() {
     for case in qvmkit_conformance::suite() {
-        for (jit, is_excused) in [(Jit::exact(), false), (Jit::new(), case.is_beyond_c())] {
+        for jit in [Jit::exact(), Jit::new()] {
             let outcome = case.run(&jit.impatient());
-            assert!(outcome.is_pass() || is_excused, "{}: {outcome}", case.name());
+            assert!(outcome.is_pass(), "{}: {outcome}", case.name());
         }
     }
 }

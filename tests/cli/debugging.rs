@@ -150,6 +150,17 @@ fn lockstep_names_the_function_in_which_the_engines_part() {
     }
 }
 
+#[test]
+fn lockstep_refuses_an_engine_that_expects_other_memory() {
+    let folder = TempDir::new().unwrap();
+    let [small, large] = [1, 1 << 20].map(|size| {
+        let source = format!("char a[{size}]; static int test(int zero) {{ return a[zero]; }}");
+        Module::open(build(&folder, "t.qvm", &source)).unwrap()
+    });
+    let program = Lockstep::new(Impostor(large), Interpreter).prepare(&small, &Intrinsics::none());
+    assert!(program.unwrap_err().to_string().contains("another module"));
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn the_perf_map_names_each_function() {

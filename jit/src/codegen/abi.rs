@@ -6,23 +6,45 @@
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use cranelift_codegen::ir::types::{F32, I32, I64};
-use cranelift_codegen::ir::{self, AbiParam, Type};
+use cranelift_codegen::ir::{self, AbiParam, TrapCode, Type};
 use cranelift_codegen::isa::CallConv;
+
+/// Ends a block that execution never leaves. No signal handler waits for it.
+pub(super) const UNREACHABLE: TrapCode = TrapCode::unwrap_user(1);
 
 /// The start of guest memory's scratch space, through which generated code talks to the runtime.
 /// It is packed because guest memory need not be aligned.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, packed)]
 pub(crate) struct Mailbox {
-    /// The address of the driver.
-    pub(crate) driver: u64,
-    /// The lowest host stack pointer from which a function may call another.
-    pub(crate) stack_limit: u64,
+    pub(crate) owner: Owner,
     pub(crate) fuel: i64,
     /// The frame of the stub that is waiting.
     pub(crate) frame_pointer: u64,
     /// The answer to [`Request::Refuel`].
     pub(crate) successor: u64,
+}
+
+/// The part of the [`Mailbox`] that stays the same during one call of `vmMain`.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub(crate) struct Owner {
+    /// The address of the driver.
+    pub(crate) driver: u64,
+    /// The lowest host stack pointer from which a function may call another.
+    pub(crate) stack_limit: u64,
+}
+
+/// The addresses of the runtime's `extern "C"` functions, which the stubs call.
+pub(crate) struct Callbacks {
+    /// `(driver, sp, number) -> result`.
+    pub(crate) trap: *const (),
+    /// `(driver, request, operand, operand, operand) -> reply`.
+    pub(crate) request: *const (),
+    /// `(to, from, len)`, with host addresses that have been checked.
+    pub(crate) copy: *const (),
+    /// `(to, byte, len)`, likewise.
+    pub(crate) fill: *const (),
 }
 
 /// What generated code and the runtime share about one function.

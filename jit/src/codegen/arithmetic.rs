@@ -1,15 +1,13 @@
-//! Expressions, divisions and math functions.
+//! Expressions, comparisons and divisions.
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::immediates::Ieee32;
-use cranelift_codegen::ir::types::{F32, I8, I16, I32, I64};
+use cranelift_codegen::ir::types::{F32, I8, I16, I32};
 use cranelift_codegen::ir::{InstBuilder, Value};
-use qvmkit_vm::Intrinsic;
 use qvmkit_vm::backend::{BinaryOp, Condition, DivideOp, Expr, UnaryOp, Width};
 
-use super::abi::{self, Request};
+use super::abi::Request;
 use super::translator::Translator;
-use crate::runtime::helpers;
 
 impl Translator<'_> {
     pub(super) fn int(&mut self, expr: &Expr) -> Value {
@@ -136,23 +134,6 @@ impl Translator<'_> {
             DivideOp::DivU => self.b.ins().udiv(a, b),
             DivideOp::RemS => self.b.ins().srem(a, b),
             DivideOp::RemU => self.b.ins().urem(a, b),
-        }
-    }
-
-    pub(super) fn math(&mut self, intrinsic: Intrinsic, args: &[Expr; 2]) -> Value {
-        let [x, y] = args.each_ref().map(|arg| self.typed(arg, true));
-        match intrinsic {
-            Intrinsic::Sqrt => self.b.ins().sqrt(x),
-            Intrinsic::Floor if self.isa.has_round() => self.b.ins().floor(x),
-            Intrinsic::Ceil if self.isa.has_round() => self.b.ins().ceil(x),
-            _ => {
-                let signature = abi::signature(self.isa.default_call_conv(), &[F32; 2], &[F32]);
-                let signature = self.b.import_signature(signature);
-                let helper = helpers::math(intrinsic) as usize;
-                let helper = self.b.ins().iconst(I64, helper as i64);
-                let call = self.b.ins().call_indirect(signature, helper, &[x, y]);
-                self.b.inst_results(call)[0]
-            }
         }
     }
 }

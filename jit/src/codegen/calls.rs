@@ -22,7 +22,7 @@ impl Translator<'_> {
                 self.b.ins().call(callee, &arguments)
             }
             Callee::Function(id) => {
-                let target = self.constant(self.module.functions()[id.index()].entry.0);
+                let target = self.constant(self.module.function(*id).entry.0);
                 let slot = self.b.ins().iconst(I64, self.links.slot(*id) as i64);
                 self.call_through(slot, target, call)
             }

@@ -1,17 +1,11 @@
-//! Exits, switches, and the checks that can stop a function.
+//! Exits and switches.
 
-use std::mem::offset_of;
-
-use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{self, InstBuilder, JumpTableData, MemFlagsData, TrapCode, Value};
-use qvmkit_vm::backend::{BlockId, Exit, Expr};
+use cranelift_codegen::ir::{self, InstBuilder, JumpTableData, MemFlagsData, Value};
+use qvmkit_vm::backend::{Exit, Expr};
 
-use super::Tier;
-use super::abi::{self, Mailbox, Request, Slot, Stub};
-use super::memory::{read_mailbox, write_mailbox};
+use super::abi::{Request, UNREACHABLE};
 use super::translator::Translator;
-use crate::mir::Op;
 
 /// Cranelift's time for a jump table grows with the square of its length.
 const MAX_TABLE: usize = 256;
@@ -62,7 +56,7 @@ impl Translator<'_> {
                 let table = self.b.create_jump_table(JumpTableData::new(last, rest));
                 self.b.ins().br_table(index, table)
             }
-            None => self.b.ins().trap(TrapCode::unwrap_user(1)),
+            None => self.b.ins().trap(UNREACHABLE),
         };
     }
 
@@ -96,129 +90,5 @@ impl Translator<'_> {
         let offset = self.b.ins().ishl_imm_u(index, 2);
         let entry = self.b.ins().iadd_imm_u(offset, table as i64);
         self.b.ins().load(I32, MemFlagsData::trusted(), entry, 0)
-    }
-
-    /// Checks that there is room for this frame and those inlined below it; and, in a function that
-    /// can recurse, that the host's stack has room too.
-    pub(super) fn check_stack(&mut self) {
-        let lowest = self.layout.stack_floor + self.function.frame + self.function.reach;
-        let has_room =
-            self.b.ins().icmp_imm_u(IntCC::UnsignedGreaterThanOrEqual, self.sp, i64::from(lowest));
-        let overflow = self.b.create_block();
-        self.go_on_if(has_room, overflow);
-        if self.function.statements().any(|statement| matches!(statement.op, Op::Call(_))) {
-            let limit = self.mailbox(offset_of!(Mailbox, stack_limit));
-            let host_sp = self.b.ins().get_stack_pointer(I64);
-            let has_room = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, host_sp, limit);
-            self.go_on_if(has_room, overflow);
-        }
-        self.fill_with_fault(overflow, Request::StackOverflow, &[]);
-    }
-
-    pub(super) fn fuel(&mut self) -> Value {
-        match self.fuel {
-            Some(variable) => self.b.use_var(variable),
-            None => self.mailbox(offset_of!(Mailbox, fuel)),
-        }
-    }
-
-    pub(super) fn set_fuel(&mut self, fuel: Value) {
-        match self.fuel {
-            Some(variable) => self.b.def_var(variable, fuel),
-            None => {
-                write_mailbox(&mut self.b, self.layout, self.base, offset_of!(Mailbox, fuel), fuel)
-            }
-        }
-    }
-
-    pub(super) fn pay(&mut self, amount: u32) {
-        let fuel = self.fuel();
-        let (refuel, solvent) = (self.b.create_block(), self.b.create_block());
-        let overdrawn = self.b.ins().icmp_imm_s(IntCC::SignedLessThan, fuel, 0);
-        self.b.ins().brif(overdrawn, refuel, &[], solvent, &[]);
-        self.start_cold(refuel);
-        self.refuel(solvent);
-
-        self.b.seal_block(solvent);
-        self.b.switch_to_block(solvent);
-        let fuel = self.fuel();
-        let left = self.b.ins().iadd_imm_s(fuel, -i64::from(amount));
-        self.set_fuel(left);
-        if self.is_quick_loop_head() {
-            self.count_heat(amount);
-        }
-    }
-
-    fn is_quick_loop_head(&self) -> bool {
-        self.tier == Tier::Quick && !self.is_huge && self.current != BlockId(0)
-    }
-
-    /// Gets more fuel and goes on to `next`, unless better code is ready to take over the loop.
-    fn refuel(&mut self, next: ir::Block) {
-        let overdrawn = self.fuel();
-        let head = self.function.sites[self.site.0 as usize].at;
-        let can_hand_over = self.is_quick_loop_head() && self.module.is_statement(head);
-        let head = self.constant(if can_hand_over { head.0 } else { 0 });
-        self.call_stub(Stub::Refuel, &[self.base, overdrawn, head]);
-        let fuel = self.mailbox(offset_of!(Mailbox, fuel));
-        self.set_fuel(fuel);
-        if !can_hand_over {
-            self.b.ins().jump(next, &[]);
-            return;
-        }
-        let (code, hand_over) =
-            (self.mailbox(offset_of!(Mailbox, successor)), self.b.create_block());
-        self.b.ins().brif(code, hand_over, &[], next, &[]);
-        self.start_cold(hand_over);
-        let sp = self.b.ins().iadd_imm_u(self.sp, i64::from(self.function.frame));
-        let signature = self.b.import_signature(abi::function_signature());
-        self.b.ins().return_call_indirect(signature, code, &[self.base, sp, fuel]);
-    }
-
-    pub(super) fn count_heat(&mut self, instructions: u32) {
-        let slot = self.b.ins().iconst(I64, self.links.slot(self.function.id) as i64);
-        let (flags, field) = (MemFlagsData::trusted(), offset_of!(Slot, heat) as i32);
-        let heat = self.b.ins().load(I64, flags, slot, field);
-        let heat = self.b.ins().iadd_imm_u(heat, i64::from(instructions));
-        self.b.ins().store(flags, heat, slot, field);
-    }
-
-    fn mailbox(&mut self, field: usize) -> Value {
-        read_mailbox(&mut self.b, self.layout, self.base, field)
-    }
-
-    /// Faults unless `condition` is non-zero.
-    pub(super) fn require(&mut self, condition: Value, fault: Request, operands: &[Value]) {
-        let failed = self.b.create_block();
-        self.go_on_if(condition, failed);
-        self.fill_with_fault(failed, fault, operands);
-    }
-
-    fn go_on_if(&mut self, condition: Value, otherwise: ir::Block) {
-        let next = self.b.create_block();
-        self.b.ins().brif(condition, next, &[], otherwise, &[]);
-        self.b.seal_block(next);
-        self.b.switch_to_block(next);
-    }
-
-    /// Fills a block, then returns to the current one, which must still be empty.
-    fn fill_with_fault(&mut self, block: ir::Block, fault: Request, operands: &[Value]) {
-        let current = self.b.current_block().expect("a block is being filled");
-        self.start_cold(block);
-        self.fault(fault, operands);
-        self.b.switch_to_block(current);
-    }
-
-    fn start_cold(&mut self, block: ir::Block) {
-        self.b.seal_block(block);
-        self.b.set_cold_block(block);
-        self.b.switch_to_block(block);
-    }
-
-    fn fault(&mut self, fault: Request, operands: &[Value]) {
-        let request = self.constant(fault as u32);
-        let [first, second] = [0, 1].map(|index| operands.get(index).copied().unwrap_or(request));
-        self.call_stub(Stub::Fault, &[self.base, request, first, second]);
-        self.b.ins().trap(TrapCode::unwrap_user(1));
     }
 }

@@ -16,16 +16,14 @@ use cranelift_frontend::FunctionBuilder;
 use qvmkit_vm::backend::{BinaryOp, ENTRY_FRAME, Expr, Layout, Width};
 
 use super::abi::{Request, Stub, value_type};
+use super::remembered::Cell;
 use super::translator::Translator;
 
-/// Longer copies and fills go through the runtime, which watches the clock.
-pub(super) const SHORT_COPY: u32 = 4096;
 /// The longest copy that is made without a call.
 const INLINE_COPY: u32 = 128;
-/// How many words' values are remembered.
-const REMEMBERED: usize = 24;
 
-/// Guest accesses may be unaligned, and cannot fault.
+/// Guest accesses may be unaligned, and cannot fault. They have no alias region, since a computed
+/// address can reach any slot or global.
 const GUEST: MemFlagsData = MemFlagsData::new().with_notrap();
 
 /// The host address of a guest range, and whether the range ends inside the image.
@@ -48,6 +46,7 @@ fn masked(b: &mut FunctionBuilder<'_>, layout: Layout, address: Value) -> Value 
     b.ins().uextend(I64, masked)
 }
 
+/// The [`Mailbox`](super::abi::Mailbox) lies past all that a guest address can reach.
 pub(super) fn read_mailbox(
     b: &mut FunctionBuilder<'_>,
     layout: Layout,
@@ -67,45 +66,11 @@ pub(super) fn write_mailbox(
     b.ins().store(GUEST, value, base, layout.scratch() as i32 + field as i32);
 }
 
-/// Memory whose address is known up to the stack pointer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Cell {
-    Slot(i32),
-    /// Below the stack's floor, so apart from every slot.
-    Global(i32),
-}
-
-/// The words whose values are at hand, so that loading them again can be skipped. Every store is
-/// still made, and forgets whatever it could overlap, so this is exact.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Remembered(Vec<(Cell, Value)>);
-
-impl Remembered {
-    pub(super) fn forget_all(&mut self) {
-        self.0.clear();
-    }
-
-    fn get(&self, cell: Cell) -> Option<Value> {
-        self.0.iter().find(|known| known.0 == cell).map(|known| known.1)
-    }
-
-    fn insert(&mut self, cell: Cell, value: Value) {
-        self.0.drain(..self.0.len().saturating_sub(REMEMBERED));
-        self.0.push((cell, value));
-    }
-
-    fn forget(&mut self, written: Option<Cell>, len: u32) {
-        self.0.retain(|&(known, _)| match (known, written) {
-            (Cell::Slot(word), Some(Cell::Slot(start)))
-            | (Cell::Global(word), Some(Cell::Global(start))) => {
-                word + 4 <= start || start + len as i32 <= word
-            }
-            (_, written) => written.is_some(),
-        });
-    }
-}
-
 impl Translator<'_> {
+    pub(super) fn mailbox(&mut self, field: usize) -> Value {
+        read_mailbox(&mut self.b, self.layout, self.base, field)
+    }
+
     /// The cell of `len` bytes at `address`, if that is certain to be in bounds.
     fn cell(&self, address: &Expr, len: u32) -> Option<Cell> {
         let floor = i64::from(self.layout.stack_floor);

@@ -1,35 +1,49 @@
 //! From the middle form to machine code, through Cranelift.
+//!
+//! A [`Translator`] builds one function. Its methods lie in a file for each subject: [`arithmetic`],
+//! [`math`], [`memory`], [`calls`], [`control`], [`fuel`] and [`faults`]. What it makes reaches the runtime only
+//! through the [`stubs`], as [`abi`] lays down.
 
 pub(crate) mod abi;
 mod arithmetic;
 mod calls;
 mod control;
+mod cranelift;
+mod faults;
+mod fuel;
 mod machine_code;
+mod math;
 mod memory;
+mod remembered;
 mod stubs;
+mod temps;
 mod translator;
 
-use std::cell::RefCell;
-use std::panic::{self, AssertUnwindSafe};
-
-use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
-use cranelift_codegen::settings::{self, Configurable};
-use cranelift_codegen::{CompiledCode, Context};
-use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use cranelift_frontend::FunctionBuilder;
 use qvmkit_vm::backend::{BlockId, FunctionId};
 use qvmkit_vm::{EngineError, Intrinsics, Module};
 
-use self::abi::{Slot, Stub};
+use self::abi::{Callbacks, Slot, Stub};
+pub(crate) use self::cranelift::Target;
+use self::cranelift::{compile, with_contexts};
 pub(crate) use self::machine_code::{MachineCode, Relocation, Symbol, Tables};
 use self::translator::Translator;
-use crate::Listing;
 use crate::mir::{IsWarm, Mode, Optimiser};
+
+/// A stage of compilation that can be shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Listing {
+    /// Cranelift's input.
+    Clif,
+    /// This machine's instructions.
+    Native,
+}
 
 /// Whether a function must stay quick code, because optimising takes more than linear time. The
 /// longest functions of real mods have about 6,000 instructions.
 pub(crate) fn is_huge(module: &Module, id: FunctionId) -> bool {
-    module.functions()[id.index()].range().len() > 40_000
+    module.function(id).length() > 40_000
 }
 
 /// How much care a function is compiled with.
@@ -62,14 +76,9 @@ impl Links<'_> {
 
 /// Compiles the functions of one module, on any thread.
 pub(crate) struct Compiler {
-    pub(crate) optimiser: Optimiser,
+    optimiser: Optimiser,
     thorough: OwnedTargetIsa,
     quick: OwnedTargetIsa,
-}
-
-thread_local! {
-    /// Cranelift reuses the allocations in these.
-    static CONTEXTS: RefCell<Option<(Context, FunctionBuilderContext)>> = const { RefCell::new(None) };
 }
 
 impl Compiler {
@@ -77,18 +86,31 @@ impl Compiler {
         module: &Module,
         intrinsics: &Intrinsics,
         mode: Mode,
+        target: Target,
     ) -> Result<Self, EngineError> {
         Ok(Self {
             optimiser: Optimiser::new(module, intrinsics, mode),
-            thorough: native_isa("speed", "backtracking")?,
-            quick: native_isa("none", "single_pass")?,
+            thorough: target.thorough()?,
+            quick: target.quick()?,
         })
     }
 
-    pub(crate) fn stub(&self, stub: Stub) -> Result<MachineCode, EngineError> {
+    pub(crate) fn module(&self) -> &Module {
+        &self.optimiser.module
+    }
+
+    pub(crate) fn intrinsics(&self) -> &Intrinsics {
+        &self.optimiser.intrinsics
+    }
+
+    pub(crate) fn stub(
+        &self,
+        stub: Stub,
+        callbacks: &Callbacks,
+    ) -> Result<MachineCode, EngineError> {
         with_contexts(|context, builder| {
             let builder = FunctionBuilder::new(&mut context.func, builder);
-            stubs::build(builder, stub, &*self.thorough, &self.optimiser.module);
+            stubs::build(builder, stub, &*self.thorough, self.module().layout(), callbacks);
             let compiled = compile(context, &*self.thorough)?;
             MachineCode::new(&context.func, &compiled, Tables::default())
         })
@@ -109,7 +131,7 @@ impl Compiler {
     }
 
     pub(crate) fn listing(&self, id: FunctionId, listing: Listing) -> Result<String, EngineError> {
-        let tier = if is_huge(&self.optimiser.module, id) { Tier::Quick } else { Tier::Optimised };
+        let tier = if is_huge(self.module(), id) { Tier::Quick } else { Tier::Optimised };
         let links = Links { slots: 0, slot_offsets: 0, is_final: &|_| true, is_warm: &|_| true };
         with_contexts(|context, builder| {
             self.translate(FunctionBuilder::new(&mut context.func, builder), id, tier, &links);
@@ -137,55 +159,6 @@ impl Compiler {
             Tier::Optimised => self.optimiser.optimised(id, None, links.is_warm),
             Tier::Resumed(block) => self.optimiser.optimised(id, Some(block), links.is_warm),
         };
-        Translator::new(builder, &function, tier, &self.optimiser.module, self.isa(tier), links)
-            .run()
+        Translator::new(builder, &function, tier, self.module(), self.isa(tier), links).run()
     }
-}
-
-fn native_isa(opt_level: &str, allocator: &str) -> Result<OwnedTargetIsa, EngineError> {
-    let unsupported = |cause: &dyn std::fmt::Display| {
-        EngineError::new(format!(
-            "the JIT cannot run on this machine ({cause}); use the interpreter"
-        ))
-    };
-    if !cfg!(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_endian = "little")) {
-        return Err(unsupported(&"it needs x86-64 or AArch64"));
-    }
-    let mut flags = settings::builder();
-    for (name, value) in [
-        ("opt_level", opt_level),
-        ("regalloc_algorithm", allocator),
-        ("enable_verifier", if cfg!(test) { "true" } else { "false" }),
-        // Backtraces follow them.
-        ("preserve_frame_pointers", "true"),
-        ("unwind_info", "false"),
-        // Windows commits a stack's pages only as they are touched in turn.
-        ("enable_probestack", "true"),
-        ("probestack_strategy", "inline"),
-    ] {
-        flags.set(name, value).map_err(|error| unsupported(&error))?;
-    }
-    let isa = cranelift_native::builder().map_err(|error| unsupported(&error))?;
-    isa.finish(settings::Flags::new(flags)).map_err(|error| unsupported(&error))
-}
-
-/// A bug in the compiler fails one call of one module. On a background thread, a panic would end
-/// the process.
-fn with_contexts<T>(
-    work: impl FnOnce(&mut Context, &mut FunctionBuilderContext) -> Result<T, EngineError>,
-) -> Result<T, EngineError> {
-    let fresh = || (Context::new(), FunctionBuilderContext::new());
-    let (mut context, mut builder) = CONTEXTS.take().unwrap_or_else(fresh);
-    let result = panic::catch_unwind(AssertUnwindSafe(|| work(&mut context, &mut builder)))
-        .map_err(|_| EngineError::new("the JIT has a bug; use the interpreter"))?;
-    context.clear();
-    CONTEXTS.set(Some((context, builder)));
-    result
-}
-
-fn compile(context: &mut Context, isa: &dyn TargetIsa) -> Result<CompiledCode, EngineError> {
-    if let Err(error) = context.compile(isa, &mut ControlPlane::default()) {
-        return Err(EngineError::new(format!("Cranelift failed: {:?}", error.inner)));
-    }
-    Ok(context.take_compiled_code().expect("it has just been compiled"))
 }

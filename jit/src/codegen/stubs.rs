@@ -4,24 +4,28 @@ use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{Inst, InstBuilder, TrapCode, Type, Value};
+use cranelift_codegen::ir::{Inst, InstBuilder, Type, Value};
 use cranelift_codegen::isa::{CallConv, TargetIsa};
 use cranelift_frontend::FunctionBuilder;
-use qvmkit_vm::Module;
-use qvmkit_vm::backend::Layout;
+use qvmkit_vm::backend::{Layout, SHORT_COPY};
 
-use super::abi::{self, Mailbox, Request, Stub};
-use super::memory::{self, SHORT_COPY};
-use crate::runtime::{driver, helpers};
+use super::abi::{self, Callbacks, Mailbox, Request, Stub};
+use super::memory;
 
-pub(super) fn build(mut b: FunctionBuilder<'_>, stub: Stub, isa: &dyn TargetIsa, module: &Module) {
+pub(super) fn build(
+    mut b: FunctionBuilder<'_>,
+    stub: Stub,
+    isa: &dyn TargetIsa,
+    layout: Layout,
+    callbacks: &Callbacks,
+) {
     let host = isa.default_call_conv();
     b.func.signature = stub.signature(host);
     let entry = b.create_block();
     b.append_block_params_for_function_params(entry);
     b.switch_to_block(entry);
     let params = b.block_params(entry).to_vec();
-    let mut builder = StubBuilder { b, host, layout: module.layout(), base: params[0] };
+    let mut builder = StubBuilder { b, host, layout, callbacks, base: params[0] };
     match (stub, &params[1..]) {
         (Stub::Enter, &[sp, code]) => builder.enter(sp, code),
         (Stub::Dispatch, &[sp, fuel, target]) => builder.dispatch(sp, fuel, target),
@@ -40,6 +44,7 @@ struct StubBuilder<'a> {
     b: FunctionBuilder<'a>,
     host: CallConv,
     layout: Layout,
+    callbacks: &'a Callbacks,
     base: Value,
 }
 
@@ -73,7 +78,7 @@ impl StubBuilder<'_> {
     fn trap(&mut self, sp: Value, fuel: Value, number: Value) {
         self.write(offset_of!(Mailbox, fuel), fuel);
         let sp = self.b.ins().ireduce(I32, sp);
-        let reply = self.call_driver(driver::trap as *const (), &[sp, number]);
+        let reply = self.call_driver(self.callbacks.trap, &[sp, number]);
         let results = [self.b.ins().ireduce(I32, reply), self.read(offset_of!(Mailbox, fuel))];
         self.b.ins().return_(&results);
     }
@@ -93,9 +98,9 @@ impl StubBuilder<'_> {
         let (helper, source) = if request == Request::Copy {
             let (from, from_fits) = memory::checked_range(b, self.layout, self.base, source, len);
             fits = b.ins().band(fits, from_fits);
-            (helpers::copy as *const (), from)
+            (self.callbacks.copy, from)
         } else {
-            (helpers::fill as *const (), b.ins().uextend(I64, source))
+            (self.callbacks.fill, b.ins().uextend(I64, source))
         };
         let short = b.ins().icmp_imm_u(IntCC::UnsignedLessThanOrEqual, len, i64::from(SHORT_COPY));
         let is_fast = b.ins().band(fits, short);
@@ -113,20 +118,20 @@ impl StubBuilder<'_> {
     }
 
     fn fault(&mut self, request: Value, [first, second]: [Value; 2]) {
-        self.call_driver(driver::request as *const (), &[request, first, second, second]);
-        self.b.ins().trap(TrapCode::unwrap_user(1));
+        self.call_driver(self.callbacks.request, &[request, first, second, second]);
+        self.b.ins().trap(abi::UNREACHABLE);
     }
 
     fn ask(&mut self, request: Request, operands: &[Value]) -> Value {
         let mut arguments = [self.b.ins().iconst(I32, request as i64); 4];
         arguments[1..][..operands.len()].copy_from_slice(operands);
-        self.call_driver(driver::request as *const (), &arguments)
+        self.call_driver(self.callbacks.request, &arguments)
     }
 
     fn call_driver(&mut self, function: *const (), arguments: &[Value]) -> Value {
         let frame_pointer = self.b.ins().get_frame_pointer(I64);
         self.write(offset_of!(Mailbox, frame_pointer), frame_pointer);
-        let driver = self.read(offset_of!(Mailbox, driver));
+        let driver = self.read(offset_of!(Mailbox, owner.driver));
         let call = self.call_host(function, &[&[driver], arguments].concat(), &[I64]);
         self.b.inst_results(call)[0]
     }

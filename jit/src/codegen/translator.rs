@@ -1,18 +1,19 @@
-//! Translates one function to Cranelift's IR: its prologue, its blocks and its temps.
+//! Translates one function to Cranelift's IR: its prologue, its blocks and their statements.
 
 use std::collections::HashMap;
 
-use cranelift_codegen::ir::types::{F32, I32, I64};
-use cranelift_codegen::ir::{self, FuncRef, InstBuilder, MemFlagsData, SigRef, SourceLoc, Value};
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{self, FuncRef, InstBuilder, SigRef, SourceLoc, Value};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, Variable};
 use qvmkit_vm::Module;
-use qvmkit_vm::backend::{BlockId, Expr, Layout, Temp, Width};
+use qvmkit_vm::backend::{BlockId, Expr, Layout, Width};
 
-use super::abi::{self, Stub, value_type};
-use super::memory::Remembered;
+use super::abi::{self, Stub};
+use super::remembered::Remembered;
+use super::temps::TempState;
 use super::{Links, Symbol, Tables, Tier};
-use crate::mir::{self, Function, Op, SiteId, Usage, argument_slot};
+use crate::mir::{Function, Op, SiteId, argument_slot};
 
 pub(super) struct Translator<'a> {
     pub(super) b: FunctionBuilder<'a>,
@@ -38,18 +39,8 @@ pub(super) struct Translator<'a> {
     pub(super) imports: HashMap<Symbol, FuncRef>,
     pub(super) slot_signature: Option<SigRef>,
     pub(super) tables: Tables,
-    temps: Vec<TempState>,
+    pub(super) temps: Vec<TempState>,
     pub(super) current: BlockId,
-}
-
-#[derive(Clone, Copy, Default)]
-struct TempState {
-    usage: Usage,
-    /// Its latest value, and the block in which that holds.
-    latest: Option<(BlockId, Value)>,
-    /// What carries it between blocks. One that is used in both ways is carried as both types.
-    int: Option<Variable>,
-    float: Option<Variable>,
 }
 
 impl<'a> Translator<'a> {
@@ -62,13 +53,7 @@ impl<'a> Translator<'a> {
         links: &'a Links<'a>,
     ) -> Self {
         let blocks: Vec<_> = function.blocks.iter().map(|_| b.create_block()).collect();
-        let temps = mir::usage(function).into_iter().map(|usage| {
-            let mut carrier =
-                |ty, wanted| (usage.crosses_blocks && wanted).then(|| b.declare_var(ty));
-            let (int, float) = (carrier(I32, !usage.is_float()), carrier(F32, usage.float));
-            TempState { usage, latest: None, int, float }
-        });
-        let temps = temps.collect();
+        let temps = TempState::of(function, &mut b);
         let [base, sp, _fuel] = [I64; 3].map(|ty| b.append_block_param(blocks[0], ty));
         let is_huge = super::is_huge(module, function.id);
         let fuel = (!is_huge).then(|| b.declare_var(I64));
@@ -115,13 +100,13 @@ impl<'a> Translator<'a> {
         self.sp = self.b.ins().iadd_imm_s(self.sp, -i64::from(function.frame));
         self.frame = self.b.ins().iadd(self.base, self.sp);
         for (index, &param) in function.params.iter().flatten().enumerate() {
-            if self.temps[param.index()].usage.crosses_blocks {
+            if self.temps[param.index()].may_be_read_first() {
                 let slot = argument_slot(function.frame as i32, index);
-                self.set(param, &Expr::Load(Width::Word, Box::new(slot)));
+                self.set(param, &Expr::load(Width::Word, slot));
             }
         }
         if self.tier == Tier::Quick {
-            self.count_heat(self.module.functions()[function.id.index()].range().len() as u32);
+            self.count_heat(self.module.function(function.id).length());
         }
     }
 
@@ -187,43 +172,5 @@ impl<'a> Translator<'a> {
             Op::CheckCase(target) => drop(self.case_number(target)),
             Op::Pay(fuel) => self.pay(*fuel),
         }
-    }
-
-    fn set(&mut self, temp: Temp, value: &Expr) {
-        let value = self.either(value, self.temps[temp.index()].usage.is_float());
-        self.define(temp, value);
-    }
-
-    fn define(&mut self, temp: Temp, value: Value) {
-        let state = &mut self.temps[temp.index()];
-        state.latest = Some((self.current, value));
-        for (carrier, float) in [(state.int, false), (state.float, true)] {
-            if let Some(carrier) = carrier {
-                let value = self.cast(value, float);
-                self.b.def_var(carrier, value);
-            }
-        }
-    }
-
-    /// The temp's value, as either type; `float` is only the one preferred.
-    pub(super) fn temp(&mut self, temp: Temp, float: bool) -> Value {
-        let state = self.temps[temp.index()];
-        match state.latest {
-            Some((block, value)) if block == self.current => value,
-            _ => {
-                let carrier =
-                    if float { state.float.or(state.int) } else { state.int.or(state.float) };
-                self.b.use_var(carrier.expect("a temp that crosses blocks has a carrier"))
-            }
-        }
-    }
-
-    /// The same bits as a float or as an integer.
-    pub(super) fn cast(&mut self, value: Value, float: bool) -> Value {
-        let wanted = value_type(float);
-        if self.b.func.dfg.value_type(value) == wanted {
-            return value;
-        }
-        self.b.ins().bitcast(wanted, MemFlagsData::new(), value)
     }
 }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use qvmkit_vm::backend::{BlockId, Callee, DivideOp, Exit, Expr, FunctionId, Temp, Width};
+use qvmkit_vm::backend::{
+    BlockId, Callee, DivideOp, Exit, Expr, FunctionId, Temp, Width, argument_offset,
+};
 use qvmkit_vm::{CodeAddress, Intrinsic};
 
 /// A function, with all that has been inlined into it.
@@ -96,6 +98,7 @@ pub(crate) enum Op {
     /// Faults as a switch to this target would.
     CheckCase(Expr),
     Call(Call),
+    /// Pays this much fuel.
     Pay(u32),
 }
 
@@ -111,63 +114,52 @@ pub(crate) struct Call {
 
 /// The address of an outgoing argument of the frame at offset `frame`.
 pub(crate) fn argument_slot(frame: i32, index: usize) -> Expr {
-    Expr::Local(frame + 8 + 4 * index as i32)
+    Expr::Local(frame + argument_offset(index) as i32)
 }
 
 impl Call {
     pub(crate) fn argument(&self, index: usize) -> Expr {
-        let in_memory = || Expr::Load(Width::Word, Box::new(argument_slot(self.frame, index)));
+        let in_memory = || Expr::load(Width::Word, argument_slot(self.frame, index));
         self.args.get(index).cloned().unwrap_or_else(in_memory)
     }
 }
 
-/// Defines a way to visit operands twice, for shared and for mutable references.
+/// Defines a way to visit an [`Op`]'s operands, for shared or for mutable references.
 macro_rules! operands {
-    ($name:ident, $($mutable:tt)?) => {
-        impl Op {
-            /// Visits each operand.
-            pub(crate) fn $name(& $($mutable)? self, mut visit: impl FnMut(& $($mutable)? Expr)) {
-                match self {
-                    Self::Set { value: a, .. } | Self::CheckRange { address: a, .. } | Self::CheckCase(a) => visit(a),
-                    Self::Store { address: a, value: b, .. }
-                    | Self::Divide { dividend: a, divisor: b, .. }
-                    | Self::Math { args: [a, b], .. } => [a, b].into_iter().for_each(visit),
-                    Self::Copy { to, from: source, len } | Self::Fill { to, byte: source, len } => {
-                        [to, source, len].into_iter().for_each(visit);
-                    }
-                    Self::Call(Call { callee, args, .. }) => {
-                        if let Callee::Computed(target) = callee {
-                            visit(target);
-                        }
-                        args.into_iter().for_each(visit);
-                    }
-                    Self::Pay(_) => {}
+    ($name:ident $(, $mutable:tt)?) => {
+        pub(crate) fn $name(& $($mutable)? self, mut visit: impl FnMut(& $($mutable)? Expr)) {
+            match self {
+                Self::Set { value: a, .. }
+                | Self::CheckRange { address: a, .. }
+                | Self::CheckCase(a) => visit(a),
+                Self::Store { address: a, value: b, .. }
+                | Self::Divide { dividend: a, divisor: b, .. }
+                | Self::Math { args: [a, b], .. } => [a, b].into_iter().for_each(visit),
+                Self::Copy { to, from: source, len } | Self::Fill { to, byte: source, len } => {
+                    [to, source, len].into_iter().for_each(visit);
                 }
-            }
-        }
-
-        impl Block {
-            /// Visits each operand of the exit.
-            pub(crate) fn $name(& $($mutable)? self, mut visit: impl FnMut(& $($mutable)? Expr)) {
-                match & $($mutable)? self.exit {
-                    Exit::Branch { a, b, .. } => [a, b].into_iter().for_each(visit),
-                    Exit::Switch(value) | Exit::Return(value) => visit(value),
-                    Exit::Jump(_) | Exit::Undefined => {}
+                Self::Call(Call { callee, args, .. }) => {
+                    if let Callee::Computed(target) = callee {
+                        visit(target);
+                    }
+                    args.into_iter().for_each(visit);
                 }
+                Self::Pay(_) => {}
             }
         }
     };
 }
 
-operands!(operands,);
-operands!(operands_mut, mut);
-
 impl Op {
+    operands!(operands);
+    operands!(operands_mut, mut);
+
     /// The temp that it assigns.
     pub(crate) fn result(&self) -> Option<Temp> {
         match *self {
-            Self::Set { temp: result, .. } | Self::Divide { result, .. } => Some(result),
-            Self::Math { result, .. } => Some(result),
+            Self::Set { temp: result, .. }
+            | Self::Divide { result, .. }
+            | Self::Math { result, .. } => Some(result),
             Self::Call(Call { result, .. }) => result,
             _ => None,
         }
@@ -175,11 +167,20 @@ impl Op {
 
     pub(crate) fn result_mut(&mut self) -> Option<&mut Temp> {
         match self {
-            Self::Set { temp: result, .. } | Self::Divide { result, .. } => Some(result),
-            Self::Math { result, .. } => Some(result),
+            Self::Set { temp: result, .. }
+            | Self::Divide { result, .. }
+            | Self::Math { result, .. } => Some(result),
             Self::Call(Call { result, .. }) => result.as_mut(),
             _ => None,
         }
+    }
+}
+
+impl Block {
+    /// Visits each operand of the statements and of the exit.
+    pub(crate) fn operands(&self, mut visit: impl FnMut(&Expr)) {
+        self.statements.iter().for_each(|statement| statement.op.operands(&mut visit));
+        self.exit.operands().for_each(visit);
     }
 }
 
@@ -202,13 +203,7 @@ impl Function {
     }
 
     pub(crate) fn successors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
-        let (targets, cases) = match self.blocks[block.index()].exit {
-            Exit::Jump(target) => ([Some(target), None], &[][..]),
-            Exit::Branch { then, otherwise, .. } => ([Some(then), Some(otherwise)], &[][..]),
-            Exit::Switch(_) => ([None; 2], &self.cases[..]),
-            Exit::Return(_) | Exit::Undefined => ([None; 2], &[][..]),
-        };
-        targets.into_iter().flatten().chain(cases.iter().map(|&(_, case)| case))
+        self.blocks[block.index()].exit.successors(&self.cases)
     }
 
     /// The reachable blocks, each after those that lead to it, loops aside.
@@ -234,9 +229,7 @@ impl Function {
         let mut size = 0;
         for block in &self.blocks {
             size += 1 + block.statements.len();
-            let mut count = |expr: &Expr| expr.walk(&mut |e| size += e.operands().len().min(1));
-            block.statements.iter().for_each(|statement| statement.op.operands(&mut count));
-            block.operands(count);
+            block.operands(|operand| operand.walk(&mut |e| size += e.operands().len().min(1)));
         }
         size
     }

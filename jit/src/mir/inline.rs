@@ -40,7 +40,7 @@ pub(super) fn inline(
                 && !callee.blocks.iter().any(switches)
         };
         // Saves optimising a callee only to find it too large.
-        let is_short = optimiser.module.functions()[id.index()].range().len() <= 4 * WORTHWHILE;
+        let is_short = optimiser.module.function(id).length() as usize <= 4 * WORTHWHILE;
         let forms = (0..depth).map(|depth| optimiser.inlinable(id, depth));
         if is_short && let Some(callee) = forms.take_while(fits).last() {
             budget -= callee.size();
@@ -149,7 +149,7 @@ impl Renaming {
             }
         }
         block.exit_site.0 += self.sites;
-        block.operands_mut(|operand| self.expr(operand));
+        block.exit.operands_mut().for_each(|operand| self.expr(operand));
         match &mut block.exit {
             Exit::Jump(target) => target.0 += self.blocks,
             Exit::Branch { then, otherwise, .. } => {

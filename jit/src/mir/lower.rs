@@ -1,78 +1,14 @@
 //! From the VM's analysed form to the middle form.
 //!
 //! With `rewrite`, a store to an outgoing slot becomes a temp that the next call takes as an
-//! argument. That is sound if [`has_plain_calls`]: the function itself never looks at those slots,
-//! and in C a callee's writes to its parameters are invisible to the caller.
+//! argument. That is sound if the function [has plain calls](super::arguments::has_plain_calls) and
+//! is not [sharing](super::sharing) its slots: then only that call looks at what was stored.
 
-use qvmkit_vm::backend::{
-    self as vm, BlockId, Body, Callee, Effect, Exit, Expr, FunctionId, Temp, Width,
-};
+use qvmkit_vm::backend::{self as vm, Body, Callee, Effect, Expr, FunctionId, Temp};
 use qvmkit_vm::{CodeAddress, Intrinsic, Intrinsics};
 
-use super::{Block, Call, Function, Op, Site, SiteId, Statement};
-
-/// Whether the outgoing slots are only ever written, a whole word at a time, and none has been
-/// when the function takes over at `resume`.
-pub(super) fn has_plain_calls(body: &Body, resume: Option<BlockId>) -> bool {
-    // Under an operator, an offset may be an array's, shifted by part of its index.
-    fn is_plain(expr: &Expr, locals: u32) -> bool {
-        match expr {
-            Expr::Local(offset) => *offset as u32 >= locals,
-            Expr::Binary(_, operands) => {
-                operands.iter().all(|e| matches!(e, Expr::Local(_)) || is_plain(e, locals))
-            }
-            _ => expr.operands().iter().all(|operand| is_plain(operand, locals)),
-        }
-    }
-    let plain = |expr: &Expr| is_plain(expr, body.locals);
-    let plain_statement = |statement: &vm::Statement| match &statement.effect {
-        Effect::Store { value, .. } if argument_index(body, statement).is_some() => plain(value),
-        effect => effect.operands().all(plain),
-    };
-    let plain_block = |block: &vm::Block| {
-        block.statements.iter().all(plain_statement) && block.exit.operands().all(plain)
-    };
-    body.locals <= body.frame.max(8)
-        && resume.is_none_or(|block| waiting_arguments(body)[block.index()] == 0)
-        && body.blocks.iter().all(plain_block)
-}
-
-/// Which outgoing argument a statement writes.
-fn argument_index(body: &Body, statement: &vm::Statement) -> Option<usize> {
-    match statement.effect {
-        Effect::Store { width: Width::Word, address: Expr::Local(offset @ 8..), .. } => {
-            (offset % 4 == 0 && (offset as u32) < body.locals).then_some(offset as usize / 4 - 2)
-        }
-        _ => None,
-    }
-}
-
-/// For each block, the most arguments that can be waiting for their call when it starts.
-fn waiting_arguments(body: &Body) -> Vec<usize> {
-    let mut waiting = vec![0; body.blocks.len()];
-    let mut pending: Vec<_> = (0..body.blocks.len()).rev().collect();
-    while let Some(index) = pending.pop() {
-        let block = &body.blocks[index];
-        let count = block.statements.iter().fold(waiting[index], |count, statement| {
-            let written = argument_index(body, statement).map_or(0, |index| index + 1);
-            if matches!(statement.effect, Effect::Call { .. }) { 0 } else { count.max(written) }
-        });
-        let successors = match block.exit {
-            _ if count == 0 => continue,
-            Exit::Jump(target) => vec![target],
-            Exit::Branch { then, otherwise, .. } => vec![then, otherwise],
-            Exit::Switch(_) => body.cases.iter().map(|&(_, case)| case).collect(),
-            Exit::Return(_) | Exit::Undefined => continue,
-        };
-        for next in successors {
-            if waiting[next.index()] < count {
-                waiting[next.index()] = count;
-                pending.push(next.index());
-            }
-        }
-    }
-    waiting
-}
+use super::arguments::{argument_index, waiting_arguments};
+use super::{Block, Call, Function, Op, Site, SiteId, Statement, switches};
 
 pub(super) fn lower(
     id: FunctionId,
@@ -97,27 +33,8 @@ pub(super) fn lower(
         Lowering { body, intrinsics, rewrite, function, statements: Vec::new(), args: Vec::new() };
     let waiting = if rewrite { waiting_arguments(body) } else { vec![0; body.blocks.len()] };
     body.blocks.iter().zip(waiting).for_each(|(block, waiting)| lowering.block(block, waiting));
-    share_switches(&mut lowering.function);
+    switches::merge(&mut lowering.function);
     lowering.function
-}
-
-/// Any switch may lead to any case. Where that makes too many edges, all go through one block.
-fn share_switches(function: &mut Function) {
-    const MAX_EDGES: usize = 2000;
-    let switches = function.blocks.iter().filter(|block| matches!(block.exit, Exit::Switch(_)));
-    if switches.skip(1).count() * function.cases.len() <= MAX_EDGES {
-        return;
-    }
-    let (temp, shared) = (function.new_temp(), BlockId(function.blocks.len() as u32));
-    for Block { statements, exit, exit_site } in &mut function.blocks {
-        if let Exit::Switch(target) = exit {
-            let ops = [Op::Set { temp, value: target.clone() }, Op::CheckCase(Expr::Temp(temp))];
-            statements.extend(ops.map(|op| Statement { site: *exit_site, op }));
-            *exit = Exit::Jump(shared);
-        }
-    }
-    let exit = Exit::Switch(Expr::Temp(temp));
-    function.blocks.push(Block { statements: Vec::new(), exit, exit_site: SiteId(0) });
 }
 
 struct Lowering<'a> {
@@ -195,7 +112,7 @@ impl Lowering<'_> {
         let result = call.result.unwrap_or_else(|| self.function.new_temp());
         let mut emit = |op| self.statements.push(Statement { site, op });
         let [first, second, len] = [0, 1, 2].map(|index| call.argument(index));
-        if let Intrinsic::MemSet | Intrinsic::MemCopy = intrinsic {
+        if !intrinsic.is_math() {
             // The result is read first, as the copy may overwrite the slot that holds it.
             emit(Op::Set { temp: result, value: first.clone() });
         }

@@ -8,13 +8,18 @@
 //! | [`inline`] | Replaces calls with the callee's blocks |
 //! | [`propagate`] | Follows constants and frame addresses, so that more can be promoted |
 //!
-//! [`Mode::Exact`] runs none of these rewrites.
+//! [`Mode::Exact`] runs none of these rewrites. [`arguments`] and [`sharing`] say which functions must
+//! keep their arguments in memory, and [`survey`] which slots a pointer could reach.
 
+mod arguments;
 mod function;
 mod inline;
 mod lower;
 mod promote;
 mod propagate;
+mod sharing;
+mod survey;
+mod switches;
 mod usage;
 
 use std::sync::OnceLock;
@@ -25,6 +30,7 @@ use qvmkit_vm::{Intrinsics, Module};
 pub(crate) use self::function::{
     Block, Call, Function, Op, Site, SiteId, Statement, argument_slot,
 };
+use self::sharing::Sharing;
 pub(crate) use self::usage::{Usage, usage};
 
 /// How far the code may depart from what the interpreter does.
@@ -48,6 +54,7 @@ pub(crate) struct Optimiser {
     pub(crate) module: Module,
     pub(crate) intrinsics: Intrinsics,
     mode: Mode,
+    sharing: OnceLock<Sharing>,
     /// Form `n` has calls inlined `n` deep, and is made from the forms below `n` alone.
     inlinable: Box<[[OnceLock<Box<Function>>; INLINE_DEPTH]]>,
 }
@@ -55,7 +62,8 @@ pub(crate) struct Optimiser {
 impl Optimiser {
     pub(crate) fn new(module: &Module, intrinsics: &Intrinsics, mode: Mode) -> Self {
         let inlinable = module.functions().iter().map(|_| Default::default()).collect();
-        Self { module: module.clone(), intrinsics: intrinsics.clone(), mode, inlinable }
+        let (module, intrinsics) = (module.clone(), intrinsics.clone());
+        Self { module, intrinsics, mode, sharing: OnceLock::new(), inlinable }
     }
 
     /// The function as it is, with all its state in guest memory.
@@ -91,16 +99,22 @@ impl Optimiser {
 
     fn without_inlining(&self, id: FunctionId, resume: Option<BlockId>) -> Function {
         let body = self.module.body(id);
-        let rewrite = self.mode == Mode::Fast && lower::has_plain_calls(body, resume);
+        let rewrite = self.mode == Mode::Fast
+            && !self.sharing().is_caller(id)
+            && arguments::has_plain_calls(body, resume);
         let mut function = lower::lower(id, body, &self.intrinsics, rewrite);
         if let Some(block) = resume {
             function.resume_at(block);
         }
         if rewrite {
-            promote::whole_frame(&mut function, body.locals);
+            promote::whole_frame(&mut function, body.locals, !self.sharing().is_callee(id));
             self.tidy(&mut function);
         }
         function
+    }
+
+    fn sharing(&self) -> &Sharing {
+        self.sharing.get_or_init(|| Sharing::of(&self.module))
     }
 
     fn inline_into(&self, function: &mut Function, depth: usize, is_warm: IsWarm<'_>) {

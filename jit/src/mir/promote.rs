@@ -14,36 +14,41 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use qvmkit_vm::backend::{Expr, Temp, Width};
+use qvmkit_vm::backend::{Expr, Temp, Width, argument_offset};
 
+use super::survey::{Survey, words};
 use super::{Function, Op, SiteId, Statement, argument_slot};
 
-/// The longest copy that is split into words so that its slots can be promoted.
-const SPLIT_COPY: u32 = 64;
 /// As many parameters as `ARG` can pass.
-const MAX_PARAMS: i32 = 62;
+const MAX_PARAMS: usize = 62;
 /// Building SSA form takes time in proportion to blocks times temps.
 const MAX_WORK: usize = 1 << 20;
 
 /// Promotes what it can of a function into which nothing has been inlined.
-pub(super) fn whole_frame(function: &mut Function, first_local: u32) {
+pub(super) fn whole_frame(function: &mut Function, first_local: u32, with_params: bool) {
     let survey = Survey::of(function);
-    let (locals, first_param) =
-        (first_local as i32..function.frame as i32, function.frame as i32 + 8);
-    let is_known = |&offset: &i32| offset >= first_param || touches(&locals, offset);
+    let locals = first_local as i32..function.frame as i32;
+    let offset = |index| (function.frame + argument_offset(index)) as i32;
+    let params = offset(0)..offset(MAX_PARAMS);
+    let is_known = |&offset: &i32| offset >= params.start || touches(&locals, offset);
     if survey.indexed.is_empty() && survey.escaped.iter().all(is_known) {
         function.private_locals = Some(locals);
     }
-    let params = first_param..first_param + 4 * MAX_PARAMS;
-    let used = || survey.slots.range(first_param - 3..);
-    if survey.escapes().all(|offset| offset < first_param)
-        && used().all(|(&offset, slot)| offset >= params.start && slot.end <= params.end)
-    {
-        let words = used().map(|(_, slot)| (slot.end - first_param + 3) / 4).max().unwrap_or(0);
-        receive_params(function, words as usize);
+    if with_params && let Some(count) = private_params(&survey, &params) {
+        receive_params(function, count);
         promote(function, &Survey::of(function), params, false);
     }
     self::locals(function);
+}
+
+/// How many parameters are used, unless a pointer could reach them.
+fn private_params(survey: &Survey, params: &Range<i32>) -> Option<usize> {
+    let used = || survey.accesses_from(params.start);
+    let end = used().map(|bytes| bytes.end).max().unwrap_or(params.start);
+    let is_private = survey.escapes().all(|offset| offset < params.start)
+        && used().all(|bytes| bytes.start >= params.start)
+        && end <= params.end;
+    is_private.then(|| ((end - params.start) as usize).div_ceil(4))
 }
 
 /// Promotes the locals, if no address among them escapes any more.
@@ -71,114 +76,6 @@ fn receive_params(function: &mut Function, count: usize) {
     function.params = Some(temps);
 }
 
-/// How a function uses its frame.
-#[derive(Default)]
-struct Survey {
-    /// The direct accesses, by their first byte.
-    slots: BTreeMap<i32, Slot>,
-    escaped: Vec<i32>,
-    indexed: Vec<i32>,
-}
-
-#[derive(Clone, Copy)]
-struct Slot {
-    /// Where the widest access ends.
-    end: i32,
-    /// The narrowest store. A promoted one overwrites the whole temp.
-    narrowest_store: i32,
-    widest_load: i32,
-    pinned: bool,
-}
-
-impl Survey {
-    fn of(function: &Function) -> Self {
-        let mut survey = Self::default();
-        for block in &function.blocks {
-            block.statements.iter().for_each(|statement| survey.op(&statement.op));
-            block.operands(|operand| survey.value(operand));
-        }
-        survey
-    }
-
-    fn escapes(&self) -> impl Iterator<Item = i32> {
-        self.escaped.iter().chain(&self.indexed).copied()
-    }
-
-    fn op(&mut self, op: &Op) {
-        match op {
-            Op::Store { width, address, value } => {
-                self.access(address, *width as u32, true);
-                self.value(value);
-            }
-            Op::Copy { to, from, len: Expr::Const(len) } => {
-                self.range(to, *len, true);
-                self.range(from, *len, false);
-            }
-            Op::Fill { to, byte: Expr::Const(_), len: Expr::Const(len) } => {
-                self.range(to, *len, true);
-            }
-            _ => op.operands(|operand| self.value(operand)),
-        }
-    }
-
-    fn value(&mut self, expr: &Expr) {
-        match expr {
-            Expr::Local(offset) => self.escaped.push(*offset),
-            Expr::Load(width, address) => self.access(address, *width as u32, false),
-            _ => expr.operands().iter().for_each(|operand| match operand {
-                Expr::Local(offset) => self.indexed.push(*offset),
-                _ => self.value(operand),
-            }),
-        }
-    }
-
-    fn range(&mut self, address: &Expr, len: u32, store: bool) {
-        match address {
-            Expr::Local(_) if is_splittable(len) => {
-                words(address, len).for_each(|word| self.access(&word, 4, store));
-            }
-            _ => self.access(address, len.max(SPLIT_COPY), store),
-        }
-    }
-
-    fn access(&mut self, address: &Expr, len: u32, store: bool) {
-        let Expr::Local(offset) = *address else { return self.value(address) };
-        let fresh = Slot { end: offset, narrowest_store: 4, widest_load: 0, pinned: false };
-        let slot = self.slots.entry(offset).or_insert(fresh);
-        slot.end = slot.end.max(offset.saturating_add_unsigned(len));
-        slot.pinned |= len > 4;
-        match store {
-            true => slot.narrowest_store = slot.narrowest_store.min(len as i32),
-            false => slot.widest_load = slot.widest_load.max(len as i32),
-        }
-    }
-
-    /// The slots of `group` that overlap no other, and whose loads see nothing but the last store.
-    fn promotable(&self, group: &Range<i32>) -> Vec<i32> {
-        let mut found = Vec::new();
-        let mut covered = i32::MIN;
-        let mut slots = self.slots.iter().peekable();
-        while let Some((&offset, slot)) = slots.next() {
-            let alone =
-                covered <= offset && slots.peek().is_none_or(|(next, _)| slot.end <= **next);
-            let inside = group.start <= offset && slot.end <= group.end;
-            if alone && inside && !slot.pinned && slot.widest_load <= slot.narrowest_store {
-                found.push(offset);
-            }
-            covered = covered.max(slot.end);
-        }
-        found
-    }
-}
-
-fn is_splittable(len: u32) -> bool {
-    len <= SPLIT_COPY && len.is_multiple_of(4)
-}
-
-fn words(address: &Expr, len: u32) -> impl Iterator<Item = Expr> {
-    (0..len).step_by(4).map(|offset| address.clone().plus(offset))
-}
-
 /// With `preload`, each temp starts with the value that its slot holds.
 fn promote(function: &mut Function, survey: &Survey, group: Range<i32>, preload: bool) {
     let slots = survey.promotable(&group).into_iter().take(MAX_WORK / function.blocks.len());
@@ -188,11 +85,11 @@ fn promote(function: &mut Function, survey: &Survey, group: Range<i32>, preload:
     for block in &mut blocks {
         block.statements.drain(..).for_each(|statement| rewriter.statement(statement));
         block.statements.append(&mut rewriter.statements);
-        block.operands_mut(|operand| rewriter.value(operand));
+        block.exit.operands_mut().for_each(|operand| rewriter.value(operand));
     }
     if preload {
         let loads = rewriter.temps.into_iter().map(|(offset, temp)| {
-            let value = Expr::Load(Width::Word, Box::new(Expr::Local(offset)));
+            let value = Expr::load(Width::Word, Expr::Local(offset));
             Statement { site: SiteId(0), op: Op::Set { temp, value } }
         });
         blocks[0].statements.splice(..0, loads);
@@ -259,7 +156,7 @@ impl Rewriter<'_> {
                 address
             }
         });
-        let load = |address| Expr::Load(Width::Word, Box::new(address));
+        let load = |address| Expr::load(Width::Word, address);
         let values: Vec<_> = words(&from, len).map(|word| self.keep(site, load(word))).collect();
         words(&to, len).zip(values).for_each(|(address, value)| self.store(site, address, value));
     }

@@ -56,9 +56,6 @@ fn remove_unread_temps(function: &mut Function) -> bool {
     };
     for block in &function.blocks {
         block.operands(|operand| adjust(&mut reads, operand, 1));
-        for statement in &block.statements {
-            statement.op.operands(|operand| adjust(&mut reads, operand, 1));
-        }
     }
     let mut removed = false;
     for block in function.blocks.iter_mut().rev() {
@@ -92,7 +89,7 @@ impl Known {
         for statement in &mut block.statements {
             self.op(&mut statement.op, module);
         }
-        block.operands_mut(|operand| self.value(operand));
+        block.exit.operands_mut().for_each(|operand| self.value(operand));
         if let Exit::Branch { condition, a: Expr::Const(a), b: Expr::Const(b), then, otherwise } =
             block.exit
         {

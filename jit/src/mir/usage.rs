@@ -43,7 +43,7 @@ pub(crate) fn usage(function: &Function) -> Vec<Usage> {
             Exit::Branch { condition, .. } => Some(condition.is_float()),
             _ => None,
         };
-        block.operands(|operand| scan.read(operand, float));
+        block.exit.operands().for_each(|operand| scan.read(operand, float));
     }
     // A temp that is merely copied takes after its neighbours.
     for &(to, from) in copies.iter().rev().chain(&copies) {

@@ -3,10 +3,10 @@
 use std::sync::{Arc, Mutex, Once};
 
 use qvmkit_vm::EngineError;
-use qvmkit_vm::backend::FunctionId;
+use qvmkit_vm::backend::{FunctionId, lock};
 
+use super::background;
 use super::library::Library;
-use super::{background, lock};
 use crate::codegen::{MachineCode, Tier};
 
 pub(super) struct Batch {

@@ -9,9 +9,9 @@ use corosensei::{Coroutine, CoroutineResult, Yielder};
 use qvmkit_vm::backend::{Activation, FunctionId};
 use qvmkit_vm::{Address, CodeAddress, Fault, FaultKind};
 
+use super::stack;
 use super::tiering::Tiering;
-use super::{Runtime, stack};
-use crate::codegen::abi::{Mailbox, Request, Stub};
+use crate::codegen::abi::{Mailbox, Owner, Request, Stub};
 
 /// Why a guest is abandoned.
 enum Abort {
@@ -20,18 +20,20 @@ enum Abort {
     Panic(Box<dyn Any + Send>),
 }
 
-pub(super) fn run(runtime: &Runtime, activation: &mut Activation<'_>) -> Result<i32, Fault> {
-    let Runtime { tiering, stack_margin } = runtime;
-    let code =
-        tiering.tick().and_then(|()| tiering.code(FunctionId(0))).map_err(FaultKind::Engine)?;
-    let stack = stack::take(activation.sp() - activation.layout().stack_floor, *stack_margin)?;
+pub(super) fn run(
+    tiering: &Tiering,
+    stack_margin: usize,
+    activation: &mut Activation<'_>,
+) -> Result<i32, Fault> {
+    tiering.tick()?;
+    let code = tiering.code(FunctionId::MAIN)?;
+    let stack = stack::take(activation.sp() - activation.layout().stack_floor, stack_margin)?;
     let stack_limit = (stack.limit().get() + stack_margin) as u64;
-    // If this call is nested, the mailbox belongs to the guest that waits for it.
-    let outer: [u8; size_of::<Mailbox>()] = *activation.scratch().first_chunk().expect("it fits");
 
     let body = |yielder: &Yielder<(), Abort>, ()| {
         let mailbox = activation.base().wrapping_add(activation.layout().scratch() as usize).cast();
-        Driver { tiering, activation, yielder, mailbox }.enter(code, stack_limit)
+        Driver { tiering, activation, yielder, mailbox, owner: Owner::default() }
+            .enter(code, stack_limit)
     };
     // SAFETY: the coroutine ends before what it borrows does.
     let mut guest = unsafe { Coroutine::with_stack_unchecked(stack, body) };
@@ -41,7 +43,6 @@ pub(super) fn run(runtime: &Runtime, activation: &mut Activation<'_>) -> Result<
     unsafe { guest.force_reset() };
     stack::give_back(guest.into_stack());
 
-    activation.scratch()[..outer.len()].copy_from_slice(&outer);
     match outcome {
         CoroutineResult::Return(result) => Ok(result),
         CoroutineResult::Yield(Abort::Fault(fault)) => Err(fault),
@@ -49,27 +50,12 @@ pub(super) fn run(runtime: &Runtime, activation: &mut Activation<'_>) -> Result<
     }
 }
 
-pub(crate) struct Driver<'a, 'host> {
+pub(super) struct Driver<'a, 'host> {
     tiering: &'a Tiering,
     activation: &'a mut Activation<'host>,
     yielder: &'a Yielder<(), Abort>,
     mailbox: *mut Mailbox,
-}
-
-/// Serves [`Stub::Trap`], which is called far more often than all other requests together.
-pub(crate) extern "C" fn trap(driver: &mut Driver<'_, '_>, sp: u32, number: u32) -> u64 {
-    driver.or_abort(|driver| driver.trap(number, sp))
-}
-
-/// Serves a [`Request`].
-pub(crate) extern "C" fn request(
-    driver: &mut Driver<'_, '_>,
-    request: u32,
-    a: u32,
-    b: u32,
-    c: u32,
-) -> u64 {
-    driver.or_abort(|driver| driver.serve(Request::ALL[request as usize], [a, b, c]))
+    owner: Owner,
 }
 
 impl Driver<'_, '_> {
@@ -77,12 +63,13 @@ impl Driver<'_, '_> {
         let stub = ptr::with_exposed_provenance::<()>(self.tiering.library.stub(Stub::Enter));
         let (base, sp, fuel) =
             (self.activation.base(), self.activation.sp(), *self.activation.fuel());
-        let mailbox = self.mailbox;
-        let driver = ptr::from_mut(self).expose_provenance() as u64;
+        let this = ptr::from_mut(self);
+        let owner = Owner { driver: this.expose_provenance() as u64, stack_limit };
         // SAFETY: the stub has this signature. `code` was compiled for this layout of memory, which
         // it cannot leave (see `codegen::memory`), and its library outlives the call.
         let result = unsafe {
-            mailbox.write(Mailbox { driver, stack_limit, fuel, frame_pointer: 0, successor: 0 });
+            (*this).owner = owner;
+            (*this).mailbox.write(Mailbox { owner, fuel, frame_pointer: 0, successor: 0 });
             let enter: extern "C" fn(*mut u8, u64, usize) -> i32 = std::mem::transmute(stub);
             enter(base, sp.into(), code)
         };
@@ -97,7 +84,7 @@ impl Driver<'_, '_> {
 
     /// Does not return if `work` fails.
     #[inline(always)]
-    fn or_abort(&mut self, work: impl FnOnce(&mut Self) -> Result<u64, Fault>) -> u64 {
+    pub(super) fn or_abort(&mut self, work: impl FnOnce(&mut Self) -> Result<u64, Fault>) -> u64 {
         // Read now: after a panic, guest memory may be gone.
         let frame_pointer = self.mailbox().frame_pointer as usize;
         let yielder = self.yielder;
@@ -109,7 +96,7 @@ impl Driver<'_, '_> {
         unreachable!("an aborted guest is never resumed")
     }
 
-    fn serve(&mut self, request: Request, [a, b, c]: [u32; 3]) -> Result<u64, Fault> {
+    pub(super) fn serve(&mut self, request: Request, [a, b, c]: [u32; 3]) -> Result<u64, Fault> {
         let fault = match request {
             Request::Dispatch => return self.dispatch(a, b),
             Request::Refuel => return self.refuel(CodeAddress(a)),
@@ -125,8 +112,11 @@ impl Driver<'_, '_> {
     }
 
     #[inline(always)]
-    fn trap(&mut self, number: u32, sp: u32) -> Result<u64, Fault> {
-        self.with_fuel(|activation| activation.trap(number, sp)).map(|result| result as u64)
+    pub(super) fn trap(&mut self, number: u32, sp: u32) -> Result<u64, Fault> {
+        let result = self.with_fuel(|activation| activation.trap(number, sp));
+        // The host may have run anything in this memory, on any engine.
+        self.mailbox().owner = self.owner;
+        result.map(|result| result as u64)
     }
 
     #[inline(always)]
@@ -147,14 +137,14 @@ impl Driver<'_, '_> {
         }
         let target = CodeAddress(target);
         let id = library.module().function_id(target).ok_or(FaultKind::BadCall(target))?;
-        Ok(self.tiering.code(id).map_err(FaultKind::Engine)? as u64)
+        Ok(self.tiering.code(id)? as u64)
     }
 
     fn refuel(&mut self, head: CodeAddress) -> Result<u64, Fault> {
         self.with_fuel(|activation| activation.refuel())?;
-        self.tiering.tick().map_err(FaultKind::Engine)?;
-        let code = if head == CodeAddress(0) { Ok(None) } else { self.tiering.take_over(head) };
-        Ok(code.map_err(FaultKind::Engine)?.unwrap_or(0) as u64)
+        self.tiering.tick()?;
+        let code = if head == CodeAddress(0) { None } else { self.tiering.take_over(head)? };
+        Ok(code.unwrap_or(0) as u64)
     }
 
     /// Adds the guest's frames, from that of the stub that is waiting.

@@ -1,28 +1,22 @@
 //! A module's machine code, and the slots through which it is called.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::Write;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use qvmkit_vm::backend::FunctionId;
+use qvmkit_vm::backend::{FunctionId, lock};
 use qvmkit_vm::{CodeAddress, EngineError, Intrinsics, Module};
 
 use super::code_memory::CodeMemory;
-use super::lock;
-use crate::codegen::abi::{Slot, Stub};
+use super::perf_map::PerfMap;
+use crate::codegen::abi::{Callbacks, Slot, Stub};
 use crate::codegen::{Compiler, Links, MachineCode, Symbol, Tier};
 use crate::mir::IsWarm;
-
-/// Address space for code. Real modules use about 10 bytes for each instruction.
-const CODE_PER_INSTRUCTION: usize = 128;
-const MIN_CODE: usize = 4 << 20;
 
 pub(super) struct Library {
     compiler: Compiler,
     memory: Mutex<CodeMemory>,
-    perf_map: Option<Arc<File>>,
+    perf_map: Option<Arc<PerfMap>>,
     stubs: Vec<usize>,
     /// See [`Links`] for these two.
     slots: Box<[Slot]>,
@@ -34,13 +28,16 @@ pub(super) struct Library {
 impl Library {
     pub(super) fn new(
         compiler: Compiler,
-        perf_map: Option<Arc<File>>,
+        callbacks: &Callbacks,
+        perf_map: Option<Arc<PerfMap>>,
     ) -> Result<Self, EngineError> {
-        let module = &compiler.optimiser.module;
+        let module = compiler.module();
         let (functions, instructions) = (module.functions(), module.image().code.len());
-        let mut memory = CodeMemory::new(MIN_CODE + instructions * CODE_PER_INSTRUCTION)?;
-        let stubs =
-            Stub::ALL.into_iter().map(|stub| compiler.stub(stub)).collect::<Result<_, _>>()?;
+        let mut memory = CodeMemory::new(module)?;
+        let stubs = Stub::ALL
+            .into_iter()
+            .map(|stub| compiler.stub(stub, callbacks))
+            .collect::<Result<_, _>>()?;
         let stubs = memory.add(stubs, |symbol, _| unreachable!("a stub calls {symbol:?}"))?;
         let dispatch = stubs[Stub::Dispatch as usize];
         let slot = |_| Slot { code: AtomicUsize::new(dispatch), heat: AtomicU64::new(0) };
@@ -61,15 +58,11 @@ impl Library {
     }
 
     pub(super) fn module(&self) -> &Module {
-        &self.compiler.optimiser.module
+        self.compiler.module()
     }
 
     pub(super) fn intrinsics(&self) -> &Intrinsics {
-        &self.compiler.optimiser.intrinsics
-    }
-
-    pub(super) fn functions(&self) -> impl Iterator<Item = FunctionId> + use<> {
-        (0..self.quick.len() as u32).map(FunctionId)
+        self.compiler.intrinsics()
     }
 
     pub(super) fn stub(&self, stub: Stub) -> usize {
@@ -162,11 +155,10 @@ impl Library {
     }
 
     fn announce(&self, id: FunctionId, tier: Tier, address: usize, len: usize) {
-        let Some(mut perf_map) = self.perf_map.as_deref() else { return };
-        let name = self.module().function_name(self.module().functions()[id.index()].entry);
-        let remark = if tier == Tier::Quick { " (quick)" } else { "" };
-        // A profile with a name missing is no reason to stop the guest.
-        let _ = perf_map.write_all(format!("{address:x} {len:x} {name}{remark}\n").as_bytes());
+        if let Some(perf_map) = &self.perf_map {
+            let name = self.module().function_name(self.module().function(id).entry);
+            perf_map.add(&name, tier, address, len);
+        }
     }
 
     fn resolve(&self, symbol: Symbol) -> usize {

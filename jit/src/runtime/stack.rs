@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use corosensei::stack::{DefaultStack, Stack};
-use qvmkit_vm::{Fault, FaultKind, Module};
+use qvmkit_vm::{EngineError, Function, Module};
 
 /// Host bytes for each byte of guest stack, so that the guest's runs out first. The smallest guest
 /// frame that can recurse has 8 bytes, and its host frame under 100.
@@ -20,17 +20,18 @@ thread_local! {
 /// The room kept below the limit that functions check: for one function's frame, a leaf that it
 /// calls, and the host's traps. A frame holds at most a spilled value for each instruction.
 pub(super) fn margin(module: &Module) -> usize {
-    let longest = module.functions().iter().map(|function| function.range().len()).max();
-    HOST_ROOM + 2 * 16 * longest.unwrap_or(0)
+    let longest = module.functions().iter().map(Function::length).max();
+    HOST_ROOM + 2 * 16 * longest.unwrap_or(0) as usize
 }
 
 /// A stack for a guest that has `guest_room` bytes of its own stack left.
-pub(super) fn take(guest_room: u32, margin: usize) -> Result<DefaultStack, Fault> {
+pub(super) fn take(guest_room: u32, margin: usize) -> Result<DefaultStack, EngineError> {
     let size = (guest_room as usize * RATIO).min(MAX_SIZE) + margin;
     let fits = |stack: &DefaultStack| stack.base().get() - stack.limit().get() >= size;
     match IDLE.with_borrow_mut(Vec::pop).filter(fits) {
         Some(stack) => Ok(stack),
-        None => DefaultStack::new(size).map_err(|_| FaultKind::StackOverflow.into()),
+        None => DefaultStack::new(size)
+            .map_err(|cause| EngineError::new(format!("the JIT cannot get a stack ({cause})"))),
     }
 }
 

@@ -10,27 +10,27 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use qvmkit_vm::backend::{BlockId, Callee, Effect, FunctionId, Stopwatch};
+use qvmkit_vm::backend::{BlockId, Callee, Effect, FunctionId, Stopwatch, lock};
 use qvmkit_vm::{CodeAddress, EngineError};
 
+use super::background;
 use super::batch::Batch;
 use super::library::Library;
-use super::{background, lock};
 use crate::codegen::{Tier, is_huge};
 
 /// The thresholds.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Policy {
     /// A module of at most this many instructions is optimised whole, before it runs.
-    pub(crate) small_module: usize,
+    small_module: usize,
     /// A function is hot when it has run its own length this many times.
-    pub(crate) hot: u64,
+    hot: u64,
     /// The ticks between reviews.
-    pub(crate) review_period: u64,
+    review_period: u64,
     /// How many instructions another thread is expected to optimise in a tick.
-    pub(crate) pace: u64,
+    pace: u64,
     /// A loop that uses this many slices of fuel in outdated quick code is taken over.
-    pub(crate) stuck_slices: u32,
+    stuck_slices: u32,
 }
 
 impl Policy {
@@ -72,7 +72,7 @@ impl Tiering {
     pub(super) fn new(library: Library, policy: Policy) -> Result<Self, EngineError> {
         let library = Arc::new(library);
         if library.module().image().code.len() <= policy.small_module {
-            let all: Vec<_> = library.functions().collect();
+            let all: Vec<_> = library.module().function_ids().collect();
             let warm = vec![true; all.len()];
             Batch::start(&library, all, warm).install(&library)?;
         }
@@ -82,18 +82,18 @@ impl Tiering {
 
     /// The code of a function that is being called.
     pub(super) fn code(&self, id: FunctionId) -> Result<usize, EngineError> {
-        self.library.installed(id).map(Ok).unwrap_or_else(|| {
-            self.waiting.time(|| {
-                self.work_ahead(id);
-                self.library.install_quick(id)
-            })
+        if let Some(code) = self.library.installed(id) {
+            return Ok(code);
+        }
+        self.waiting.time(|| {
+            self.work_ahead(id);
+            self.library.install_quick(id)
         })
     }
 
     /// Has idle threads compile what a function may call.
     fn work_ahead(&self, caller: FunctionId) {
-        let blocks = &self.library.module().body(caller).blocks;
-        for statement in blocks.iter().flat_map(|block| &block.statements).rev() {
+        for statement in self.library.module().body(caller).statements().rev() {
             let Effect::Call { callee: Callee::Function(id), .. } = statement.effect else {
                 continue;
             };
@@ -130,10 +130,16 @@ impl Tiering {
 
     /// The hottest functions. A batch is kept small, as none of it is used until all is ready.
     fn next_batch(&self, now: u64) -> Option<(Arc<Batch>, u64)> {
-        let is_hot =
-            |&id: &FunctionId| self.runs(id) >= self.policy.hot && !self.library.is_optimised(id);
-        let mut hot: Vec<_> = self.library.functions().filter(is_hot).collect();
-        hot.retain(|&id| !is_huge(self.library.module(), id));
+        let module = self.library.module();
+        let is_hot = |&id: &FunctionId| {
+            self.runs(id) >= self.policy.hot
+                && !self.library.is_optimised(id)
+                && !is_huge(module, id)
+        };
+        let mut hot: Vec<_> = module.function_ids().filter(is_hot).collect();
+        if hot.is_empty() {
+            return None;
+        }
         hot.sort_by_cached_key(|&id| Reverse(self.runs(id)));
         let mut instructions = 0;
         hot.retain(|&id| {
@@ -142,9 +148,6 @@ impl Tiering {
             has_room
         });
         let due = now + instructions / self.policy.pace;
-        if hot.is_empty() {
-            return None;
-        }
         // Code that is known to be hot comes before guesses.
         lock(&self.forecast).clear();
         Some((Batch::start(&self.library, hot, self.warm()), due))
@@ -175,10 +178,14 @@ impl Tiering {
     }
 
     fn length(&self, id: FunctionId) -> u64 {
-        self.library.module().functions()[id.index()].range().len() as u64
+        self.library.module().function(id).length().into()
     }
 
     fn warm(&self) -> Vec<bool> {
-        self.library.functions().map(|id| self.runs(id) * WARM >= self.policy.hot).collect()
+        self.library
+            .module()
+            .function_ids()
+            .map(|id| self.runs(id) * WARM >= self.policy.hot)
+            .collect()
     }
 }
