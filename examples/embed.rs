@@ -1,20 +1,25 @@
 //! Runs a module with traps of our own: `cargo run --example embed -- testdata/lcc/flow.qvm`.
 
+use std::io::{self, Write};
+
 use anyhow::Context;
 use qvmkit_jit::Jit;
 use qvmkit_vm::{Caller, Engine, Fault, FaultKind, Host, Instance, Intrinsics, Limits, Module};
+
+const TRAP_PRINT: u32 = 0;
 
 struct Console;
 
 impl Host for Console {
     fn trap(&mut self, number: u32, caller: &mut Caller<'_>) -> Result<i32, Fault> {
         match number {
-            0 => {
-                print!("{}", String::from_utf8_lossy(caller.memory().c_str(caller.arg_address(0))?))
+            TRAP_PRINT => {
+                let text = caller.memory().c_str(caller.arg_address(0))?;
+                io::stdout().write_all(text).map_err(Fault::host)?;
+                Ok(0)
             }
-            _ => return Err(FaultKind::UnknownTrap(number).into()),
+            _ => Err(FaultKind::UnknownTrap(number).into()),
         }
-        Ok(0)
     }
 }
 

@@ -17,12 +17,12 @@
 
 use std::collections::HashMap;
 
+use qvmkit_vm::backend::argument_offset;
 use qvmkit_vm::{Image, Instruction, Opcode, Version};
 
 const MEMORY_SIZE: u32 = 512 << 10;
 /// Quake3e doubles the memory of a module that leaves less than this of it unclaimed.
 const UNCLAIMED: u32 = 32 << 10;
-const FIRST_PARAMETER: i32 = 8;
 
 /// A name, and for a local one the entry of its function.
 type Label = (String, Option<usize>);
@@ -143,8 +143,8 @@ impl Assembler {
         let base = match (name, self.labels.get(&function.label(name))) {
             (_, Some(&place)) => self.address(place),
             ("frame", _) => function.frame,
-            ("a", _) => function.frame + FIRST_PARAMETER,
-            ("b", _) => function.frame + FIRST_PARAMETER + 4,
+            ("a", _) => function.frame + argument_offset(0) as i32,
+            ("b", _) => function.frame + argument_offset(1) as i32,
             ("END", _) => MEMORY_SIZE as i32,
             _ => panic!("{name} is not defined"),
         };

@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use qvmkit_syscalls::{FileSystem, Level, Server, Setup, Side};
-use qvmkit_vm::{Engine, Module, Version};
-
-use crate::{Ending, Outcome, harness};
+use qvmkit_vm::Version;
 
 /// One named question for an engine.
 #[derive(Clone, Debug)]
@@ -97,28 +94,5 @@ impl Case {
 
     pub(crate) fn expects(&self, expected: &Expected) -> bool {
         self.checks.iter().any(|check| check.expected == *expected)
-    }
-
-    /// The case as a `qagame.qvm` file.
-    pub fn module(&self) -> Vec<u8> {
-        harness::build(self)
-    }
-
-    /// Runs the case on one of our engines, under the headless server.
-    pub fn run(&self, engine: &dyn Engine) -> Outcome {
-        let setup = Setup::new(FileSystem::new(), Level::arena());
-        let prepare = || -> Result<_, Box<dyn std::error::Error>> {
-            Ok(engine.prepare(&Module::parse(&self.module())?, &setup.intrinsics(Side::Game))?)
-        };
-        let program = match prepare() {
-            Ok(program) => program,
-            Err(error) => return self.judge("", Ending::Stopped(error.to_string())),
-        };
-        let mut server = Server::new(&program, &setup);
-        let ending = match server.boot().and_then(|()| server.frame()) {
-            Ok(()) => Ending::Finished,
-            Err(fault) => Ending::Stopped(fault.to_string()),
-        };
-        self.judge(&String::from_utf8_lossy(&server.take_output()), ending)
     }
 }

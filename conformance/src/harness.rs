@@ -21,7 +21,14 @@ const CHECK_FRAME: u32 = 128;
 /// Expected of a row whose result is to be printed whatever it is.
 const NO_RESULT: &str = "0x7e57ab1e";
 
-pub(crate) fn build(case: &Case) -> Vec<u8> {
+impl Case {
+    /// The case as a `qagame.qvm` file.
+    pub fn module(&self) -> Vec<u8> {
+        build(self)
+    }
+}
+
+fn build(case: &Case) -> Vec<u8> {
     let mut module = Assembler::default();
     DRIVER.lines().filter(|line| !line.starts_with('#')).for_each(|line| module.source(line));
     module.source(&case.definitions);

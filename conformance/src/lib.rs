@@ -1,5 +1,8 @@
 //! A conformance suite for Quake 3 QVM engines.
 //!
+//! **This crate is internal to the `qvm` command, and its API may change in any release.** Run the suite
+//! with `qvm conformance`, which can also export it for other engines.
+//!
 //! Each [`Case`] is a game module that checks itself and prints the result, so that any server can
 //! run it, and a case that kills the server takes no other with it. Expected values never come from
 //! an engine: they are written out in `cases/`, or worked out from an operator's definition.
@@ -14,12 +17,20 @@
 
 #![forbid(unsafe_code)]
 
-mod assembler;
+// Each module uses only those above it.
+
+// What a case is, and the two places that cases come from.
 mod case;
-mod harness;
 mod operators;
-mod outcome;
 mod script;
+
+// From a case to its module.
+mod assembler;
+mod harness;
+
+// From that module's run to a verdict.
+mod outcome;
+mod run;
 
 pub use crate::case::{Case, Standing};
 pub use crate::outcome::{Ending, Outcome};
