@@ -14,40 +14,39 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A [`Project`] finds the targets of a whole mod. Each stage has a folder, and hands the next a
-//! plain value:
-//!
-//! | Stage | Result |
-//! |---|---|
-//! | `lex`, `preprocess` | Tokens, each with its place in the source |
-//! | `parse` | A syntax tree |
-//! | `check` | A tree with types and explicit conversions |
-//! | `generate`, or `assembly` for an `.asm` file | Assembly |
-//! | `link` | A module |
+//! A [`Project`] finds the [`Target`]s of a whole mod in its source tree. Nothing here writes a
+//! file: a [`Linked`] module holds the contents of each.
+
+// Each module uses only those in the rows below its own.
+//
+//   project       a source tree to targets: `qvm.toml`, `.q3asm` lists, id's layout
+//   driver        targets to modules, on all cores, reusing what has not changed
+//   c, link       C to assembly; assembly to a module
+//   assembly      what lies between those two, and its text
+//   files         the only view of the file system
+//   diagnostic    errors and warnings
+//   source, memo, limits
 
 #![forbid(unsafe_code)]
 
 mod assembly;
-mod check;
-mod context;
+mod c;
 mod diagnostic;
 mod driver;
-mod generate;
-mod lex;
+mod files;
 mod limits;
 mod link;
-mod operator;
-mod options;
-mod parse;
-mod preprocess;
+mod memo;
 mod project;
-mod scopes;
 mod source;
-mod types;
 
+pub use c::Options;
 pub use diagnostic::{Diagnostic, Diagnostics};
-pub use driver::{Compiler, Target, Translation};
+#[doc(hidden)]
+pub use driver::Translation;
+pub use driver::{Compiler, Target};
+pub use files::{Disk, Files, MemoryFiles};
 pub use link::Linked;
-pub use options::Options;
-pub use project::{LinkList, Project};
-pub use source::{Disk, Files, MemoryFiles};
+#[doc(hidden)]
+pub use project::LinkList;
+pub use project::Project;

@@ -10,6 +10,9 @@ use qvmkit_vm::Opcode;
 pub(crate) use self::read::read;
 use crate::source::Site;
 
+/// The size of an `int`, a pointer, every floating type and an argument.
+pub(crate) const WORD: u32 = 4;
+
 /// One translation unit, not yet placed at any address.
 #[derive(Debug, Default)]
 pub(crate) struct Assembly {

@@ -7,11 +7,10 @@ use foldhash::HashMap;
 use qvmkit_vm::{Opcode, OperandKind};
 
 use super::quoted::unquote;
-use super::{Assembly, FrameSize, Operand, Segment, Statement, SymbolId, mnemonics};
+use super::{Assembly, FrameSize, Operand, Segment, Statement, SymbolId, WORD, mnemonics};
 use crate::diagnostic::{Diagnostic, Diagnostics, did_you_mean};
 use crate::limits;
 use crate::source::{Site, SourceFile};
-use crate::types::WORD;
 
 const DIRECTIVES: [&str; 17] = [
     "address", "align", "bss", "byte", "code", "data", "endproc", "equ", "file", "LABELV", "line",

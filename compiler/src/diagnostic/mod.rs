@@ -133,6 +133,7 @@ impl Diagnostics {
     }
 
     /// Joins the reports of several files. What each said of a shared header is said once.
+    #[doc(hidden)]
     pub fn merge<'a>(reports: impl IntoIterator<Item = &'a Self>) -> Self {
         let mut seen = foldhash::HashSet::default();
         let mut merged = Self::default();

@@ -6,7 +6,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use super::Diagnostic;
-use crate::source::Site;
+use crate::source::{Site, latin_1};
 
 /// A longer line was not written by a person, and only its position is shown.
 const LONGEST_LINE: usize = 2000;
@@ -38,7 +38,7 @@ fn shorten(message: &str) -> String {
 
 /// The first line of `site`, underlined.
 fn excerpt(site: &Site) -> Element<'static> {
-    let (path, number) = (site.file.path().display().to_string(), site.line_number());
+    let (path, number) = (site.file.name(), site.line_number());
     let line = site.file.line_range(number);
     let start = site.range.start as usize - line.start;
     let end = (site.range.end as usize).min(line.end) - line.start;
@@ -56,6 +56,6 @@ fn decode(line: &[u8], marked: Range<usize>) -> (String, Range<usize>) {
         let marked = text.floor_char_boundary(marked.start)..text.ceil_char_boundary(marked.end);
         return (text.to_owned(), marked);
     }
-    let latin1 = |bytes: &[u8]| bytes.iter().copied().map(char::from).collect::<String>();
-    (latin1(line), latin1(&line[..marked.start]).len()..latin1(&line[..marked.end]).len())
+
+    (latin_1(line), latin_1(&line[..marked.start]).len()..latin_1(&line[..marked.end]).len())
 }

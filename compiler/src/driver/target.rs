@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use qvmkit_vm::Version;
 
-use crate::Options;
-use crate::source::portable_path;
+use crate::c::Options;
+use crate::files::portable_path;
 
 /// The sources and settings of one module.
 #[derive(Clone, Debug, Default)]
@@ -34,5 +34,9 @@ impl Target {
     #[must_use]
     pub fn with_version(self, version: Version) -> Self {
         Self { version, ..self }
+    }
+
+    pub(super) fn file_count(&self) -> usize {
+        self.sources.len() + self.spares.len()
     }
 }

@@ -1,36 +1,14 @@
-//! One source file, taken through the stages.
+//! One source file, taken as far as assembly.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::assembly::{self, Assembly};
-use crate::context::Context;
+use crate::c::{FrontEnd, Options, Translated};
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::preprocess::{self, Lookup, Preprocessed};
-use crate::source::{Loader, SourceFile};
-use crate::{Options, check, generate, parse};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Language {
-    C,
-    Assembly,
-}
-
-impl Language {
-    pub(crate) fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_ascii_lowercase().to_str()? {
-            "c" | "h" | "i" => Some(Self::C),
-            "asm" | "s" => Some(Self::Assembly),
-            _ => None,
-        }
-    }
-
-    /// Whether a file found in a folder is one to compile, and not a header.
-    pub(crate) fn is_linkable(path: &Path) -> bool {
-        path.extension()
-            .is_some_and(|end| end.eq_ignore_ascii_case("c") || end.eq_ignore_ascii_case("asm"))
-    }
-}
+use crate::files::{Language, Loader, Lookup};
+use crate::link::ENTRY;
+use crate::source::SourceFile;
 
 /// What became of a file.
 #[derive(Default)]
@@ -38,53 +16,50 @@ pub(super) struct Unit {
     /// `None` after an error.
     pub(super) assembly: Option<Assembly>,
     pub(super) diagnostics: Diagnostics,
-    pub(super) source: Option<Arc<SourceFile>>,
+    /// The file, if it is C and could be read.
+    pub(super) c_source: Option<Arc<SourceFile>>,
     /// Every path that was looked at, if nothing else went into the result.
     inputs: Option<Vec<Lookup>>,
 }
 
 impl Unit {
-    pub(super) fn compile(loader: &Loader<'_>, path: &Path, options: &Options) -> Self {
-        let (source, language) = match open(loader, path) {
+    pub(super) fn compile(front_end: &FrontEnd<'_>, path: &Path, options: &Options) -> Self {
+        let (source, language) = match open(&front_end.loader, path) {
             Ok(opened) => opened,
-            Err(error) => return Self { diagnostics: error.into(), ..Self::default() },
+            Err(error) => return Self::failed(error.into()),
         };
-        let mut unit = match language {
-            Language::C => Self::compile_c(loader, &source, options),
-            Language::Assembly => match assembly::read(&source) {
-                Ok(assembly) => {
-                    Self { assembly: Some(assembly), inputs: Some(Vec::new()), ..Self::default() }
-                }
-                Err(diagnostics) => Self { diagnostics, ..Self::default() },
-            },
-        };
-        unit.inputs
-            .iter_mut()
-            .for_each(|inputs| inputs.push((path.to_owned(), Some(Arc::clone(&source)))));
-        Self { source: Some(source), ..unit }
+        let itself = (path.to_owned(), Some(Arc::clone(&source)));
+        match language {
+            Language::C => {
+                let Translated { output, diagnostics, lookups } =
+                    front_end.compile(&source, options);
+                let inputs = lookups.map(|lookups| [vec![itself], lookups].concat());
+                Self { assembly: output, diagnostics, c_source: Some(source), inputs }
+            }
+            Language::Assembly => assembly::read(&source).map_or_else(Self::failed, |assembly| {
+                Self { assembly: Some(assembly), inputs: Some(vec![itself]), ..Self::default() }
+            }),
+        }
     }
 
-    fn compile_c(loader: &Loader<'_>, source: &Arc<SourceFile>, options: &Options) -> Self {
-        let mut cx = Context::default();
-        let Preprocessed { tokens, lookups, read_clock } =
-            preprocess::preprocess(&mut cx, loader, options, source);
-        let assembly = tokens
-            .and_then(|tokens| parse::parse(&mut cx, tokens))
-            .and_then(|syntax| check::check(&mut cx, syntax))
-            .and_then(|program| generate::generate(&mut cx, &program))
-            .ok();
-        let inputs = (assembly.is_some() && !read_clock).then_some(lookups);
-        Self { assembly, diagnostics: cx.diagnostics, source: None, inputs }
+    fn failed(diagnostics: Diagnostics) -> Self {
+        Self { diagnostics, ..Self::default() }
     }
 
     pub(super) fn is_reusable(&self) -> bool {
-        self.inputs.is_some()
+        self.assembly.is_some() && self.inputs.is_some()
     }
 
     /// Whether compiling it again would give the same.
     pub(super) fn is_current(&self, loader: &Loader<'_>) -> bool {
         let unchanged = |(path, before): &Lookup| loader.load(path).is_ok_and(|now| now == *before);
         self.inputs.as_ref().is_some_and(|inputs| inputs.iter().all(unchanged))
+    }
+
+    /// Whether it is C that defines the entry point. Assembly keeps its place, as with q3asm.
+    pub(super) fn goes_first(&self) -> bool {
+        let first = self.assembly.as_ref().and_then(Assembly::first_function);
+        self.c_source.is_some() && first.is_some_and(|first| first.public_name() == Some(ENTRY))
     }
 }
 

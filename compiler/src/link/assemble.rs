@@ -2,10 +2,9 @@
 
 use qvmkit_vm::{Instruction, Opcode, STACK_SIZE};
 
-use crate::assembly::{Assembly, FrameSize, Operand, Segment, Statement, SymbolId};
+use crate::assembly::{Assembly, FrameSize, Operand, Segment, Statement, SymbolId, WORD};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-use crate::types::WORD;
 
 /// A symbol of one of the files.
 #[derive(Clone, Copy)]

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::source::{Files, Loader, Site, SourceFile, decode_name, portable_path};
+use crate::files::{Files, Loader, portable_path};
+use crate::source::{END_OF_DOS_FILE, Site, SourceFile, decode};
 
 /// The contents of a `.q3asm` file: the files of a module, and where it goes.
+#[doc(hidden)]
 #[derive(Clone, Debug, Default)]
 pub struct LinkList {
     pub(super) entries: Vec<(PathBuf, Site)>,
@@ -57,7 +59,6 @@ impl LinkList {
 
 /// The next word, or text in quotes, passing over comments.
 fn next_word(file: &Arc<SourceFile>, at: &mut usize) -> Option<(String, Site)> {
-    const END_OF_DOS_FILE: u8 = 0x1a;
     let is_blank = |byte: u8| byte.is_ascii_whitespace() || byte == END_OF_DOS_FILE;
     loop {
         let (start, rest) = (*at, file.text().get(*at..)?);
@@ -79,7 +80,7 @@ fn next_word(file: &Arc<SourceFile>, at: &mut usize) -> Option<(String, Site)> {
         };
         *at += word.end + 1;
         return Some((
-            decode_name(&rest[word.clone()]),
+            decode(&rest[word.clone()]).into(),
             Site::new(file, start + word.start..start + word.end),
         ));
     }

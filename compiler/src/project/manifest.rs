@@ -12,8 +12,9 @@ use toml::Spanned;
 use super::stock::{self, Tree};
 use super::{Project, usual_options};
 use crate::diagnostic::{Diagnostic, Diagnostics, did_you_mean};
-use crate::driver::Language;
-use crate::source::{Loader, Site, SourceFile, normalize, portable_path};
+use crate::files::Language;
+use crate::files::{Loader, normalize, portable_path};
+use crate::source::{Site, SourceFile};
 use crate::{Options, Target};
 
 pub(super) const FILE_NAME: &str = "qvm.toml";

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::list::LinkList;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::source::{Files, Loader};
+use crate::files::{Files, Loader};
 use crate::{Options, Target};
 
 /// The modules that an engine loads, and the macro by which shared code tells them apart.

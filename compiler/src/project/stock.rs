@@ -9,8 +9,8 @@ use foldhash::HashSet;
 
 use super::{LinkList, USUAL_MODULES, manifest, usual_options};
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::driver::Language;
-use crate::source::{Loader, normalize};
+use crate::files::Language;
+use crate::files::{Loader, normalize};
 use crate::{Options, Target};
 
 /// Where the folders of the modules may be.

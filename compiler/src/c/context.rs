@@ -1,0 +1,48 @@
+//! What the stages of one translation unit share.
+
+use std::borrow::Cow;
+
+use crate::c::lex::{Name, Names, SourceMap, Span};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::source::Site;
+
+/// An error that is already among the diagnostics.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reported;
+
+#[derive(Default)]
+pub(crate) struct Context {
+    pub(crate) names: Names,
+    pub(crate) sources: SourceMap,
+    pub(crate) diagnostics: Diagnostics,
+}
+
+impl Context {
+    pub(crate) fn text(&self, name: Name) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.names.bytes(name))
+    }
+
+    /// The plain source text that `span` is, or was expanded from.
+    pub(crate) fn site(&self, span: Span) -> Site {
+        self.sources.site(self.sources.origin(span))
+    }
+
+    /// Reports `diagnostic` at `span`, and at the macro that `span` came from.
+    pub(crate) fn report(&mut self, span: Span, diagnostic: Diagnostic) -> Reported {
+        let mut diagnostic = diagnostic.at(self.site(span));
+        if let Some(name) = self.sources.macro_of(span) {
+            let note = format!("in the expansion of the macro `{}`", self.text(name));
+            diagnostic = diagnostic.note(self.sources.site(span), note);
+        }
+        self.diagnostics.push(diagnostic);
+        Reported
+    }
+
+    pub(crate) fn error(&mut self, span: Span, message: impl Into<String>) -> Reported {
+        self.report(span, Diagnostic::error(message))
+    }
+
+    pub(crate) fn warn(&mut self, span: Span, message: impl Into<String>) {
+        self.report(span, Diagnostic::warning(message));
+    }
+}

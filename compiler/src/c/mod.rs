@@ -1,0 +1,108 @@
+//! C to assembly. Each stage has a folder, and hands the next a plain value:
+//!
+//! | Stage | Result |
+//! |---|---|
+//! | [`lex`], [`preprocess`](mod@preprocess) | Tokens, each with its place in the source |
+//! | [`parse`] | A syntax tree |
+//! | [`check`] | A tree with [`types`] and explicit conversions |
+//! | [`generate`] | Assembly |
+//!
+//! The single files beside them are what several stages share.
+
+mod check;
+mod context;
+mod generate;
+mod lex;
+mod literal;
+mod operator;
+mod options;
+mod parse;
+mod preprocess;
+mod scopes;
+mod types;
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use self::context::{Context, Reported};
+use self::lex::{Lexed, Lexer, Token};
+pub use self::options::Options;
+use self::preprocess::Preprocessed;
+use crate::assembly::Assembly;
+use crate::diagnostic::Diagnostics;
+use crate::files::{Loader, Lookup};
+use crate::source::SourceFile;
+
+/// Translates the C files of one build.
+pub(crate) struct FrontEnd<'a> {
+    pub(crate) loader: Loader<'a>,
+    lexer: Lexer,
+}
+
+/// What became of one file.
+pub(crate) struct Translated<T> {
+    /// `None` after an error.
+    pub(crate) output: Option<T>,
+    pub(crate) diagnostics: Diagnostics,
+    /// Where included files were looked for. `None` if the output depends on the clock too.
+    pub(crate) lookups: Option<Vec<Lookup>>,
+}
+
+impl<'a> FrontEnd<'a> {
+    pub(crate) fn new(loader: Loader<'a>) -> Self {
+        Self { loader, lexer: Lexer::default() }
+    }
+
+    pub(crate) fn compile(
+        &self,
+        file: &Arc<SourceFile>,
+        options: &Options,
+    ) -> Translated<Assembly> {
+        self.translate(file, options, |cx, tokens| {
+            let syntax = parse::parse(cx, tokens)?;
+            let program = check::check(cx, syntax)?;
+            generate::generate(cx, &program)
+        })
+    }
+
+    pub(crate) fn preprocess(
+        &self,
+        file: &Arc<SourceFile>,
+        options: &Options,
+    ) -> Translated<Vec<u8>> {
+        self.translate(file, options, |cx, tokens| Ok(preprocess::print(cx, &tokens)))
+    }
+
+    fn translate<T>(
+        &self,
+        file: &Arc<SourceFile>,
+        options: &Options,
+        later_stages: impl FnOnce(&mut Context, Vec<Token>) -> Result<T, Reported>,
+    ) -> Translated<T> {
+        let mut cx = Context::default();
+        let Preprocessed { tokens, lookups, read_clock } =
+            preprocess::preprocess(&mut cx, &self.loader, &self.lexer, options, file);
+        let output = tokens.and_then(|tokens| later_stages(&mut cx, tokens));
+        Translated {
+            output: output.ok().filter(|_| !cx.diagnostics.has_errors()),
+            diagnostics: cx.diagnostics,
+            lookups: (!read_clock).then_some(lookups),
+        }
+    }
+}
+
+/// Whether a file that does not compile was perhaps meant to define one of `names`: it has one
+/// outside all braces, or there is no telling.
+pub(crate) fn may_define(file: &SourceFile, names: &HashSet<&[u8]>) -> bool {
+    let lexed = Lexed::new(file.text());
+    let (mut depth, mut found) = (0isize, false);
+    for lexeme in &lexed.lexemes {
+        match &*lexeme.spelling(file.text()) {
+            b"{" => depth += 1,
+            b"}" => depth -= 1,
+            word => found |= depth <= 0 && names.contains(word),
+        }
+    }
+    found || depth != 0 || lexed.error.is_some()
+}

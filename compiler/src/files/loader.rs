@@ -1,0 +1,88 @@
+//! Reads each file once per build, forgiving the wrong letter case.
+
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Files, folded, normalize};
+use crate::diagnostic::{Diagnostic, did_you_mean};
+use crate::memo::Memo;
+use crate::source::SourceFile;
+
+/// A file, `None` if there is none, or why it cannot be read.
+pub(crate) type Loaded = Result<Option<Arc<SourceFile>>, String>;
+
+/// A path that was tried, and what was there.
+pub(crate) type Lookup = (PathBuf, Option<Arc<SourceFile>>);
+
+/// One build's view of the files, which does not change while the build runs.
+pub(crate) struct Loader<'a> {
+    files: &'a dyn Files,
+    loaded: Memo<PathBuf, Loaded>,
+    listed: Memo<PathBuf, Arc<[OsString]>>,
+}
+
+impl<'a> Loader<'a> {
+    pub(crate) fn new(files: &'a dyn Files) -> Self {
+        Self { files, loaded: Memo::default(), listed: Memo::default() }
+    }
+
+    pub(crate) fn load(&self, path: &Path) -> Loaded {
+        self.loaded.get(path, || match self.read(path)? {
+            Some(file) => Ok(Some(file)),
+            None => self.find(path).map_or(Ok(None), |found| self.read(&found)),
+        })
+    }
+
+    /// A file that the user has named.
+    pub(crate) fn require(&self, path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
+        self.load(path).map_err(Diagnostic::unreadable)?.ok_or_else(|| {
+            let cause = if self.find(path).is_some() {
+                "it is not a file"
+            } else {
+                "there is no such file"
+            };
+            let nearby = self.list(path.parent().unwrap_or(path));
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let help = did_you_mean(&name, nearby.iter().filter_map(|name| name.to_str()));
+            Diagnostic::unreadable(format!("cannot read `{}`: {cause}", path.display())).help(help)
+        })
+    }
+
+    /// The names in a folder, sorted.
+    pub(crate) fn list(&self, folder: &Path) -> Arc<[OsString]> {
+        self.listed.get(folder, || {
+            let mut names = self.files.list(folder);
+            names.sort();
+            names.into()
+        })
+    }
+
+    /// The true spelling of the path of a file or folder that exists.
+    pub(crate) fn find(&self, path: &Path) -> Option<PathBuf> {
+        path.components().try_fold(PathBuf::new(), |folder, component| {
+            Some(match component {
+                Component::Normal(name) => folder.join(self.find_in(&folder, name)?),
+                other => folder.join(other),
+            })
+        })
+    }
+
+    fn find_in(&self, folder: &Path, name: &OsStr) -> Option<OsString> {
+        let (names, wanted) = (self.list(folder), folded(name));
+        let exact = names.iter().find(|other| *other == name);
+        exact.or_else(|| names.iter().find(|other| folded(other) == wanted)).cloned()
+    }
+
+    fn read(&self, path: &Path) -> Loaded {
+        use io::ErrorKind::{InvalidFilename, IsADirectory, NotADirectory, NotFound};
+        match self.files.read(path) {
+            Ok(bytes) => Ok(Some(Arc::new(SourceFile::new(normalize(path), &bytes)))),
+            Err(error) => match error.kind() {
+                NotFound | NotADirectory | IsADirectory | InvalidFilename => Ok(None),
+                _ => Err(format!("cannot read `{}`: {error}", path.display())),
+            },
+        }
+    }
+}
