@@ -23,6 +23,7 @@ static Getter (*pick(void))[1] {
 static int apply(int function(int), int values[static 1]) { return function(*values); }
 static int sum(int count, const int values[count]) { return count ? *values + sum(count - 1, values + 1) : 0; }
 static int shadows(int T) { return T * 2; }
+static int declares(enum { DOWN, UP } way, struct Own { int n; } *own) { return (struct Own){UP}.n + way + !own; }
 static int corner(Row *rows) { return rows[1][2]; }
 static int counter(void) {
     static int count = 10;
@@ -70,6 +71,7 @@ static void scopes(void) {
 }
 
 static void test(void) {
+    CHECK(declares(1, 0) == 3);
     Row rows[2] = {{1, 2, 3}, {4, 5, 6}};
     CHECK(later[1] == 20 && unsized[1] == 2 && implicit_int == 9);
     CHECK(old_style(257, 2.5, 3) == 6);

@@ -3,6 +3,7 @@
 mod mnemonics;
 mod quoted;
 mod read;
+mod words;
 mod write;
 
 use qvmkit_vm::Opcode;
@@ -127,6 +128,7 @@ impl Assembly {
 impl Symbol {
     /// How the names of our string literals start.
     pub(crate) const LITERAL: &str = "$.text.";
+
     pub(crate) fn is_private(&self) -> bool {
         self.name.starts_with('$')
     }

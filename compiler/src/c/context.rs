@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::c::lex::{Name, Names, SourceMap, Span};
 use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::limits;
 use crate::source::Site;
 
 /// An error that is already among the diagnostics.
@@ -40,6 +41,10 @@ impl Context {
 
     pub(crate) fn error(&mut self, span: Span, message: impl Into<String>) -> Reported {
         self.report(span, Diagnostic::error(message))
+    }
+
+    pub(crate) fn too_deep(&mut self, span: Span) -> Reported {
+        self.error(span, format!("this is nested over {} levels deep", limits::NESTING))
     }
 
     pub(crate) fn warn(&mut self, span: Span, message: impl Into<String>) {

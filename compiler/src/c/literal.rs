@@ -87,7 +87,7 @@ pub(crate) fn character(cx: &mut Context, token: Token) -> Result<i32, Reported>
 /// What lies between the quotes of a literal: bytes, or 16-bit units if `wide`.
 pub(crate) fn units(cx: &mut Context, token: Token, wide: bool) -> Vec<u16> {
     let text = cx.names.bytes(token.text);
-    let text = text.strip_prefix(b"L").unwrap_or(text);
+    let text = text.strip_prefix(b"L").or_else(|| text.strip_prefix(b"u8")).unwrap_or(text);
     let mut rest = &text[1..text.len() - 1];
     let (mut units, mut warning) = (Vec::with_capacity(rest.len() + 1), None);
     while !rest.is_empty() {

@@ -92,17 +92,18 @@ impl<'a> FrontEnd<'a> {
     }
 }
 
-/// Whether a file that does not compile was perhaps meant to define one of `names`: it has one
-/// outside all braces, or there is no telling.
-pub(crate) fn may_define(file: &SourceFile, names: &HashSet<&[u8]>) -> bool {
+/// The names that stand outside all braces, among which are those that a file with errors was
+/// meant to define. `None` if there is no telling.
+pub(crate) fn outer_names(file: &SourceFile) -> Option<HashSet<String>> {
     let lexed = Lexed::new(file.text());
-    let (mut depth, mut found) = (0isize, false);
+    let (mut depth, mut names) = (0isize, HashSet::default());
     for lexeme in &lexed.lexemes {
         match &*lexeme.spelling(file.text()) {
             b"{" => depth += 1,
             b"}" => depth -= 1,
-            word => found |= depth <= 0 && names.contains(word),
+            word if depth <= 0 => _ = names.insert(String::from_utf8_lossy(word).into()),
+            _ => {}
         }
     }
-    found || depth != 0 || lexed.error.is_some()
+    (depth == 0 && lexed.error.is_none()).then_some(names)
 }

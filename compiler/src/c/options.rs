@@ -7,10 +7,10 @@ use crate::files::portable_path;
 /// The preprocessor's settings: what `-D`, `-U` and `-I` say.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
-    /// Directives that come before the first line of the source.
-    pub(crate) prelude: String,
-    pub(crate) include_folders: Vec<PathBuf>,
-    pub(crate) timestamp: Option<i64>,
+    /// Each macro in turn, with its value, or `None` to remove it.
+    macros: Vec<(String, Option<String>)>,
+    pub(super) include_folders: Vec<PathBuf>,
+    pub(super) timestamp: Option<i64>,
 }
 
 impl Options {
@@ -22,16 +22,15 @@ impl Options {
     /// Defines a macro, given as `NAME` or `NAME=VALUE`.
     #[must_use]
     pub fn define(mut self, definition: &str) -> Self {
-        let definition = definition.replace(['\r', '\n'], " ");
-        let (name, value) = definition.split_once('=').unwrap_or((&definition, "1"));
-        self.prelude += &format!("#define {name} {value}\n");
+        let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
+        self.macros.push((name.trim().into(), Some(value.into())));
         self
     }
 
     /// Removes a macro that is predefined or was defined before.
     #[must_use]
     pub fn undefine(mut self, name: &str) -> Self {
-        self.prelude += &format!("#undef {}\n", name.replace(['\r', '\n'], " "));
+        self.macros.push((name.trim().into(), None));
         self
     }
 
@@ -42,7 +41,8 @@ impl Options {
         self
     }
 
-    /// Fixes `__DATE__` and `__TIME__`, in seconds since 1970. They are in UTC.
+    /// Fixes `__DATE__` and `__TIME__`, which are in UTC, in seconds since 1970. Otherwise they
+    /// read the clock.
     #[must_use]
     pub fn timestamp(mut self, seconds: i64) -> Self {
         self.timestamp = Some(seconds);
@@ -51,13 +51,24 @@ impl Options {
 
     /// Whether the last word on `name` is to define it.
     pub(crate) fn defines(&self, name: &str) -> bool {
-        let last = self.prelude.lines().rfind(|line| line.split(' ').nth(1) == Some(name));
-        last.is_some_and(|line| line.starts_with("#define"))
+        self.macros
+            .iter()
+            .rfind(|(other, _)| other == name)
+            .is_some_and(|(_, value)| value.is_some())
+    }
+
+    /// The lines that come before the first line of the source.
+    pub(super) fn directives(&self) -> impl DoubleEndedIterator<Item = String> {
+        let lines = self.macros.iter().map(|(name, value)| match value {
+            Some(value) => format!("#define {name} {value}"),
+            None => format!("#undef {name}"),
+        });
+        lines.map(|line| line.replace(['\r', '\n'], " "))
     }
 
     /// These settings, followed by `later`.
     pub(crate) fn then(mut self, later: &Self) -> Self {
-        self.prelude += &later.prelude;
+        self.macros.extend_from_slice(&later.macros);
         self.include_folders.extend_from_slice(&later.include_folders);
         self.timestamp = later.timestamp.or(self.timestamp);
         self

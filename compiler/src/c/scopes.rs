@@ -40,6 +40,10 @@ impl<T> Scopes<T> {
         }
     }
 
+    fn start(&self) -> usize {
+        self.starts.last().copied().unwrap_or(0)
+    }
+
     pub(crate) fn is_file_scope(&self) -> bool {
         self.starts.is_empty()
     }
@@ -56,7 +60,12 @@ impl<T> Scopes<T> {
     /// The binding of `name` in the innermost scope alone.
     pub(crate) fn get_here(&self, name: Name) -> Option<&T> {
         let &index = self.visible.get(&name)?;
-        (index >= *self.starts.last().unwrap_or(&0)).then(|| &self.bindings[index].value)
+        (index >= self.start()).then(|| &self.bindings[index].value)
+    }
+
+    /// The bindings of the innermost scope.
+    pub(crate) fn here(&self) -> impl Iterator<Item = (Name, &T)> {
+        self.bindings[self.start()..].iter().map(|binding| (binding.name, &binding.value))
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Name, &T)> {

@@ -59,9 +59,18 @@ impl Diagnostic {
         self
     }
 
-    pub(crate) fn help(mut self, help: impl Into<Option<String>>) -> Self {
-        self.0.help = help.into();
+    pub(crate) fn help(self, help: impl Into<String>) -> Self {
+        self.maybe_help(Some(help))
+    }
+
+    pub(crate) fn maybe_help(mut self, help: Option<impl Into<String>>) -> Self {
+        self.0.help = help.map(Into::into);
         self
+    }
+
+    /// Points at the definition or declaration that this one clashes with.
+    pub(crate) fn earlier(self, site: impl Into<Option<Site>>) -> Self {
+        self.note(site, "the earlier one is here")
     }
 
     /// Whether this stops the build. Otherwise it is a warning.

@@ -18,7 +18,7 @@ use crate::c::{FrontEnd, Options};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::files::{Files, Loader, portable_path};
 use crate::limits;
-use crate::link::{self, Linked};
+use crate::link::{self, Linked, Statics};
 
 /// Builds modules.
 ///
@@ -101,28 +101,32 @@ impl Compiler {
     }
 
     fn module(&self, front_end: &FrontEnd<'_>, target: &Target) -> Result<Linked, Diagnostics> {
-        let mut units = self.units(front_end, target);
-        let said = Diagnostics::merge(units.iter().map(|unit| &unit.diagnostics));
+        let (mut units, doubts) = self.units(front_end, target);
+        let said = Diagnostics::merge(units.iter().map(|unit| &unit.diagnostics).chain([&doubts]));
         units.sort_by_key(|unit| !unit.goes_first());
         let assemblies: Option<Vec<_>> = units.iter().map(|unit| unit.assembly.as_ref()).collect();
         let Some(assemblies) = assemblies else { return Err(said) };
-        let mut linked = link::link(&assemblies, target.version)
+        let is_q3asms_job = units.iter().all(|unit| unit.c_source.is_none());
+        let statics = if is_q3asms_job { Statics::Lent } else { target.statics };
+        let mut linked = link::link(&assemblies, target.version, statics)
             .map_err(|errors| Diagnostics::merge([&said, &errors]))?;
         linked.warnings = Diagnostics::merge([&said, &linked.warnings]);
         Ok(linked)
     }
 
-    /// The target's sources, and then the spares that they need.
-    fn units(&self, front_end: &FrontEnd<'_>, target: &Target) -> Vec<Arc<Unit>> {
+    /// The target's sources, and then the spares that they need, with any doubts about those.
+    fn units(&self, front_end: &FrontEnd<'_>, target: &Target) -> (Vec<Arc<Unit>>, Diagnostics) {
         let compile = |paths: &[PathBuf]| -> Vec<_> {
             let one_by_one = paths.par_iter().with_max_len(1);
             one_by_one.map(|path| self.cache.unit(front_end, path, &target.options)).collect()
         };
-        let mut units = compile(&target.sources);
-        if !target.spares.is_empty() && spares::are_wanted(&units) {
-            units.extend(spares::needed(&units, &compile(&target.spares)));
+        let units = compile(&target.sources);
+        if target.spares.is_empty() || !spares::are_wanted(&units) {
+            return (units, Diagnostics::default());
         }
-        units
+        let (needed, left_out) = spares::choose(&units, &compile(&target.spares));
+        let doubts = spares::rivalries(&needed, &left_out);
+        ([units, needed].concat(), doubts)
     }
 }
 

@@ -7,12 +7,16 @@ use foldhash::{HashMap, HashSet};
 use super::unit::Unit;
 use crate::assembly::Assembly;
 use crate::c;
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::link::ENTRY;
+
+type Units = Vec<Arc<Unit>>;
 
 /// What the files so far define, and what they use.
 #[derive(Default)]
 struct Names<'a> {
     defined: HashSet<&'a str>,
+    statics: HashSet<&'a str>,
     used: Vec<&'a str>,
 }
 
@@ -24,8 +28,11 @@ impl<'a> Names<'a> {
     }
 
     fn add(&mut self, unit: &'a Unit) {
-        self.defined.extend(unit.assembly.iter().flat_map(Assembly::exports));
-        self.used.extend(unit.assembly.iter().flat_map(Assembly::shared_names));
+        let Some(assembly) = &unit.assembly else { return };
+        self.defined.extend(assembly.exports());
+        self.used.extend(assembly.shared_names());
+        let private = assembly.symbols.iter().filter(|symbol| symbol.is_private());
+        self.statics.extend(private.filter_map(|symbol| symbol.public_name()));
     }
 
     fn missing(&self) -> impl Iterator<Item = &'a str> {
@@ -38,12 +45,13 @@ pub(super) fn are_wanted(units: &[Arc<Unit>]) -> bool {
     units.iter().all(|unit| unit.assembly.is_some()) && Names::of(units).missing().next().is_some()
 }
 
-/// The `spares` that `required` needs, directly or not, in their own order. A spare with errors
-/// counts as needed if it seems to define a name that is needed and that no other defines.
-pub(super) fn needed(required: &[Arc<Unit>], spares: &[Arc<Unit>]) -> Vec<Arc<Unit>> {
+/// Splits `spares` into those that `required` needs, directly or not, and the rest. A name comes
+/// from the first spare that defines it. One with errors counts as needed if it seems to define a
+/// name that no other does.
+pub(super) fn choose(required: &[Arc<Unit>], spares: &[Arc<Unit>]) -> (Units, Units) {
     let mut providers = HashMap::default();
     for (index, unit) in spares.iter().enumerate() {
-        for name in unit.assembly.iter().flat_map(Assembly::exports) {
+        for name in exports(unit) {
             providers.entry(name).or_insert(index);
         }
     }
@@ -56,12 +64,48 @@ pub(super) fn needed(required: &[Arc<Unit>], spares: &[Arc<Unit>]) -> Vec<Arc<Un
         }
         next += 1;
     }
-    let missing: HashSet<_> = names.missing().map(str::as_bytes).collect();
+    let missing: Vec<_> = names.missing().filter(|name| !names.statics.contains(name)).collect();
     let is_culprit = |unit: &Unit| {
         unit.assembly.is_none()
             && !missing.is_empty()
-            && unit.c_source.as_ref().is_none_or(|source| c::may_define(source, &missing))
+            && definitions(unit).is_none_or(|its| missing.iter().any(|&name| its.contains(name)))
     };
-    let needed = spares.iter().zip(chosen).filter(|(unit, chosen)| *chosen || is_culprit(unit));
-    needed.map(|(unit, _)| Arc::clone(unit)).collect()
+    let (mut needed, mut rest) = (Vec::new(), Vec::new());
+    for (unit, chosen) in spares.iter().zip(chosen) {
+        if chosen || is_culprit(unit) { &mut needed } else { &mut rest }.push(Arc::clone(unit));
+    }
+    (needed, rest)
+}
+
+/// Warns of each file left out that defines most of what a needed one does. One of the two is
+/// likely a backup, and nothing says which.
+pub(super) fn rivalries(needed: &[Arc<Unit>], left_out: &[Arc<Unit>]) -> Diagnostics {
+    let mut warnings = Diagnostics::default();
+    let needed: Vec<_> = needed.iter().map(|unit| (unit, Vec::from_iter(exports(unit)))).collect();
+    for rival in left_out {
+        let (Some(source), Some(its)) = (&rival.c_source, definitions(rival)) else { continue };
+        let alike = needed.iter().find(|(_, names)| {
+            2 * names.iter().filter(|&&name| its.contains(name)).count() > names.len()
+        });
+        let Some(linked) = alike.and_then(|(unit, _)| unit.c_source.as_ref()) else { continue };
+        let (linked, other) = (linked.name(), source.name());
+        let fault = if rival.assembly.is_none() { " but has errors" } else { "" };
+        let message =
+            format!("`{linked}` is linked, not `{other}`, which has the same names{fault}");
+        let help = "move the unwanted one away, or `exclude` it in `qvm.toml`";
+        warnings.push(Diagnostic::warning(message).help(help));
+    }
+    warnings
+}
+
+fn exports(unit: &Unit) -> impl Iterator<Item = &str> {
+    unit.assembly.iter().flat_map(Assembly::exports)
+}
+
+/// The names that a file defines or, if it has errors, seems to. `None` if there is no telling.
+fn definitions(unit: &Unit) -> Option<HashSet<String>> {
+    match unit.assembly {
+        Some(_) => Some(exports(unit).map(String::from).collect()),
+        None => c::outer_names(unit.c_source.as_ref()?),
+    }
 }

@@ -6,6 +6,7 @@ use qvmkit_vm::Version;
 
 use crate::c::Options;
 use crate::files::portable_path;
+use crate::link::Statics;
 
 /// The sources and settings of one module.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +16,7 @@ pub struct Target {
     pub(crate) spares: Vec<PathBuf>,
     pub(crate) options: Options,
     pub(crate) version: Version,
+    pub(crate) statics: Statics,
 }
 
 impl Target {

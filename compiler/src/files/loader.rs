@@ -43,10 +43,9 @@ impl<'a> Loader<'a> {
             } else {
                 "there is no such file"
             };
-            let nearby = self.list(path.parent().unwrap_or(path));
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let help = did_you_mean(&name, nearby.iter().filter_map(|name| name.to_str()));
-            Diagnostic::unreadable(format!("cannot read `{}`: {cause}", path.display())).help(help)
+            let help = self.suggest(path);
+            Diagnostic::unreadable(format!("cannot read `{}`: {cause}", path.display()))
+                .maybe_help(help)
         })
     }
 
@@ -57,6 +56,26 @@ impl<'a> Loader<'a> {
             names.sort();
             names.into()
         })
+    }
+
+    /// The paths of the files and folders in a folder, sorted, without the hidden ones.
+    pub(crate) fn entries(&self, folder: &Path) -> Vec<PathBuf> {
+        let names = self.list(folder);
+        let visible = names.iter().filter(|name| !name.as_encoded_bytes().starts_with(b"."));
+        visible.map(|name| normalize(&folder.join(name))).collect()
+    }
+
+    /// Help that names what the first part of `path` that does not exist may have been meant to be.
+    pub(crate) fn suggest(&self, path: &Path) -> Option<String> {
+        let mut folder = PathBuf::new();
+        for part in path {
+            let Some(found) = self.find(&folder.join(part)) else {
+                let names = self.list(&folder);
+                return did_you_mean(part.to_str()?, names.iter().filter_map(|name| name.to_str()));
+            };
+            folder = found;
+        }
+        None
     }
 
     /// The true spelling of the path of a file or folder that exists.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub(crate) use self::loader::{Loader, Lookup};
-pub(crate) use self::path::{Language, folded, normalize, portable_path};
+pub(crate) use self::path::{Language, folded, folded_name, normalize, portable_path};
 use crate::limits;
 
 /// A tree of files to compile from.

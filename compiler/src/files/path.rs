@@ -48,3 +48,8 @@ pub(crate) fn portable_path(path: impl AsRef<Path>) -> PathBuf {
 pub(crate) fn folded(name: impl AsRef<OsStr>) -> String {
     name.as_ref().to_string_lossy().to_lowercase()
 }
+
+/// The last part of a path, [folded].
+pub(crate) fn folded_name(path: &Path) -> String {
+    folded(path.file_name().unwrap_or_default())
+}

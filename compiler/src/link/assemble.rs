@@ -2,7 +2,7 @@
 
 use qvmkit_vm::{Instruction, Opcode, STACK_SIZE};
 
-use crate::assembly::{Assembly, FrameSize, Operand, Segment, Statement, SymbolId, WORD};
+use crate::assembly::{Assembly, FrameSize, Operand, Segment, Statement, Symbol, SymbolId, WORD};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
 
@@ -11,6 +11,12 @@ use crate::limits;
 pub(super) struct SymbolRef {
     pub(super) file: usize,
     pub(super) id: SymbolId,
+}
+
+impl SymbolRef {
+    pub(super) fn get<'a>(self, files: &[&'a Assembly]) -> &'a Symbol {
+        files[self.file].symbol(self.id)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -73,7 +79,7 @@ pub(super) fn assemble<'a>(files: &[&'a Assembly]) -> Result<Assembled<'a>, Diag
         for statement in &assembly.statements {
             assembled.statement(file, assembly, statement).map_err(|error| {
                 let last = assembled.definitions.last().map(|definition| definition.symbol);
-                error.at(last.and_then(|last| files[last.file].symbol(last.id).site.clone()))
+                error.at(last.and_then(|last| last.get(files).site.clone()))
             })?;
         }
     }
@@ -185,12 +191,10 @@ impl<'a> Assembled<'a> {
     }
 
     fn relocate(&mut self, file: usize, symbol: Option<SymbolId>, segment: Segment) {
-        let at = self.len(segment) as usize;
-        self.relocations.extend(symbol.map(|id| Relocation {
-            symbol: SymbolRef { file, id },
-            segment,
-            at,
-        }));
+        if let Some(id) = symbol {
+            let (symbol, at) = (SymbolRef { file, id }, self.len(segment) as usize);
+            self.relocations.push(Relocation { symbol, segment, at });
+        }
     }
 
     /// lcc writes jump tables under `lit` and strings under `data`. q3asm puts each where it
@@ -207,10 +211,8 @@ impl<'a> Assembled<'a> {
         let others = self.data.len() + self.lit.len() + self.bss_len as usize;
         let total = others + (len - self.len(segment)) as usize + 2 * STACK_SIZE as usize;
         if total > limits::DATA_SIZE as usize {
-            return Err(Diagnostic::error(format!(
-                "the module needs over {} MiB of memory",
-                limits::DATA_SIZE >> 20
-            )));
+            let most = limits::DATA_SIZE >> 20;
+            return Err(Diagnostic::error(format!("the module needs over {most} MiB of memory")));
         }
         match segment {
             Segment::Code => {}

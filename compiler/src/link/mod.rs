@@ -7,6 +7,7 @@ mod resolve;
 use qvmkit_vm::{Image, LoadError, Module, STACK_SIZE, Symbols, Version};
 
 use self::assemble::{Assembled, Relocation, assemble};
+pub(crate) use self::resolve::Statics;
 use self::resolve::{Resolved, resolve};
 use crate::assembly::{Assembly, Segment};
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -52,10 +53,15 @@ impl Linked {
 }
 
 /// Execution starts at the first function of the first file.
-pub(crate) fn link(files: &[&Assembly], version: Version) -> Result<Linked, Diagnostics> {
-    let mut warnings = check_entry(files)?;
+pub(crate) fn link(
+    files: &[&Assembly],
+    version: Version,
+    statics: Statics,
+) -> Result<Linked, Diagnostics> {
+    let about_entry = check_entry(files)?;
     let mut assembled = assemble(files)?;
-    let resolved = resolve(files, &assembled.definitions)?;
+    let (resolved, about_names) = resolve(files, &assembled.definitions, statics)?;
+    let mut warnings = Diagnostics::merge([&about_entry, &about_names]);
     let jump_targets = relocate(files, &mut assembled, &resolved);
     let (map, symbols) = (names::map(files, &assembled), names::symbols(files, &assembled));
     let Assembled { code, data, lit, bss_len, .. } = assembled;
@@ -92,11 +98,10 @@ fn relocate(files: &[&Assembly], assembled: &mut Assembled<'_>, resolved: &Resol
             let value = u32::from_le_bytes(*word).wrapping_add_signed(value);
             *word = value.to_le_bytes();
             // q3asm lists lcc's strings too. So do we, but not past the code, which stops a load.
-            let is_listed =
-                definition.is_code_label || files[symbol.file].symbol(symbol.id).is_numbered();
-            targets.extend(
-                Some(value).filter(|&value| is_listed && value < assembled.len(Segment::Code)),
-            );
+            let is_listed = definition.is_code_label || symbol.get(files).is_numbered();
+            if is_listed && value < assembled.len(Segment::Code) {
+                targets.push(value);
+            }
         }
     }
     targets

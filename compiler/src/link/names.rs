@@ -10,7 +10,7 @@ fn named<'a>(
     assembled: &'a Assembled<'_>,
 ) -> impl Iterator<Item = (Definition, &'a str)> {
     assembled.definitions.iter().filter_map(|&definition| {
-        let symbol = files[definition.symbol.file].symbol(definition.symbol.id);
+        let symbol = definition.symbol.get(files);
         let name =
             symbol.public_name().filter(|_| !(definition.is_code_label && symbol.is_private()))?;
         Some((definition, name))
@@ -50,15 +50,9 @@ pub(super) fn symbols(files: &[&Assembly], assembled: &Assembled<'_>) -> Symbols
     let ends =
         in_lit.clone().skip(1).map(|next| next.value as u32).chain([assembled.len(Segment::Lit)]);
     for (&definition, end) in in_lit.zip(ends) {
-        if files[definition.symbol.file]
-            .symbol(definition.symbol.id)
-            .name
-            .starts_with(Symbol::LITERAL)
-        {
-            symbols.add_literals(
-                Address(assembled.address(definition) as u32),
-                end.saturating_sub(definition.value as u32),
-            );
+        if definition.symbol.get(files).name.starts_with(Symbol::LITERAL) {
+            let start = Address(assembled.address(definition) as u32);
+            symbols.add_literals(start, end.saturating_sub(definition.value as u32));
         }
     }
     for start in &assembled.lines {

@@ -7,9 +7,13 @@ mod stock;
 use std::path::{Path, PathBuf};
 
 pub use self::list::LinkList;
+use crate::c::Options;
 use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::driver::Target;
 use crate::files::{Files, Loader};
-use crate::{Options, Target};
+use crate::link::Statics;
+
+const MANIFEST: &str = "qvm.toml";
 
 /// The modules that an engine loads, and the macro by which shared code tells them apart.
 const USUAL_MODULES: [(&str, &str); 3] = [("qagame", "QAGAME"), ("cgame", "CGAME"), ("ui", "UI")];
@@ -21,7 +25,9 @@ const USUAL_MODULES: [(&str, &str); 3] = [("qagame", "QAGAME"), ("cgame", "CGAME
 ///
 /// let files = Disk::at("my-mod");
 /// let project = Project::find(&files, &Options::new())?;
-/// let cgame = Compiler::new().build(&files, project.target("cgame").unwrap())?;
+/// let cgame = project.target("cgame").ok_or("the mod has no cgame")?;
+/// let linked = Compiler::new().build(&files, cgame)?;
+/// std::fs::write("cgame.qvm", linked.image().to_bytes())?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -36,9 +42,7 @@ impl Project {
     /// `options` apply to every module.
     pub fn find(files: &dyn Files, options: &Options) -> Result<Self, Diagnostics> {
         let loader = Loader::new(files);
-        if let Some(file) =
-            loader.load(Path::new(manifest::FILE_NAME)).map_err(Diagnostic::unreadable)?
-        {
+        if let Some(file) = loader.load(Path::new(MANIFEST)).map_err(Diagnostic::unreadable)? {
             return Ok(manifest::project(&loader, &file, options)?);
         }
         let mut warnings = Diagnostics::default();
@@ -61,13 +65,16 @@ impl Project {
         &self.out
     }
 
-    /// The warnings about the tree's lists.
+    /// The warnings about the tree itself, such as a listed file that is missing.
     pub fn warnings(&self) -> &Diagnostics {
         &self.warnings
     }
 }
 
-fn usual_options(module: &str) -> Options {
-    let usual = USUAL_MODULES.iter().filter(|(name, _)| *name == module);
-    usual.map(|(_, define)| *define).fold(Options::new(), Options::define)
+/// What every module of a project starts as.
+fn new_target(name: &str, sources: Vec<PathBuf>, options: &Options) -> Target {
+    let usual = USUAL_MODULES.iter().filter(|(usual, _)| *usual == name);
+    let options =
+        usual.map(|(_, define)| *define).fold(Options::new(), Options::define).then(options);
+    Target { sources, options, statics: Statics::Lent, ..Target::default() }
 }

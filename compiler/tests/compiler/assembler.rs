@@ -5,7 +5,7 @@ use std::path::Path;
 
 use qvmkit_compiler::{Compiler, Disk, MemoryFiles, Options};
 
-use crate::{assert_says, build_from};
+use crate::{assert_says, build_from, run};
 
 #[test]
 fn each_fixture_gives_q3asms_module_and_map_and_ours_survives_being_text() {
@@ -50,4 +50,17 @@ fn bad_assembly_is_explained() {
     ] {
         assert_says(build_from(&MemoryFiles::from_iter([("a.asm", text)]), &["a.asm"]), message);
     }
+}
+
+#[test]
+fn as_with_q3asm_a_static_serves_another_file() {
+    let mut files = MemoryFiles::from_iter([
+        ("a.c", "extern int n; int vmMain(void) { return n; }"),
+        ("b.c", "static int n = 6;"),
+    ]);
+    for (source, assembly) in [("a.c", "a.asm"), ("b.c", "b.asm")] {
+        let compiled = Compiler::new().compile(&files, source, &Options::new()).unwrap();
+        files.insert(assembly, compiled.text);
+    }
+    assert_eq!(run(&build_from(&files, &["a.asm", "b.asm"]).unwrap()).unwrap(), 6);
 }

@@ -134,3 +134,29 @@ fn the_symbols_tell_literals_from_arrays() {
     };
     assert_eq!([b'a', b'b', b'c', b'd'].map(is_literal), [false, false, true, true].map(Some));
 }
+
+#[test]
+fn letter_case_is_forgiven_beyond_ascii() {
+    let files = MemoryFiles::from_iter([
+        ("a.c", &b"#include \"\xc9T\xc9 1/n.h\"\nint vmMain(void) { return N; }"[..]),
+        ("été 1/n.h", b"#define N 4"),
+    ]);
+    assert_eq!(run(&build_from(&files, &["a.c"]).unwrap()).unwrap(), 4);
+}
+
+#[test]
+fn one_definition_cannot_swallow_the_next() {
+    let files = MemoryFiles::from_iter([("a.c", "int vmMain(void) { return N; }")]);
+    let options = Options::new().define(r"FOLDER=C:\mods\").define("N = 2");
+    let linked = Compiler::new().build(&files, &Target::new(["a.c"]).with_options(&options));
+    assert_eq!(run(&linked.unwrap()).unwrap(), 2);
+}
+
+#[test]
+fn a_name_that_starts_with_a_dollar_is_shared_like_any_other() {
+    let files = MemoryFiles::from_iter([
+        ("a.c", "extern int $1; int vmMain(int n) { return n ? 0 : $1; }"),
+        ("b.c", "int $1 = 8;"),
+    ]);
+    assert_eq!(run(&build_from(&files, &["a.c", "b.c"]).unwrap()).unwrap(), 8);
+}

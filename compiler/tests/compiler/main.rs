@@ -5,9 +5,12 @@ mod diagnostics;
 mod files;
 mod limits;
 mod listing;
-mod projects;
+mod manifests;
+mod stock;
 
-use qvmkit_compiler::{Compiler, Diagnostics, Files, Linked, MemoryFiles, Target};
+use qvmkit_compiler::{
+    Compiler, Diagnostics, Files, Linked, MemoryFiles, Options, Project, Target,
+};
 use qvmkit_vm::{Caller, Engine, Fault, Host, Instance, Interpreter, Intrinsics, Limits};
 
 fn build_from(files: &dyn Files, sources: &[&str]) -> Result<Linked, Diagnostics> {
@@ -29,6 +32,17 @@ fn run(linked: &Linked) -> Result<i32, Fault> {
     }
     let program = Interpreter.prepare(&linked.load().unwrap(), &Intrinsics::none()).unwrap();
     Instance::new(&program, Limits::default()).call(&mut NoTraps, &[0])
+}
+
+/// Each module's name and what its `vmMain` returns.
+fn results(files: &MemoryFiles, options: &Options) -> Result<String, Diagnostics> {
+    let project = Project::find(files, options)?;
+    let modules = Compiler::new().build_all(files, project.targets().map(|(_, target)| target))?;
+    let results = project
+        .targets()
+        .zip(modules)
+        .map(|((name, _), linked)| format!("{name} {}", run(&linked).unwrap()));
+    Ok(results.collect::<Vec<_>>().join(", "))
 }
 
 #[track_caller]

@@ -1,6 +1,5 @@
 //! Calls, and the arguments that `...` stands for.
 
-use super::function::variable_address;
 use super::tree::{Expr, ExprKind, Linkage, Variable};
 use super::{Checked, Checker, Meaning};
 use crate::c::lex::Span;
@@ -95,10 +94,8 @@ impl Checker<'_> {
             && is_math(&self.cx.text(name))
             && let Some(integer) = arguments.iter().find(|argument| argument.ty.is_integer())
         {
-            let message = format!(
-                "`{}` has no prototype, so this integer is read as a float",
-                self.cx.text(name)
-            );
+            let name = self.cx.text(name);
+            let message = format!("`{name}` has no prototype, so this integer is read as a float");
             self.cx.warn(integer.span, message);
         }
     }
@@ -121,16 +118,11 @@ impl Checker<'_> {
             ExprKind::GlobalAddress(id) => Some(&self.program.globals[id.0]),
             _ => None,
         };
-        let name =
-            global.and_then(|global| global.name).map(|name| format!("`{}`", self.cx.text(name)));
-        let (name, least) = (
-            name.unwrap_or("this function".into()),
-            if signature.variadic { "at least " } else { "" },
-        );
-        let error = Diagnostic::error(format!(
-            "{name} takes {least}{}, not {given}",
-            count(wanted, "argument")
-        ));
+        let name = global.and_then(|global| global.name);
+        let name = name.map_or("this function".into(), |name| format!("`{}`", self.cx.text(name)));
+        let (least, wanted) =
+            (if signature.variadic { "at least " } else { "" }, count(wanted, "argument"));
+        let error = Diagnostic::error(format!("{name} takes {least}{wanted}, not {given}"));
         let site = global.map(|global| self.cx.site(global.span));
         Err(self.cx.report(span, error.note(site, "declared here")))
     }
@@ -142,7 +134,7 @@ impl Checker<'_> {
         self.body().parameters_escape = true;
         Ok(Expr {
             ty: Type::from(Integer::Char).pointer(),
-            ..variable_address(Variable::Parameter(slot), span)
+            ..Expr::variable_address(Variable::Parameter(slot), span)
         })
     }
 

@@ -4,7 +4,7 @@ use super::tree::{Contents, Expr, ExprKind, Variable, Word};
 use super::{Checked, Checker};
 use crate::c::lex::Span;
 use crate::c::parse::ast;
-use crate::c::types::{Kind, Type};
+use crate::c::types::{Integer, Kind, Type};
 use crate::diagnostic::Diagnostic;
 
 impl Expr {
@@ -150,7 +150,7 @@ impl Checker<'_> {
                 kinship != Kinship::Unrelated
             }
             (None, Some(_)) => value.is_null(),
-            (Some(_), None) => to.integer() == Some(crate::c::types::Integer::Bool),
+            (Some(_), None) => to.integer() == Some(Integer::Bool),
             (None, None) => {
                 (from.is_arithmetic() && to.is_arithmetic())
                     || (from.is_record() && from.is_like(to))
@@ -160,7 +160,7 @@ impl Checker<'_> {
             let castable = [from, to].iter().all(|ty| ty.is_pointer() || ty.is_integer());
             let help =
                 castable.then(|| format!("if this is meant, cast it: `({})`", to.unqualified()));
-            return Err(self.cx.report(value.span, Diagnostic::error(mismatch()).help(help)));
+            return Err(self.cx.report(value.span, Diagnostic::error(mismatch()).maybe_help(help)));
         }
         Ok(value.convert(to))
     }

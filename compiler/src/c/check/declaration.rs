@@ -62,16 +62,12 @@ impl Checker<'_> {
             || ty.is_function()
             || (is_local && storage == Some(Storage::Extern));
         if let (true, Some(initializer)) = (holds_nothing, initializer) {
-            return self.fail(
-                initializer.span(),
-                format!("`{}` cannot be initialised here", self.cx.text(ident.name)),
-            );
+            let message = format!("`{}` cannot be initialised here", self.cx.text(ident.name));
+            return self.fail(initializer.span(), message);
         }
         match storage {
             Some(Storage::Typedef) => {
-                if let Kind::Record(record) = &ty.kind {
-                    record.alias.get_or_init(|| self.cx.text(ident.name).into());
-                }
+                ty.note_alias(&self.cx.text(ident.name));
                 self.bind(ident, Meaning::Type(ty));
                 Ok(())
             }
@@ -148,8 +144,7 @@ impl Checker<'_> {
             _ => Linkage::External,
         };
         if let Some(warning) = warning {
-            let warning = Diagnostic::warning(warning)
-                .note(self.cx.site(old.span), "the earlier one is here");
+            let warning = Diagnostic::warning(warning).earlier(self.cx.site(old.span));
             self.cx.report(ident.span, warning);
         }
         Ok(())
@@ -194,16 +189,13 @@ impl Checker<'_> {
                     if global.linkage != Linkage::None && element.size().is_some() =>
                 {
                     global.ty = (**element).clone().array(Some(1));
-                    self.cx.warn(
-                        global.span,
-                        format!("`{name}` has no length, so it gets one element"),
-                    );
+                    let message = format!("`{name}` has no length, so it gets one element");
+                    self.cx.warn(global.span, message);
                 }
                 (Contents::Tentative, _) if global.ty.size().is_none() => {
-                    self.cx.error(
-                        global.span,
-                        format!("`{name}` cannot have the incomplete type `{}`", global.ty),
-                    );
+                    let message =
+                        format!("`{name}` cannot have the incomplete type `{}`", global.ty);
+                    self.cx.error(global.span, message);
                 }
                 // q3lcc lets a `static` prototype stand for a function of another file.
                 (Contents::Absent, _) => global.linkage = Linkage::External,

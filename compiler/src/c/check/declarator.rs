@@ -1,5 +1,6 @@
 //! The type that specifiers and a declarator spell.
 
+use super::tree::{ExprKind, Variable};
 use super::{Checked, Checker, Meaning};
 use crate::c::context::Reported;
 use crate::c::lex::{Name, Span};
@@ -9,8 +10,6 @@ use crate::c::parse::ast::{
 use crate::c::types::{Integer, Kind, Precision, Signature, Type, WORD};
 use crate::diagnostic::Diagnostic;
 use crate::limits;
-
-use super::tree::ExprKind;
 
 impl Checker<'_> {
     /// The type that the declarators of a declaration start from.
@@ -22,8 +21,8 @@ impl Checker<'_> {
                 Some((Meaning::Type(ty), _)) => ty.clone(),
                 Some((Meaning::Flawed, _)) => return Err(Reported),
                 Some(_) => {
-                    return self
-                        .fail(ident.span, format!("`{}` is not a type", self.cx.text(ident.name)));
+                    let message = format!("`{}` is not a type", self.cx.text(ident.name));
+                    return self.fail(ident.span, message);
                 }
                 None => return Err(self.unknown(*ident, true)),
             },
@@ -73,19 +72,19 @@ impl Checker<'_> {
             ([] | [Name::INT], 0 | 1) => Integer::Int,
             ([Name::LONG] | [Name::INT, Name::LONG], 0 | 1) => Integer::Long,
             ([Name::LONG, Name::LONG] | [Name::INT, Name::LONG, Name::LONG], 0 | 1) => {
-                if !std::mem::replace(&mut self.warned_of_long_long, true) {
-                    let help =
-                        "64-bit types are not supported; this is an `int`, as it is for q3lcc";
-                    self.cx.report(
-                        span,
-                        Diagnostic::warning("`long long` has only 32 bits").help(help.to_owned()),
-                    );
-                }
+                self.warn_of_long_long(span);
                 Integer::LongLong
             }
             _ => return self.fail(span, "these words do not make a type"),
         };
         Ok(if unsigned > 0 { integer.unsigned() } else { integer }.into())
+    }
+
+    fn warn_of_long_long(&mut self, span: Span) {
+        if !std::mem::replace(&mut self.warned_of_long_long, true) {
+            let help = "64-bit types are not supported; this is an `int`, as it is for q3lcc";
+            self.cx.report(span, Diagnostic::warning("`long long` has only 32 bits").help(help));
+        }
     }
 
     pub(super) fn type_name(&mut self, name: &TypeName) -> Checked<Type> {
@@ -144,7 +143,7 @@ impl Checker<'_> {
             _ => {
                 let help = "the length must be a constant, such as a macro or an enumerator";
                 let error = Diagnostic::error("variable-length arrays are not supported");
-                Err(self.cx.report(length.span, error.help(help.to_owned())))
+                Err(self.cx.report(length.span, error.help(help)))
             }
         }
     }
@@ -193,8 +192,8 @@ impl Checker<'_> {
             Parameters::Typed { variadic, .. } => (Some(types), *variadic),
             Parameters::Named(_) => (None, false),
         };
-        Ok(Kind::Function(Signature { result: result.unqualified(), parameters, variadic }.into())
-            .into())
+        let signature = Signature { result: result.unqualified(), parameters, variadic };
+        Ok(Kind::Function(signature.into()).into())
     }
 
     /// The types in a prototype. Each name is bound for the parameters after it.
@@ -213,14 +212,9 @@ impl Checker<'_> {
             }
             let ty = self.parameter_type(specifiers, base, declarator)?;
             if let Some(ident) = declarator.name {
-                let variable = super::Variable::Parameter(slot);
-                self.names.bind(
-                    ident.name,
-                    (
-                        Meaning::Variable { variable, ty: ty.clone(), is_register: false },
-                        ident.span,
-                    ),
-                );
+                let variable = Variable::Parameter(slot);
+                let meaning = Meaning::Variable { variable, ty: ty.clone(), is_register: false };
+                self.names.bind(ident.name, (meaning, ident.span));
             }
             types.push(ty);
         }
@@ -235,8 +229,8 @@ impl Checker<'_> {
         declarator: &Declarator,
     ) -> Checked<Type> {
         if specifiers.storage.is_some_and(|storage| storage != Storage::Register) {
-            return self
-                .fail(specifiers.span, "the only storage class of a parameter is `register`");
+            let message = "the only storage class of a parameter is `register`";
+            return self.fail(specifiers.span, message);
         }
         // The first length means nothing, so it need not be constant.
         if let [Derivation::Array(_), rest @ ..] = &declarator.derivations[..] {

@@ -3,7 +3,7 @@
 //! Floats follow q3lcc to the bit: constants are combined in 64 bits and rounded once, when they
 //! are emitted, and nothing is regrouped.
 
-use super::tree::{Assignment, Expr, ExprKind, Word};
+use super::tree::{Assignment, Expr, ExprKind, Variable, Word};
 use crate::c::lex::Span;
 use crate::c::operator::{Arithmetic, Comparison, Logical};
 use crate::c::types::{Bits, Integer, Type};
@@ -18,18 +18,27 @@ impl Expr {
         Self { is_lvalue: true, ..Self::new(ExprKind::Place(address.into(), bits), ty, span) }
     }
 
+    /// A variable as an lvalue. The slot of a record parameter holds the address of a copy.
+    pub(super) fn variable(variable: Variable, ty: Type, span: Span) -> Self {
+        let mut address = Self::variable_address(variable, span);
+        if matches!(variable, Variable::Parameter(_)) && ty.is_record() {
+            address = Self::place(address, ty.clone().pointer(), None, span);
+        }
+        Self::place(address, ty, None, span)
+    }
+
+    pub(super) fn variable_address(variable: Variable, span: Span) -> Self {
+        Self::new(ExprKind::VariableAddress(variable), Type::ADDRESS, span)
+    }
+
     /// The address `bytes` further on.
     pub(super) fn offset(self, bytes: u32) -> Self {
         if bytes == 0 {
             return self;
         }
         let (ty, span) = (self.ty.clone(), self.span);
-        Self::arithmetic(
-            Arithmetic::Add,
-            [self, Self::int(bytes.into(), Type::INT, span)],
-            ty,
-            span,
-        )
+        let bytes = Self::int(bytes.into(), Type::INT, span);
+        Self::arithmetic(Arithmetic::Add, [self, bytes], ty, span)
     }
 
     pub(super) fn assignment(assignment: Assignment, span: Span) -> Self {

@@ -3,7 +3,9 @@
 //! An error ends the checking of its expression or declarator, and no more. What could not be
 //! declared is remembered as [`Meaning::Flawed`], so that its uses cause no further errors.
 
+mod body;
 mod call;
+mod constant;
 mod convert;
 mod declaration;
 mod declarator;
@@ -11,15 +13,16 @@ mod expression;
 mod fold;
 mod function;
 mod initializer;
+mod member;
 mod operators;
 mod statement;
+mod switch;
 mod tagged;
 pub(crate) mod tree;
-mod values;
 
 use foldhash::{HashMap, HashSet};
 
-use self::function::Body;
+use self::body::Body;
 use self::tree::{Contents, Global, GlobalId, Linkage, Program, Variable};
 use crate::c::context::{Context, Reported};
 use crate::c::lex::{Name, Span};
@@ -92,8 +95,7 @@ impl Checker<'_> {
 
     /// An error that points at an earlier declaration too.
     fn conflict(&mut self, span: Span, message: String, earlier: Span) -> Reported {
-        let error =
-            Diagnostic::error(message).note(self.cx.site(earlier), "the earlier one is here");
+        let error = Diagnostic::error(message).earlier(self.cx.site(earlier));
         self.cx.report(span, error)
     }
 
@@ -142,7 +144,7 @@ impl Checker<'_> {
         let words = words.into_iter().filter(|_| is_type).map(Into::into);
         let similar = similar.map(|(name, _)| self.cx.text(name)).chain(words);
         let help = well_known(&name).map(String::from).or_else(|| did_you_mean(&name, similar));
-        self.cx.report(ident.span, Diagnostic::error(message).help(help))
+        self.cx.report(ident.span, Diagnostic::error(message).maybe_help(help))
     }
 
     fn add_global(
@@ -175,9 +177,4 @@ fn well_known(name: &str) -> Option<&'static str> {
         "uint8_t" | "uint16_t" | "uint32_t" | "uintptr_t" => "add `#include <stdint.h>`",
         _ => return None,
     })
-}
-
-/// The type of an address that no C expression sees.
-fn address_type() -> Type {
-    crate::c::types::Integer::UnsignedInt.into()
 }

@@ -1,7 +1,7 @@
 //! Which operands each operator takes, and what it makes of them.
 
 use super::convert::{Kinship, common_type, kinship};
-use super::tree::{Assignment, Expr, ExprKind};
+use super::tree::{Assignment, Expr, ExprKind, Variable};
 use super::{Checked, Checker, Meaning};
 use crate::c::context::Reported;
 use crate::c::lex::Span;
@@ -61,12 +61,12 @@ impl Checker<'_> {
         }
         let array = self.read(array)?;
         if !array.ty.is_pointer() && !index.ty.is_pointer() {
-            return self
-                .fail(array.span, format!("`{}` is neither an array nor a pointer", array.ty));
+            let message = format!("`{}` is neither an array nor a pointer", array.ty);
+            return self.fail(array.span, message);
         }
         if !array.ty.is_integer() && !index.ty.is_integer() {
-            return self
-                .fail(index.span, format!("an index must be an integer, not `{}`", index.ty));
+            let message = format!("an index must be an integer, not `{}`", index.ty);
+            return self.fail(index.span, message);
         }
         let address = self.arithmetic(Arithmetic::Add, [array, index], span)?;
         self.dereference(address, span)
@@ -188,7 +188,36 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Expr> {
         let (test, yes, no) = (self.condition(test), self.value(yes), self.value(no));
-        let (test, arms) = (test?, [yes?, no?]);
+        self.choose_between(test?, [yes?, no?], span)
+    }
+
+    /// `first ?: second`. A hidden variable keeps `first` from being evaluated twice.
+    pub(super) fn fallback(
+        &mut self,
+        [first, second]: &[ast::Expr; 2],
+        span: Span,
+    ) -> Checked<Expr> {
+        let (first, second) = (self.condition(first), self.value(second));
+        let (first, second) = (first?, second?);
+        let ty = first.ty.clone();
+        if let Some(truth) = first.truth() {
+            let test = Expr::int(truth.into(), Type::INT, span);
+            return self.choose_between(test, [first, second], span);
+        }
+        let Some(body) = &mut self.body else {
+            return self.fail(first.span, "outside a function, this must be a constant");
+        };
+        let kept = Variable::Local(body.new_local(&ty, span));
+        let address = Expr::variable_address(kept, span);
+        let test = Expr::assignment(
+            Assignment { address, bits: None, value: first, postfix: false },
+            span,
+        );
+        let first = self.read(Expr::variable(kept, ty, span))?;
+        self.choose_between(test, [first, second], span)
+    }
+
+    fn choose_between(&mut self, test: Expr, arms: [Expr; 2], span: Span) -> Checked<Expr> {
         let [a, b] = [&arms[0].ty, &arms[1].ty];
         let ty = match self.meeting_type(&arms, span) {
             Some(ty) => ty,
@@ -239,15 +268,13 @@ impl Checker<'_> {
             }
             _ if ty.is_read_only() => {
                 let reason = if ty.constant { "is" } else { "has a member that is" };
-                return self.fail(
-                    target.span,
-                    format!("cannot assign to `{ty}`, which {reason} read-only"),
-                );
+                let message = format!("cannot assign to `{ty}`, which {reason} read-only");
+                return self.fail(target.span, message);
             }
             ExprKind::Place(address, bits) if target.is_lvalue => (*address, bits),
             _ => {
-                return self
-                    .fail(target.span, "cannot assign to this: it is a value, not an object");
+                let message = "cannot assign to this: it is a value, not an object";
+                return self.fail(target.span, message);
             }
         };
         if let Some(op) = op {

@@ -1,20 +1,10 @@
-//! Statements. `break`, `continue` and `case` all become labels here.
+//! Statements. `break` and `continue` become jumps to labels here.
 
-use std::collections::BTreeMap;
-
-use super::tree::{Case, Expr, Label, Loop, Stmt, Switch};
+use super::tree::{Expr, Label, Loop, Stmt};
 use super::{Checked, Checker};
 use crate::c::lex::Span;
 use crate::c::parse::ast::{self, Ident, StmtKind};
-use crate::c::types::{Integer, Type};
-
-/// The labels of the innermost `switch` so far.
-pub(super) struct Cases {
-    ty: Integer,
-    /// By first value.
-    cases: BTreeMap<i64, (Case, Span)>,
-    default: Option<(Label, Span)>,
-}
+use crate::c::types::Type;
 
 impl Checker<'_> {
     pub(super) fn statements(&mut self, statements: &[ast::Stmt], out: &mut Vec<Stmt>) {
@@ -23,7 +13,7 @@ impl Checker<'_> {
         }
     }
 
-    fn governed(&mut self, statement: &ast::Stmt) -> Vec<Stmt> {
+    pub(super) fn governed(&mut self, statement: &ast::Stmt) -> Vec<Stmt> {
         let mut out = Vec::new();
         _ = self.statement(statement, &mut out);
         out
@@ -102,46 +92,10 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn switch(&mut self, value: &ast::Expr, body: &ast::Stmt, out: &mut Vec<Stmt>) -> Checked<()> {
-        let value = self.value(value).and_then(|value| match value.ty.is_integer() {
-            true => Ok(value.promote()),
-            false => {
-                self.fail(value.span, format!("`switch` needs an integer, not `{}`", value.ty))
-            }
-        });
-        let ty = value.as_ref().map_or(Integer::Int, |value| value.ty.representation());
-
-        let state = self.body();
-        let end = state.new_label();
-        let outer_cases = state.cases.replace(Cases { ty, cases: BTreeMap::new(), default: None });
-        let outer_break = state.break_target.replace(end);
-        let body = self.governed(body);
-        self.body().break_target = outer_break;
-        let found = std::mem::replace(&mut self.body().cases, outer_cases);
-
-        let default =
-            found.as_ref().and_then(|found| found.default).map_or(end, |(label, _)| label);
-        let cases =
-            found.iter().flat_map(|found| found.cases.values()).map(|(case, _)| *case).collect();
-        out.push(Stmt::Switch(Switch { value: value?, cases, default }.into()));
-        out.extend(body);
-        out.push(Stmt::Label(end));
-        Ok(())
-    }
-
     pub(super) fn labels(&mut self, labels: &[(ast::Label, Span)], out: &mut Vec<Stmt>) {
         for (label, span) in labels {
             let label = match label {
-                ast::Label::Named(name) => self
-                    .body()
-                    .define_label(Ident { name: *name, span: *span })
-                    .map_err(|earlier| {
-                        self.conflict(
-                            *span,
-                            format!("there is already a label `{}`", self.cx.text(*name)),
-                            earlier,
-                        )
-                    }),
+                ast::Label::Named(name) => self.named_label(Ident { name: *name, span: *span }),
                 ast::Label::Case(range) => {
                     self.range(range).and_then(|range| self.case(Some(range), *span))
                 }
@@ -151,46 +105,20 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn range(&mut self, range: &ast::Range) -> Checked<(i64, i64)> {
-        let first = self.integer_constant(&range.first)?;
-        Ok((first, range.last.as_ref().map_or(Ok(first), |last| self.integer_constant(last))?))
-    }
-
-    /// Adds a `case`, or without a range the `default`.
-    fn case(&mut self, range: Option<(i64, i64)>, span: Span) -> Checked<Label> {
-        let label = self.body().new_label();
-        let Some(Cases { ty, cases, default }) = &mut self.body().cases else {
-            return self.fail(span, "this label is outside any `switch`");
-        };
-        let (earlier, what) = match range.map(|(first, last)| (ty.wrap(first), ty.wrap(last))) {
-            None => {
-                (default.replace((label, span)).map(|(_, earlier)| earlier), "a `default`".into())
-            }
-            Some((first, last)) if first > last => return self.fail(span, "this range is empty"),
-            Some((first, last)) => {
-                let overlap =
-                    cases.range(..=last).next_back().filter(|(_, (case, _))| case.last >= first);
-                let earlier = overlap.map(|(_, (_, earlier))| *earlier);
-                cases.insert(first, (Case { first, last, label }, span));
-                (earlier, format!("a case for {first}"))
-            }
-        };
-        match earlier {
-            Some(earlier) => {
-                Err(self.conflict(span, format!("this `switch` already has {what}"), earlier))
-            }
-            None => Ok(label),
-        }
+    fn named_label(&mut self, ident: Ident) -> Checked<Label> {
+        self.body().define_label(ident).map_err(|earlier| {
+            let message = format!("there is already a label `{}`", self.cx.text(ident.name));
+            self.conflict(ident.span, message, earlier)
+        })
     }
 
     fn returned(&mut self, value: Option<&ast::Expr>, span: Span) -> Checked<Option<Expr>> {
         let result = self.body().result.clone();
         match value.map(|value| self.value(value)).transpose()? {
             None if !result.is_void() => {
-                self.cx.warn(
-                    span,
-                    format!("this `return` has no value, but the function returns `{result}`"),
-                );
+                let message =
+                    format!("this `return` has no value, but the function returns `{result}`");
+                self.cx.warn(span, message);
                 Ok(None)
             }
             Some(value) if !result.is_void() => self.coerce(value, &result).map(Some),

@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::{Checked, Checker, Meaning};
-use crate::c::lex::Span;
+use crate::c::context::Reported;
+use crate::c::lex::{Name, Span};
 use crate::c::parse::ast::{self, Declarator, Ident, Members, Specifiers};
-use crate::c::types::{Enum, Integer, Kind, Layout, Type};
+use crate::c::types::{Enum, Integer, Kind, Layout, Title, Type};
 use crate::limits;
 
 impl Checker<'_> {
@@ -17,18 +18,17 @@ impl Checker<'_> {
         Some((tag, ty.clone(), *span))
     }
 
+    fn title(&self, tag: Option<Ident>) -> Title {
+        Title::new(tag.map(|tag| self.cx.text(tag.name).into()))
+    }
+
     fn new_tag(&mut self, tag: Option<Ident>, kind: Kind) {
         if let Some(tag) = tag {
             self.tags.bind(tag.name, (kind.into(), tag.span));
         }
     }
 
-    fn tag_conflict(
-        &mut self,
-        tag: Ident,
-        known: &Type,
-        earlier: Span,
-    ) -> crate::c::context::Reported {
+    fn tag_conflict(&mut self, tag: Ident, known: &Type, earlier: Span) -> Reported {
         let message = format!("the tag `{}` already belongs to `{known}`", self.cx.text(tag.name));
         self.conflict(tag.span, message, earlier)
     }
@@ -36,7 +36,8 @@ impl Checker<'_> {
     /// `struct tag;` alone makes a new type, whatever the tag means further out.
     pub(super) fn forward_record(&mut self, is_union: bool, tag: Ident) {
         if self.tags.get_here(tag.name).is_none() {
-            let record = self.program.records.add(is_union, Some(self.cx.text(tag.name).into()));
+            let title = self.title(Some(tag));
+            let record = self.program.records.add(is_union, title);
             self.new_tag(Some(tag), Kind::Record(record));
         }
     }
@@ -59,10 +60,8 @@ impl Checker<'_> {
                 _ => return Err(self.tag_conflict(tag, &known, earlier)),
             },
             None => {
-                let record = self
-                    .program
-                    .records
-                    .add(is_union, tag.map(|tag| self.cx.text(tag.name).into()));
+                let title = self.title(tag);
+                let record = self.program.records.add(is_union, title);
                 self.new_tag(tag, Kind::Record(Rc::clone(&record)));
                 record
             }
@@ -71,8 +70,7 @@ impl Checker<'_> {
             record.is_begun.set(true);
             let layout = self.layout(is_union, members);
             if layout.depth > limits::NESTING {
-                return self
-                    .fail(span, format!("this is nested over {} levels deep", limits::NESTING));
+                return Err(self.cx.too_deep(span));
             }
             self.limit_size(layout.size, span)?;
             record.complete(layout);
@@ -135,11 +133,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn report_duplicate(
-        &mut self,
-        added: Result<(), crate::c::lex::Name>,
-        span: Span,
-    ) -> Checked<()> {
+    fn report_duplicate(&mut self, added: Result<(), Name>, span: Span) -> Checked<()> {
         added.or_else(|name| {
             self.fail(span, format!("there is already a member `{}`", self.cx.text(name)))
         })
@@ -173,12 +167,7 @@ impl Checker<'_> {
                 _ => return Err(self.tag_conflict(tag, &known, earlier)),
             },
             None => {
-                let (is_defined, has_negatives) = Default::default();
-                let new = Rc::new(Enum {
-                    tag: tag.map(|tag| self.cx.text(tag.name).into()),
-                    is_defined,
-                    has_negatives,
-                });
+                let new = Rc::new(Enum { title: self.title(tag), ..Enum::default() });
                 self.new_tag(tag, Kind::Enum(Rc::clone(&new)));
                 new
             }

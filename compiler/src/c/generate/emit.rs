@@ -65,7 +65,7 @@ fn check_frame(unit: &mut Unit<'_>, function: &Function, size: u32) {
     };
     let largest = function.locals.iter().max_by_key(|local| local.size);
     let diagnostic = diagnostic
-        .help("make large variables `static`".to_owned())
+        .help("make large variables `static`")
         .note(largest.map(|local| unit.cx.site(local.span)), "its largest variable is this one");
     unit.cx.report(unit.program.globals[function.global.0].span, diagnostic);
 }
@@ -174,10 +174,8 @@ impl Emitter<'_, '_> {
         let table = self.unit.assembly.add_symbol(name, None);
         let targets = targets.iter().map(|&target| self.label(target)).collect();
         self.tables.push((table, targets));
-        self.op_with(
-            Opcode::Const,
-            Operand { symbol: Some(table), offset: first.wrapping_mul(-(WORD as i32)) },
-        );
+        let offset = first.wrapping_mul(-(WORD as i32));
+        self.op_with(Opcode::Const, Operand { symbol: Some(table), offset });
         [Opcode::Add, Opcode::Load4, Opcode::Jump].into_iter().for_each(|opcode| self.op(opcode));
     }
 

@@ -79,6 +79,8 @@ impl Unit<'_> {
             _ if matches!(global.contents, Contents::Text(_)) => {
                 format!("{}{}", Symbol::LITERAL, self.assembly.symbols.len())
             }
+            // In assembly, a leading `$` would make it private.
+            Linkage::External | Linkage::Offered if name.starts_with('$') => format!(".{name}"),
             Linkage::External | Linkage::Offered => name.into(),
             Linkage::Internal | Linkage::Inline => format!("${name}"),
             Linkage::None => format!("${name}.{}", self.assembly.symbols.len()),

@@ -132,11 +132,8 @@ impl Graph {
         let above = u32::BITS - shift - width;
         if signed || above == 0 {
             let top = self.with_constant(Lsh, word, above as i32);
-            return self.with_constant(
-                if signed { Rshi } else { Rshu },
-                top,
-                (above + shift) as i32,
-            );
+            let down = if signed { Rshi } else { Rshu };
+            return self.with_constant(down, top, (above + shift) as i32);
         }
         let low = self.with_constant(Rshu, word, shift as i32);
         self.with_constant(Band, low, (u32::MAX >> (u32::BITS - width)) as i32)

@@ -39,12 +39,12 @@ known_names! {
     VA_START "__builtin_va_start" VA_ARG "__builtin_va_arg"
 
     // C89 programs may use these as names, so they are keywords only where a name cannot be.
-    INLINE "inline" RESTRICT "restrict"
+    INLINE "inline" RESTRICT "restrict" BARE_TYPEOF "typeof"
 
     DEFINE "define" DEFINED "defined" ELIF "elif" ENDIF "endif" ERROR "error" IFDEF "ifdef"
     IFNDEF "ifndef" INCLUDE "include" LINE "line" PRAGMA "pragma" UNDEF "undef" WARNING "warning"
-    ONCE "once" PACK "pack" PUSH_MACRO "push_macro" POP_MACRO "pop_macro" VA_ARGS "__VA_ARGS__"
-    FILE_MACRO "__FILE__" LINE_MACRO "__LINE__" COUNTER_MACRO "__COUNTER__"
+    IDENT "ident" ONCE "once" PACK "pack" PUSH_MACRO "push_macro" POP_MACRO "pop_macro"
+    VA_ARGS "__VA_ARGS__" FILE_MACRO "__FILE__" LINE_MACRO "__LINE__" COUNTER_MACRO "__COUNTER__"
     DATE_MACRO "__DATE__" TIME_MACRO "__TIME__" PRAGMA_OPERATOR "_Pragma"
     VM_MAIN "vmMain" MAIN "main"
 
@@ -69,6 +69,7 @@ const ALIASES: &[(&str, Name)] = &[
     ("__asm", Name::ASM),
     ("__attribute", Name::ATTRIBUTE),
     ("__FUNCTION__", Name::FUNC),
+    ("__PRETTY_FUNCTION__", Name::FUNC),
     ("__inline", Name::GNU_INLINE),
     ("__restrict", Name::GNU_RESTRICT),
     ("__typeof", Name::TYPEOF),

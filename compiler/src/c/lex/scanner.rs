@@ -80,10 +80,8 @@ impl Lexed {
                 Some(first) => {
                     let kind = cursor.token(first);
                     let (end, disguised) = (cursor.at as u32, cursor.disguised);
-                    self.push(
-                        Lexeme { kind, start, end, after_space, starts_line, disguised },
-                        text,
-                    );
+                    let lexeme = Lexeme { kind, start, end, after_space, starts_line, disguised };
+                    self.push(lexeme, text);
                     (starts_line, after_space) = (false, false);
                     continue;
                 }
@@ -201,7 +199,8 @@ impl<'a> Cursor<'a> {
             b'"' | b'\'' => self.quoted(first).unwrap_or(TokenKind::Stray),
             b'0'..=b'9' => self.number(),
             b'.' if self.bump_if(|byte| byte.is_ascii_digit()).is_some() => self.number(),
-            b'L' if let Some(kind) = self.wide_literal() => kind,
+            b'L' if let Some(kind) = self.prefixed(b"\"").or_else(|| self.prefixed(b"'")) => kind,
+            b'u' if let Some(kind) = self.prefixed(b"8\"") => kind,
             _ if is_word_byte(first) => {
                 while self.bump_if(is_word_byte).is_some() {}
                 TokenKind::Identifier
@@ -210,10 +209,10 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    fn wide_literal(&mut self) -> Option<TokenKind> {
-        let mut ahead = *self;
-        let quote = ahead.bump_if(|byte| matches!(byte, b'"' | b'\''))?;
-        let kind = ahead.quoted(quote)?;
+    /// Passes a literal, if `opening` comes next: the rest of its prefix, and its quote.
+    fn prefixed(&mut self, opening: &[u8]) -> Option<TokenKind> {
+        let (mut ahead, &quote) = (*self, opening.last()?);
+        let kind = ahead.eat_all(opening).then(|| ahead.quoted(quote))??;
         *self = ahead;
         Some(kind)
     }
@@ -270,5 +269,5 @@ impl<'a> Cursor<'a> {
 }
 
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$')
 }

@@ -52,6 +52,12 @@ pub(crate) struct Specifiers {
     pub(crate) span: Span,
 }
 
+impl Specifiers {
+    pub(super) fn has_type(&self) -> bool {
+        !self.words.is_empty() || self.named.is_some()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Storage {
     Typedef,
@@ -205,6 +211,8 @@ pub(crate) enum ExprKind {
         target: Box<Expr>,
     },
     Conditional(Box<[Expr; 3]>),
+    /// `a ?: b`
+    Fallback(Box<[Expr; 2]>),
     Comma(Vec<Expr>),
     Call(Box<Expr>, Vec<Expr>),
     Index(Box<[Expr; 2]>),

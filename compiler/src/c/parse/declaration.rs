@@ -23,9 +23,10 @@ impl Parser<'_> {
         }
         let specifiers = self.specifiers()?;
         match self.first_declarator(&specifiers)? {
-            Some(declarator) if self.at_function_body(&declarator) => self
-                .scoped(|p| p.function(specifiers, declarator))
-                .map(|f| Item::Function(f.into())),
+            Some(declarator) if self.at_function_body(&declarator) => {
+                let function = self.scoped(|p| p.function(specifiers, declarator))?;
+                Ok(Item::Function(function.into()))
+            }
             first => self.rest_of_declaration(specifiers, first).map(Item::Declaration),
         }
     }
@@ -64,10 +65,8 @@ impl Parser<'_> {
         let specifiers = self.specifiers()?;
         match self.first_declarator(&specifiers)? {
             Some(declarator) if self.at(Name::LBRACE) && self.at_function_body(&declarator) => {
-                Err(self.cx.error(
-                    declarator.span,
-                    "a function cannot be defined here; is a `}` missing above?",
-                ))
+                let message = "a function cannot be defined here; is a `}` missing above?";
+                Err(self.cx.error(declarator.span, message))
             }
             first => self.rest_of_declaration(specifiers, first),
         }

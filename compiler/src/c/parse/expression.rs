@@ -49,11 +49,15 @@ impl Parser<'_> {
         self.nested(Self::conditional)
     }
 
-    /// `binary ("?" expression ":" conditional)?`
+    /// `binary ("?" expression? ":" conditional)?`
     fn conditional(&mut self) -> Parsed<Expr> {
         let test = self.binary(0)?;
         if !self.eat(Name::QUESTION) {
             return Ok(test);
+        }
+        if self.eat(Name::COLON) {
+            let (start, operands) = (test.span, [test, self.nested(Self::conditional)?]);
+            return Ok(self.node(start, ExprKind::Fallback(operands.into())));
         }
         let yes = self.expression()?;
         self.expect(Name::COLON)?;

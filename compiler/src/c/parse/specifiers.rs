@@ -57,7 +57,7 @@ impl Parser<'_> {
             Some(meaning) => *meaning == Meaning::Type,
             // An unknown name in such company is a mistaken type, and is best reported as one.
             None if next.text == Name::STAR => matches!(after.text, Name::RPAREN | Name::STAR),
-            None => is_name(next) || self.is_inline(token, next),
+            None => is_name(next) || self.is_inline(token, next) || self.is_typeof(token, next),
         }
     }
 
@@ -65,8 +65,14 @@ impl Parser<'_> {
         token.text == Name::INLINE && next.kind == TokenKind::Identifier
     }
 
-    fn next_specifier(&self) -> Option<Specifier> {
+    fn is_typeof(&self, token: Token, next: Token) -> bool {
+        (token.text, next.text) == (Name::BARE_TYPEOF, Name::LPAREN)
+            && self.meanings.get(token.text).is_none()
+    }
+
+    fn next_specifier(&self, has_type: bool) -> Option<Specifier> {
         match (self.peek(), self.ahead(1)) {
+            (token, next) if !has_type && self.is_typeof(token, next) => Some(Specifier::TypeOf),
             (token, next) if self.is_inline(token, next) => Some(Specifier::Inline),
             (token, next) if token.text == Name::RESTRICT && is_name(next) => {
                 Some(Specifier::Ignored)
@@ -88,12 +94,9 @@ impl Parser<'_> {
         let (start, first) = (self.peek().span, self.at);
         let mut specifiers = Specifiers::default();
         loop {
-            if let Some(specifier) = self.next_specifier() {
+            if let Some(specifier) = self.next_specifier(specifiers.has_type()) {
                 self.specifier(specifier, &mut specifiers)?;
-            } else if specifiers.words.is_empty()
-                && specifiers.named.is_none()
-                && self.at_typedef_name()
-            {
+            } else if !specifiers.has_type() && self.at_typedef_name() {
                 specifiers.named = Some(Box::new(NamedType::Typedef(self.identifier()?)));
             } else {
                 specifiers.span = if self.at == first { start } else { self.span_from(start) };
@@ -107,9 +110,8 @@ impl Parser<'_> {
             return Err(self.unsupported(what));
         }
         let is_named = matches!(specifier, Specifier::Record | Specifier::Enum | Specifier::TypeOf);
-        if (is_named || matches!(specifier, Specifier::Word)) && into.named.is_some()
-            || is_named && !into.words.is_empty()
-        {
+        let is_word = matches!(specifier, Specifier::Word);
+        if (is_named && into.has_type()) || (is_word && into.named.is_some()) {
             return Err(self.expected("a name or `;` after the type"));
         }
         let token = self.bump();

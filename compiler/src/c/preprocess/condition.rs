@@ -79,8 +79,7 @@ impl Evaluator<'_> {
         parse: impl FnOnce(&mut Self) -> Result<Value, Reported>,
     ) -> Result<Value, Reported> {
         if self.depth == limits::NESTING {
-            let message = format!("this is nested over {} levels deep", limits::NESTING);
-            return Err(self.cx.error(self.tokens[0].span, message));
+            return Err(self.cx.too_deep(self.tokens[0].span));
         }
         self.depth += 1;
         let value = parse(self);

@@ -5,11 +5,14 @@
 //! macro is switched off, and a token that names it becomes inert for good. Frames therefore
 //! never nest deeper than there are macros, which is why expansion ends.
 
+use std::rc::Rc;
+
 use super::Preprocessor;
-use super::macros::{Macro, MacroKind, Role};
+use super::macros::{Macro, MacroKind};
+use super::substitute::Argument;
 use crate::c::context::Reported;
-use crate::c::lex::{Lexed, Name, Span, Token, TokenKind};
-use crate::diagnostic::Diagnostic;
+use crate::c::lex::{Name, Span, Token, TokenKind};
+use crate::diagnostic::{Diagnostic, count};
 use crate::limits;
 
 /// Tokens waiting to be read.
@@ -25,13 +28,6 @@ enum Origin {
     Lookahead,
     /// An argument or a directive's line. Nothing beyond it may be read.
     Isolated(Span),
-}
-
-/// An argument as written and, once it has been needed, with its macros expanded.
-#[derive(Default)]
-struct Argument {
-    written: Vec<Token>,
-    expanded: Option<Vec<Token>>,
 }
 
 impl Preprocessor<'_> {
@@ -58,7 +54,7 @@ impl Preprocessor<'_> {
             let mut token = self.next_unexpanded()?;
             token.after_space |= after_space;
             let definition = match self.macros.get(token.text) {
-                Some(definition) if !token.inert => std::rc::Rc::clone(definition),
+                Some(definition) if !token.inert => Rc::clone(definition),
                 _ => return Ok(token),
             };
             if !self.expand(token, &definition)? {
@@ -105,6 +101,11 @@ impl Preprocessor<'_> {
         })
     }
 
+    /// Makes `token` the next to be read.
+    pub(super) fn put_back(&mut self, token: Token) {
+        self.push(vec![token], Origin::Lookahead);
+    }
+
     fn push(&mut self, tokens: Vec<Token>, origin: Origin) {
         self.frames.push(Frame { tokens: tokens.into_iter(), origin });
     }
@@ -117,7 +118,7 @@ impl Preprocessor<'_> {
             MacroKind::Function { parameters, variadic } => {
                 let next = self.next_unexpanded()?;
                 if next.text != Name::LPAREN {
-                    self.push(vec![next], Origin::Lookahead);
+                    self.put_back(next);
                     return Ok(false);
                 }
                 let (mut arguments, call) = self.arguments(name, variadic.then_some(parameters))?;
@@ -142,7 +143,7 @@ impl Preprocessor<'_> {
             let token = self.next_unexpanded()?;
             let separates = token.text == Name::COMMA && most != Some(arguments.len() + 1);
             if depth == 0 && (separates || token.text == Name::RPAREN) {
-                arguments.push(Argument { written: std::mem::take(&mut written), expanded: None });
+                arguments.push(Argument::new(std::mem::take(&mut written)));
                 if separates {
                     continue;
                 }
@@ -175,164 +176,13 @@ impl Preprocessor<'_> {
         let needed = parameters - usize::from(variadic);
         let fits = (needed..=parameters).contains(&given.len()) || (none && parameters == 0);
         if !fits {
-            let (name, count) = (self.cx.text(name.text), if none { 0 } else { given.len() });
-            let wanted = crate::diagnostic::count(needed, "argument");
-            let error =
-                Diagnostic::error(format!("the macro `{name}` takes {wanted}, not {count}"));
+            let (name, found) = (self.cx.text(name.text), if none { 0 } else { given.len() });
+            let message =
+                format!("the macro `{name}` takes {}, not {found}", count(needed, "argument"));
+            let error = Diagnostic::error(message);
             let site = definition.span.map(|span| self.cx.site(span));
             self.cx.report(call, error.note(site, "defined here"));
         }
         given.resize_with(parameters, Argument::default);
-    }
-
-    fn substitute(
-        &mut self,
-        name: Name,
-        definition: &Macro,
-        arguments: &mut [Argument],
-        call: Span,
-    ) -> Result<Vec<Token>, Reported> {
-        self.spend(1 + arguments.len(), call)?;
-        let expansion = self.cx.sources.add_expansion(name, call);
-        let mut out = Vec::with_capacity(definition.body.len());
-        // Where the tokens that a `##` would join to begin. There may be none.
-        let (mut operand, mut after_space) = (0, false);
-        for (index, piece) in definition.body.iter().enumerate() {
-            let (start, span) = (out.len(), Span { expansion, ..piece.token.span });
-            let joins_next = definition.body.get(index + 1).is_some_and(|next| next.pasted);
-            match piece.role {
-                Role::Literal => out.push(Token { span, ..piece.token }),
-                Role::Quoted(n) => out.push(self.stringize(&arguments[n].written, span)?),
-                Role::Parameter(n) if piece.pasted || joins_next => {
-                    out.extend(&arguments[n].written)
-                }
-                Role::Parameter(n) => out.extend(self.expanded(&mut arguments[n], call)?),
-            }
-            self.spend_on(&out[start..], call)?;
-            if !piece.pasted {
-                (operand, after_space) = (start, index > 0 && piece.token.after_space);
-            }
-            if let Some(first) = out.get_mut(operand) {
-                first.after_space = after_space;
-            }
-            if operand < start {
-                self.join_at(&mut out, start, definition.is_rest(piece), span)?;
-            }
-        }
-        Ok(out)
-    }
-
-    fn expanded<'a>(
-        &mut self,
-        argument: &'a mut Argument,
-        call: Span,
-    ) -> Result<&'a [Token], Reported> {
-        let expanded = match argument.expanded.take() {
-            Some(expanded) => expanded,
-            None => self.expand_all(argument.written.clone(), call)?,
-        };
-        Ok(argument.expanded.insert(expanded))
-    }
-
-    /// Applies `##` between `out[at - 1]` and `out[at]`, if that exists.
-    fn join_at(
-        &mut self,
-        out: &mut Vec<Token>,
-        at: usize,
-        is_rest: bool,
-        span: Span,
-    ) -> Result<(), Reported> {
-        let left = out[at - 1];
-        // `, ## __VA_ARGS__` joins nothing, and drops the comma if no arguments follow.
-        if is_rest && left.text == Name::COMMA {
-            out.truncate(if out.len() == at { at - 1 } else { out.len() });
-            return Ok(());
-        }
-        let Some(&right) = out.get(at) else { return Ok(()) };
-        let text = [self.cx.names.bytes(left.text), self.cx.names.bytes(right.text)].concat();
-        self.spend(text.len(), span)?;
-        // Old code joins such things as `.` and a name, and means them to stay two tokens.
-        if let [lexeme] = Lexed::new(&text).lexemes[..]
-            && lexeme.end as usize == text.len()
-        {
-            let joined = Token::new(lexeme.kind, self.cx.names.intern(&text), span);
-            out[at - 1] = Token { after_space: left.after_space, ..joined };
-            out.remove(at);
-        }
-        Ok(())
-    }
-
-    fn stringize(&mut self, tokens: &[Token], span: Span) -> Result<Token, Reported> {
-        let mut text = vec![b'"'];
-        for (index, token) in tokens.iter().enumerate() {
-            self.spend(self.cx.names.bytes(token.text).len(), span)?;
-            if token.after_space && index > 0 {
-                text.push(b' ');
-            }
-            let is_literal = matches!(token.kind, TokenKind::String | TokenKind::Character);
-            for &byte in self.cx.names.bytes(token.text) {
-                if byte == b'"' || (is_literal && byte == b'\\') {
-                    text.push(b'\\');
-                }
-                text.push(byte);
-            }
-        }
-        text.push(b'"');
-        Ok(Token::new(TokenKind::String, self.cx.names.intern(&text), span))
-    }
-
-    fn expand_builtin(&mut self, name: Token) -> Result<(), Reported> {
-        let origin = self.cx.sources.origin(name.span);
-        let file = self.files.last().filter(|file| file.id == origin.file);
-        let (kind, text) = match name.text {
-            Name::LINE_MACRO => {
-                let line = i64::from(self.cx.sources.line_number(origin));
-                (
-                    TokenKind::Number,
-                    (line + file.map_or(0, |file| file.line_shift)).max(0).to_string(),
-                )
-            }
-            Name::FILE_MACRO => match file.and_then(|file| file.alias) {
-                Some(alias) => (TokenKind::String, self.cx.text(alias).into_owned()),
-                None => {
-                    let path = self.cx.sources.file(origin.file).name();
-                    (TokenKind::String, format!("\"{}\"", path.replace('"', "\\\"")))
-                }
-            },
-            Name::COUNTER_MACRO => {
-                self.counter += 1;
-                (TokenKind::Number, (self.counter - 1).to_string())
-            }
-            Name::DATE_MACRO => (TokenKind::String, self.now("\"%b %e %Y\"")),
-            Name::TIME_MACRO => (TokenKind::String, self.now("\"%H:%M:%S\"")),
-            _ => return self.pragma_operator(name),
-        };
-        let token = Token::new(kind, self.cx.names.intern(text.as_bytes()), name.span);
-        self.push(vec![token], Origin::Lookahead);
-        Ok(())
-    }
-
-    fn now(&mut self, format: &str) -> String {
-        let clock = || std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as i64;
-        let seconds = *self.timestamp.get_or_insert_with(clock);
-        chrono::DateTime::from_timestamp(seconds, 0).unwrap_or_default().format(format).to_string()
-    }
-
-    /// `_Pragma("text")`
-    fn pragma_operator(&mut self, name: Token) -> Result<(), Reported> {
-        let [open, quoted, close] =
-            [self.next_unexpanded()?, self.next_unexpanded()?, self.next_unexpanded()?];
-        if (open.text, quoted.kind, close.text) != (Name::LPAREN, TokenKind::String, Name::RPAREN) {
-            return Err(self.cx.error(name.span, "`_Pragma` takes one string in parentheses"));
-        }
-        let quoted = self.cx.text(quoted.text);
-        let text = quoted[1..quoted.len() - 1].replace("\\\"", "\"").into_bytes();
-        self.spend(text.len(), name.span)?;
-        let line = Lexed::new(&text).lexemes.into_iter().map(|lexeme| {
-            Token::new(lexeme.kind, self.cx.names.intern(&lexeme.spelling(&text)), name.span)
-        });
-        let line: Vec<_> = line.collect();
-        self.pragma(&line);
-        Ok(())
     }
 }

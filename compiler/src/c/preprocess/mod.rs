@@ -1,23 +1,27 @@
 //! The preprocessor: a source file in, the tokens of a translation unit out.
 
+mod builtin;
 mod condition;
 mod directive;
 mod expand;
+mod groups;
 mod include;
 mod macros;
 mod print;
+mod search;
+mod substitute;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use self::directive::Conditional;
 use self::expand::Frame;
+use self::groups::Conditional;
 
-use self::include::Search;
 use self::macros::{Macro, Macros};
 pub(crate) use self::print::print;
+use self::search::Search;
 use crate::c::Options;
 use crate::c::context::{Context, Reported};
 use crate::c::lex::{ExpansionId, FileId, Lexed, Lexeme, Lexer, Name, Span, Token, TokenKind};
@@ -33,6 +37,7 @@ const PREDEFINED: &str = "\
 #define __STDC__ 1
 #define __STRICT_ANSI__ 1
 #define __builtin_expect(value, likely) (value)
+#define __builtin_offsetof(type, member) ((unsigned)&((type *)0)->member)
 #define __signed__ signed
 ";
 
@@ -121,9 +126,11 @@ impl OpenFile {
 
 impl Preprocessor<'_> {
     fn run(&mut self, main: &Arc<SourceFile>, options: &Options) -> Result<Vec<Token>, Reported> {
-        let prelude = format!("{PREDEFINED}{}", options.prelude);
         self.open(Arc::clone(main))?;
-        self.open(Arc::new(SourceFile::new("<command line>", prelude.as_bytes())))?;
+        // Each is a file of its own, so that a stray backslash or `/*` cannot swallow the next.
+        for text in options.directives().rev().chain([PREDEFINED.into()]) {
+            self.open(SourceFile::new("<command line>", text.as_bytes()).into())?;
+        }
         let mut tokens = Vec::new();
         loop {
             let token = self.next_expanded()?;

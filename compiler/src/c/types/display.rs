@@ -1,8 +1,39 @@
 //! Types as C spells them.
 
+use std::cell::OnceCell;
 use std::fmt;
 
-use super::{Kind, Precision, Record, Signature, Type};
+use super::{Kind, Precision, Signature, Type};
+
+/// What messages call a struct, union or enum: its first typedef, or else its tag.
+#[derive(Default)]
+pub(crate) struct Title {
+    tag: Option<String>,
+    alias: OnceCell<String>,
+}
+
+impl Title {
+    pub(crate) fn new(tag: Option<String>) -> Self {
+        Self { tag, alias: OnceCell::new() }
+    }
+
+    fn spell(&self, keyword: &str) -> String {
+        let by_tag = || format!("{keyword} {}", self.tag.as_deref().unwrap_or("{...}"));
+        self.alias.get().cloned().unwrap_or_else(by_tag)
+    }
+}
+
+impl Type {
+    /// Notes that a typedef has given it a name.
+    pub(crate) fn note_alias(&self, name: &str) {
+        let title = match &self.kind {
+            Kind::Record(record) => &record.title,
+            Kind::Enum(enumeration) => &enumeration.title,
+            _ => return,
+        };
+        title.alias.get_or_init(|| name.into());
+    }
+}
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -30,22 +61,14 @@ impl fmt::Display for Type {
                 Kind::Float(Precision::Float) => break "float".into(),
                 Kind::Float(Precision::Double) => break "double".into(),
                 Kind::Float(Precision::LongDouble) => break "long double".into(),
-                Kind::Enum(enumeration) => break tagged("enum", enumeration.tag.as_deref()),
-                Kind::Record(record) => break record_name(record),
+                Kind::Enum(enumeration) => break enumeration.title.spell("enum"),
+                Kind::Record(record) if record.is_union => break record.title.spell("union"),
+                Kind::Record(record) => break record.title.spell("struct"),
             };
         };
         let qualifier = if ty.constant { "const " } else { "" };
         f.write_str(format!("{qualifier}{base} {declarator}").trim_end())
     }
-}
-
-fn record_name(record: &Record) -> String {
-    let keyword = if record.is_union { "union" } else { "struct" };
-    record.alias.get().cloned().unwrap_or_else(|| tagged(keyword, record.tag.as_deref()))
-}
-
-fn tagged(keyword: &str, tag: Option<&str>) -> String {
-    format!("{keyword} {}", tag.unwrap_or("{...}"))
 }
 
 fn parameters(signature: &Signature) -> String {

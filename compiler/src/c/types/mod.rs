@@ -7,6 +7,7 @@ mod record;
 use std::cell::Cell;
 use std::rc::Rc;
 
+pub(crate) use self::display::Title;
 pub(crate) use self::integer::Integer;
 pub(crate) use self::record::{Bits, Layout, Record, Records};
 pub(crate) use crate::assembly::WORD;
@@ -39,8 +40,9 @@ pub(crate) enum Precision {
 }
 
 /// It behaves as `int`.
+#[derive(Default)]
 pub(crate) struct Enum {
-    pub(crate) tag: Option<String>,
+    pub(crate) title: Title,
     pub(crate) is_defined: Cell<bool>,
     pub(crate) has_negatives: Cell<bool>,
 }
@@ -67,6 +69,9 @@ impl From<Integer> for Type {
 impl Type {
     pub(crate) const VOID: Self = Self { kind: Kind::Void, constant: false };
     pub(crate) const INT: Self = Self { kind: Kind::Integer(Integer::Int), constant: false };
+    /// The type of an address that no C expression sees.
+    pub(crate) const ADDRESS: Self =
+        Self { kind: Kind::Integer(Integer::UnsignedInt), constant: false };
 
     pub(crate) fn pointer(self) -> Self {
         Kind::Pointer(self.into()).into()

@@ -1,18 +1,16 @@
 //! Structs and unions, and where their members lie.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::{Kind, Type, WORD};
+use super::{Kind, Title, Type, WORD};
 use crate::c::lex::Name;
 
 pub(crate) struct Record {
     pub(crate) is_union: bool,
-    pub(crate) tag: Option<String>,
-    /// Its first typedef, by which messages name it.
-    pub(crate) alias: OnceCell<String>,
+    pub(crate) title: Title,
     /// Its `{` has been seen.
     pub(crate) is_begun: Cell<bool>,
     layout: RefCell<Option<Rc<Layout>>>,
@@ -34,9 +32,9 @@ impl Record {
 pub(crate) struct Records(Vec<Rc<Record>>);
 
 impl Records {
-    pub(crate) fn add(&mut self, is_union: bool, tag: Option<String>) -> Rc<Record> {
-        let (alias, is_begun, layout) = Default::default();
-        let record = Rc::new(Record { is_union, tag, alias, is_begun, layout });
+    pub(crate) fn add(&mut self, is_union: bool, title: Title) -> Rc<Record> {
+        let (is_begun, layout) = Default::default();
+        let record = Rc::new(Record { is_union, title, is_begun, layout });
         self.0.push(Rc::clone(&record));
         record
     }

@@ -4,6 +4,8 @@ int i, *ip, array[2], two(int, int);
 const int constant;
 float f, *fp;
 void nothing(void);
+typedef enum { NO, YES } answer;
+int either = i ?: 1; // error: must be a constant
 
 void g(void) {
     register int r;
@@ -39,6 +41,7 @@ void g(void) {
     i(); // error: `int` is not a function
     two(1); // error: `two` takes 2 arguments, not 1
     two(1, ip); // error: expected `int`
+    ip = (answer)i; // error: found `answer`
     i = 09; // error: not a valid number
     i = 1LL; // error: 64-bit integers are not supported
     i = 0x100000000; // error: 64-bit integers are not supported

@@ -4,6 +4,7 @@
 #pragma pack(1) // warning: is ignored
 long long wide; // warning: only 32 bits
 long long said_once;
+int typeof(int), *names_are_free(int restrict);
 int table[]; // warning: gets one element
 unsigned char *bytes = "text"; // warning: found `char *`
 const char *fixed = "\q"; // warning: unknown escape

@@ -21,11 +21,8 @@ impl Lowerer<'_> {
             ExprKind::Not(inner) => self.branch(inner, !when, target),
             ExprKind::Logical(op, operands) => {
                 let past = self.new_label();
-                self.branch(
-                    &operands[0],
-                    op.decisive(),
-                    if op.decisive() == when { target } else { past },
-                );
+                let settled = if op.decisive() == when { target } else { past };
+                self.branch(&operands[0], op.decisive(), settled);
                 self.branch(&operands[1], when, target);
                 self.push(Action::Label(past));
             }
@@ -36,11 +33,8 @@ impl Lowerer<'_> {
             ExprKind::Compare(op, operands) => {
                 self.span = condition.span;
                 let values = [self.value(&operands[0]), self.value(&operands[1])];
-                self.compare(
-                    Test(if when { *op } else { op.opposite() }, class(&operands[0].ty)),
-                    values,
-                    target,
-                );
+                let op = if when { *op } else { op.opposite() };
+                self.compare(Test(op, class(&operands[0].ty)), values, target);
             }
             _ => {
                 self.span = condition.span;

@@ -6,9 +6,8 @@ use super::Lowerer;
 use crate::c::check::tree::{Assignment, Block, Expr, ExprKind};
 use crate::c::generate::graph::{Node, Object, Value};
 use crate::c::generate::step::{Action, Class};
-use crate::c::lex::{Name, Span};
 use crate::c::operator::Arithmetic;
-use crate::c::types::{Bits, Integer, Type, WORD};
+use crate::c::types::{Bits, Type, WORD};
 
 #[derive(Clone, Copy)]
 pub(super) struct Place {
@@ -166,11 +165,8 @@ impl Lowerer<'_> {
         let opcode = match size {
             0 => return,
             _ if !ty.is_scalar() => {
-                return self.push(Action::Copy {
-                    to: address,
-                    from: value,
-                    size: size.next_multiple_of(WORD),
-                });
+                let size = size.next_multiple_of(WORD);
+                return self.push(Action::Copy { to: address, from: value, size });
             }
             1 => Store1,
             2 => Store2,
@@ -201,59 +197,15 @@ impl Lowerer<'_> {
     }
 
     /// The address of a temporary for a value of type `ty`.
-    fn temporary(&mut self, ty: &Type) -> Value {
+    pub(super) fn temporary(&mut self, ty: &Type) -> Value {
         let variable = self.graph.frame.temporary(ty.size().unwrap_or(0), !ty.is_scalar());
         self.graph.variable(variable)
     }
 
-    fn copy_of(&mut self, value: Value, ty: &Type) -> Value {
+    pub(super) fn copy_of(&mut self, value: Value, ty: &Type) -> Value {
         let address = self.temporary(ty);
         self.store(address, value, ty);
         self.load(Place { address, bits: None }, ty)
-    }
-
-    /// All calls share the slots for arguments, so whatever holds a call is evaluated first.
-    fn call(&mut self, function: &Expr, arguments: &[Expr], result: &Type, span: Span) -> Value {
-        let early_function = function.has_call.then(|| self.value(function));
-        let early: Vec<_> = arguments
-            .iter()
-            .map(|argument| argument.has_call.then(|| self.argument(argument)))
-            .collect();
-        let outer = std::mem::replace(&mut self.span, span);
-        let record = result.is_record().then(|| self.temporary(result));
-        record.into_iter().for_each(|address| self.push(Action::Argument(address)));
-        for (argument, early) in arguments.iter().zip(early) {
-            let value = early.unwrap_or_else(|| self.argument(argument));
-            self.push(Action::Argument(value));
-        }
-        let mut target = early_function.unwrap_or_else(|| self.value(function));
-        if self.must_call_indirectly(target) {
-            target = self.copy_of(target, &Integer::UnsignedInt.into());
-        }
-        let call = self.graph.call(target);
-        self.span = span;
-        self.push(Action::Call(call));
-        self.span = outer;
-        record.unwrap_or_else(|| self.graph.narrow(call, result.representation()))
-    }
-
-    /// A record is passed as the address of a copy. The result of a call is a copy already.
-    fn argument(&mut self, argument: &Expr) -> Value {
-        let value = self.value(argument);
-        let is_copy = matches!(argument.kind, ExprKind::Call(..) | ExprKind::Assign(_));
-        if argument.ty.is_record() && !is_copy { self.copy_of(value, &argument.ty) } else { value }
-    }
-
-    /// Quake3e refuses to load a direct call of the entry point, or of what is no function.
-    fn must_call_indirectly(&self, target: Value) -> bool {
-        match self.graph[target] {
-            Node::Const(address) => address >= 0,
-            Node::Address(Object::Global(id), offset) => {
-                let global = &self.program.globals[id.0];
-                offset != 0 || !global.ty.is_function() || global.name == Some(Name::VM_MAIN)
-            }
-            _ => false,
-        }
     }
 
     fn statement_expression(&mut self, block: &Block, value: Option<&Expr>) -> Value {

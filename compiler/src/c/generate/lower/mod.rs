@@ -1,5 +1,6 @@
 //! Turns the tree of a function into steps. This file has its statements.
 
+mod call;
 mod condition;
 mod expression;
 mod switch;

@@ -7,5 +7,5 @@ typedef int max_align_t;
 #define NULL ((void *)0)
 #endif
 #ifndef offsetof
-#define offsetof(type, member) ((size_t)&((type *)0)->member)
+#define offsetof(type, member) __builtin_offsetof(type, member)
 #endif

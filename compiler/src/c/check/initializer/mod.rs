@@ -1,53 +1,21 @@
-//! Initialisers: which part of an object each value in braces belongs to.
-//!
-//! A cursor, which is a path from the braces' object down to one part, moves on after each value.
-//! It descends where braces were left out, climbs when an aggregate is full, and jumps where a
-//! designator says.
+//! Initialisers, as constants and as stores made at run time.
+
+mod cursor;
+mod values;
 
 use foldhash::HashMap;
 
-use super::function::variable_address;
-use super::tree::{Assignment, Contents, Expr, ExprKind, GlobalId, Linkage, Variable};
-use super::values::{Part, Values};
-use super::{Checked, Checker};
+use self::cursor::Level;
+use self::values::{Part, Values};
+use crate::c::check::tree::{
+    Assignment, Contents, Expr, ExprKind, Global, GlobalId, Linkage, Variable, Word,
+};
+use crate::c::check::{Checked, Checker};
 use crate::c::context::Reported;
 use crate::c::lex::{Span, Token};
-use crate::c::parse::ast::{self, Designator, Element, Ident, Initializer};
+use crate::c::parse::ast::{self, Element, Initializer};
 use crate::c::types::{Kind, Type, WORD};
 use crate::limits;
-
-/// One step of the cursor's path.
-#[derive(Clone)]
-struct Level {
-    aggregate: Part,
-    index: u32,
-}
-
-impl Level {
-    fn new(aggregate: Part) -> Self {
-        Self { aggregate, index: 0 }
-    }
-
-    /// The part at the cursor, unless the aggregate is full.
-    fn part(&self) -> Option<Part> {
-        let Part { ty, offset, .. } = &self.aggregate;
-        if let Kind::Array(element, length) = &ty.kind {
-            let offset = offset.saturating_add(self.index.saturating_mul(element.size()?));
-            let part = Part { ty: (**element).clone(), offset, bits: None };
-            return length.is_none_or(|length| self.index < length).then_some(part);
-        }
-        let member = ty.layout()?.members.get(self.index as usize)?.clone();
-        Some(Part { ty: member.ty, offset: offset + member.offset, bits: member.bits })
-    }
-
-    fn is_union(&self) -> bool {
-        self.aggregate.ty.layout().is_some_and(|layout| layout.is_union)
-    }
-
-    fn advance(&mut self) {
-        self.index = if self.is_union() { u32::MAX } else { self.index.saturating_add(1) };
-    }
-}
 
 /// The object being initialised.
 #[derive(Default)]
@@ -87,10 +55,8 @@ impl Checker<'_> {
         let (ty, mut values) = self.initialize(ty, initializer, false)?;
         let size = ty.size().unwrap_or(0);
         if values.data.size > size || values.is_behind_stores(size) {
-            return self.fail(
-                initializer.span(),
-                "only a static object can initialise an array without a length",
-            );
+            let message = "only a static object can initialise an array without a length";
+            return self.fail(initializer.span(), message);
         }
         self.body().locals[local].size = size;
         if !values.stores_cover(size) {
@@ -102,7 +68,7 @@ impl Checker<'_> {
         }
         let assignments = values.stores.into_iter().map(|(Part { offset, bits, .. }, value)| {
             let (address, span) =
-                (variable_address(Variable::Local(local), span).offset(offset), value.span);
+                (Expr::variable_address(Variable::Local(local), span).offset(offset), value.span);
             Expr::assignment(Assignment { address, bits, value, postfix: false }, span)
         });
         Ok((ty, assignments.collect()))
@@ -142,14 +108,12 @@ impl Checker<'_> {
                 return self.fill_text(target, part, tokens, expr.span);
             }
             Initializer::Expr(expr) if matches!(part.ty.kind, Kind::Array(..)) => {
-                return self
-                    .fail(expr.span, format!("`{}` is initialised by a list in braces", part.ty));
+                let message = format!("`{}` is initialised by a list in braces", part.ty);
+                return self.fail(expr.span, message);
             }
             Initializer::Expr(expr) => {
-                return self
-                    .value(expr)
-                    .and_then(|value| self.put(target, part, value))
-                    .map(|()| 1);
+                let value = self.value(expr)?;
+                return self.put(target, part, value).map(|()| 1);
             }
             Initializer::List(elements, span) => (elements, *span),
         };
@@ -188,10 +152,9 @@ impl Checker<'_> {
         }
         let length = text.bytes.len() as u32 / unit;
         if (length - 1) * unit > room {
-            return self.fail(
-                span,
-                format!("this string of {} characters does not fit `{}`", length - 1, part.ty),
-            );
+            let message =
+                format!("this string of {} characters does not fit `{}`", length - 1, part.ty);
+            return self.fail(span, message);
         }
         text.bytes.truncate(room as usize);
         self.spend_on_data(target.values.clear(part.bytes()), span)?;
@@ -279,70 +242,6 @@ impl Checker<'_> {
         }
     }
 
-    /// Moves the cursor to the part for the next value. Returns how many more a range covers.
-    fn seek(
-        &mut self,
-        path: &mut Vec<Level>,
-        designators: &[Designator],
-        span: Span,
-    ) -> Checked<u32> {
-        while designators.is_empty() && path.len() > 1 && path[path.len() - 1].part().is_none() {
-            path.pop();
-            path.last_mut().into_iter().for_each(Level::advance);
-        }
-        let mut repeats = 0;
-        for (position, designator) in designators.iter().enumerate() {
-            if repeats > 0 {
-                return self.fail(span, "a range must be the last designator");
-            }
-            match path.last().and_then(Level::part) {
-                Some(part) if position > 0 => path.push(Level::new(part)),
-                _ => path.truncate(1),
-            }
-            match designator {
-                Designator::Member(ident) => self.seek_member(path, *ident)?,
-                Designator::Index(range) => {
-                    repeats = self.seek_index(path.last_mut().ok_or(Reported)?, range)?
-                }
-            }
-        }
-        Ok(repeats)
-    }
-
-    fn seek_member(&mut self, path: &mut Vec<Level>, member: Ident) -> Checked<()> {
-        while let Some(level) = path.last_mut() {
-            let ty = &level.aggregate.ty;
-            let Some(layout) = ty.layout() else {
-                return self.fail(member.span, format!("`{ty}` has no members"));
-            };
-            let Some(index) = layout.index_of(member.name) else {
-                return Err(self.no_member(ty, &layout, member));
-            };
-            level.index = index as u32;
-            match level.part() {
-                Some(anonymous) if layout.members[index].name.is_none() => {
-                    path.push(Level::new(anonymous))
-                }
-                _ => break,
-            }
-        }
-        Ok(())
-    }
-
-    fn seek_index(&mut self, level: &mut Level, range: &ast::Range) -> Checked<u32> {
-        let (ty, span) = (&level.aggregate.ty, range.first.span);
-        let Kind::Array(element, length) = &ty.kind else {
-            return self.fail(span, format!("`{ty}` is not an array"));
-        };
-        let (first, last) = self.range(range)?;
-        let length = length.unwrap_or(limits::DATA_SIZE / element.size().unwrap_or(1).max(1));
-        if first < 0 || first > last || last >= length.into() {
-            return self.fail(span, format!("this index is outside `{ty}`"));
-        }
-        level.index = first as u32;
-        Ok((last - first) as u32)
-    }
-
     fn put(&mut self, target: &mut Target, part: &Part, value: Expr) -> Checked<()> {
         let value = self.coerce(value, &part.ty)?;
         let values = &mut target.values;
@@ -356,10 +255,8 @@ impl Checker<'_> {
             values.store(part.clone(), value);
         } else if let Some(words) = self.literal_words(&value) {
             self.spend_on_data(words.len() + values.clear(part.bytes()), value.span)?;
-            values
-                .data
-                .words
-                .extend(words.into_iter().map(|(offset, word)| (part.offset + offset, word)));
+            let moved = words.into_iter().map(|(offset, word)| (part.offset + offset, word));
+            values.data.words.extend(moved);
         } else {
             return self.fail(value.span, "an object with static storage needs a constant here");
         }
@@ -367,13 +264,11 @@ impl Checker<'_> {
     }
 
     /// The contents of a record that is a compound literal at file scope.
-    fn literal_words(&self, value: &Expr) -> Option<Vec<(u32, super::tree::Word)>> {
+    fn literal_words(&self, value: &Expr) -> Option<Vec<(u32, Word)>> {
         let ExprKind::Place(address, _) = &value.kind else { return None };
         let ExprKind::GlobalAddress(id) = address.kind else { return None };
         match &self.program.globals[id.0] {
-            super::Global { name: None, contents: Contents::Data(data), .. }
-                if value.ty.is_record() =>
-            {
+            Global { name: None, contents: Contents::Data(data), .. } if value.ty.is_record() => {
                 let size = value.ty.size()?.next_multiple_of(WORD);
                 Some(data.words.range(..size).map(|(&offset, &word)| (offset, word)).collect())
             }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tree::{Data, Expr, Word};
+use crate::c::check::tree::{Data, Expr, Word};
 use crate::c::types::{Bits, Type, WORD};
 
 /// An object within the one being initialised.
@@ -67,14 +67,14 @@ impl Values {
 }
 
 impl Data {
-    pub(super) fn of_bytes(bytes: &[u8]) -> Self {
+    pub(in crate::c::check) fn of_bytes(bytes: &[u8]) -> Self {
         let mut data = Self::default();
         data.set_bytes(0, bytes);
         data
     }
 
     /// The bits from `offset` to the end of its word, unless that holds an address.
-    pub(super) fn number_at(&self, offset: u32) -> Option<u32> {
+    pub(in crate::c::check) fn number_at(&self, offset: u32) -> Option<u32> {
         let word = self.words.get(&word_at(offset)).copied().unwrap_or_default();
         word.base.is_none().then_some(word.value >> (offset % WORD * 8))
     }

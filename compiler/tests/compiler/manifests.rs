@@ -1,0 +1,66 @@
+//! `qvm.toml`.
+
+use qvmkit_compiler::{Compiler, MemoryFiles, Options, Project};
+use qvmkit_vm::Version;
+
+use crate::{assert_says, results};
+
+fn with_manifest(manifest: impl Into<Vec<u8>>) -> MemoryFiles {
+    let mut files = MemoryFiles::from_iter([
+        ("src/a.c", "#include <n.h>\nint part(void) { return N + EXTRA + QAGAME; }"),
+        ("src/main.c", "int part(void); int vmMain(void) { return part(); }"),
+        ("src/old.c", "#error left out"),
+        ("inc/n.h", "#define N 100"),
+    ]);
+    files.insert("qvm.toml", manifest);
+    files
+}
+
+#[test]
+fn a_manifest_names_the_modules_however_it_was_saved() {
+    let manifest = "version = 1\ninclude = ['inc']\nretail = true\nout = 'dist'\n\
+        [modules.qagame]\nsources = ['SRC\\*.c']\nexclude = ['src/old.c']\ndefines = ['EXTRA=20']\n";
+    let windows = format!("\u{feff}{}", manifest.replace('\n', " \r\n"));
+    for saved in [
+        manifest.into(),
+        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        windows.into_bytes(),
+        [b"# caf\xe9\n", manifest.as_bytes()].concat(),
+        manifest.replace("qagame", "QAGame").into(),
+    ] {
+        let files = with_manifest(saved);
+        assert_eq!(results(&files, &Options::new()).unwrap(), "qagame 121");
+        let project = Project::find(&files, &Options::new()).unwrap();
+        let linked = Compiler::new().build(&files, project.target("qagame").unwrap()).unwrap();
+        assert_eq!((linked.image().version, project.out().to_str()), (Version::V1, Some("dist")));
+    }
+}
+
+#[test]
+fn a_bad_manifest_is_bad_input() {
+    for (manifest, message) in [
+        ("version = 2\nfuture = 1", "this is version 2 of the format"),
+        ("version = 2", "install a newer qvm"),
+        ("out = \"build\\new\"", "write paths with `/`"),
+        ("include = [\"code\\game\"]", "write paths with `/`"),
+        ("include = [\"code\\ui\"]", "write paths with `/`"),
+        ("[modules]\nqagame = 1", "a table such as"),
+        ("[modules.qagame]\nsources = ['scr/*.c']", "did you mean `src`?"),
+        ("[modules.qagame]\nsources = ['**/*.c']", "a pattern has one `*`"),
+        ("[modules.UI]\nsources = []\n[modules.ui]", "another module has this name"),
+        ("version =\u{a0}1", "not a plain space"),
+        ("defnes = []", "did you mean `defines`?"),
+        ("[modules.qagame]\nsource = []", "did you mean `sources`?"),
+        ("defines = 'A'", "qvm.toml:1:11"),
+        ("[modules.qagame]\nsources = ['src/mian.c']", "did you mean `main.c`?"),
+        ("[modules.'../x']", "only letters"),
+        ("[modules.cgame]", "needs `sources`"),
+        ("version = ", "qvm.toml:1"),
+        ("", "there is no mod to build here"),
+    ] {
+        assert!(
+            assert_says(Project::find(&with_manifest(manifest), &Options::new()), message)
+                .is_bad_input()
+        );
+    }
+}
