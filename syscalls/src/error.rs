@@ -5,6 +5,7 @@ use std::io;
 use qvmkit_vm::Fault;
 
 use crate::limits::Exceeded;
+use crate::text::printable;
 use crate::{FileError, Side};
 
 /// Why the host stopped a module. Get it from a fault with [`Fault::host_error`].
@@ -44,13 +45,6 @@ impl HostError {
     pub fn blames_module(&self) -> bool {
         !matches!(self, Self::File(_) | Self::Output(_))
     }
-}
-
-/// A module's text on one line, with nothing in it that a terminal would obey.
-fn printable(text: &str) -> String {
-    let escape =
-        |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() };
-    text.trim_end().chars().map(escape).collect()
 }
 
 /// Something that a module must not ask for.

@@ -26,11 +26,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Each row uses only those above it.
+//! A module uses only those listed before it.
 //!
 //! | Modules | Job |
 //! |---|---|
-//! | [`abi`], `text`, `limits`, `output`, `suggest` | The engine's structs and text formats; what a module may take |
+//! | [`abi`], `limits`, `text`, `output`, `suggest` | The engine's structs, limits and text formats; where prints go |
 //! | [`wire`] | What crosses the network, and at which widths |
 //! | `files`, `level` | Game folders and pk3s; the map of a match |
 //! | `error`, `collision` | Why a module is stopped; traces in the form that traps have |

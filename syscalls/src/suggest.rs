@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::text::printable;
+
 /// The end of an error message that offers the nearest known name, if one is near.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Suggestion(Option<String>);
@@ -21,8 +23,6 @@ impl Suggestion {
 
 impl fmt::Display for Suggestion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0
-            .as_ref()
-            .map_or(Ok(()), |name| write!(f, "; did you mean `{}`?", name.escape_debug()))
+        self.0.as_ref().map_or(Ok(()), |name| write!(f, "; did you mean `{}`?", printable(name)))
     }
 }

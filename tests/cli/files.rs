@@ -191,7 +191,7 @@ fn an_install_folder_stands_for_the_one_mod_in_it() {
 fn a_hidden_module_is_mentioned() {
     let scratch = tempdir().unwrap();
     let (game, old, new) = (scratch.path(), fixture("lcc/flow.qvm"), fixture("lcc/calls.qvm"));
-    let stale = write_pk3(game.join("z-release.pk3"), &[("vm/qagame.qvm", &old)]);
+    let stale = write_pk3(game.join("z-release.pk3"), &[("VM\\qagame.qvm", &old)]);
     let last_week = SystemTime::now() - Duration::from_secs(7 * 24 * 3600);
     File::options().write(true).open(stale).unwrap().set_modified(last_week).unwrap();
 
@@ -200,7 +200,8 @@ fn a_hidden_module_is_mentioned() {
     fs::remove_file(fresh).unwrap();
 
     write(game.join("vm/qagame.qvm"), &new);
-    qvm!("run", game).exits(0).complains("hides it from Quake3e and from pure clients");
+    let run = qvm!("run", game).exits(0).complains("warning: VM\\qagame.qvm in");
+    run.complains("hides it from Quake3e and from pure clients");
     write(game.join("vm/qagame.qvm"), &old);
     assert_eq!(qvm!("run", game).exits(0).stderr, "");
 }

@@ -18,7 +18,7 @@
 //! # Ok::<(), qvmkit_world::MapError>(())
 //! ```
 //!
-//! Each row uses only those above it.
+//! A module uses only those listed before it.
 //!
 //! | Modules | Job |
 //! |---|---|

@@ -20,7 +20,6 @@ use crate::{Gamestate, Message, Setup};
 /// The commands that cgame's `vmMain` takes.
 mod entry {
     pub(super) const INIT: i32 = 0;
-    pub(super) const SHUTDOWN: i32 = 1;
     pub(super) const CONSOLE_COMMAND: i32 = 2;
     pub(super) const DRAW_ACTIVE_FRAME: i32 = 3;
 }
@@ -78,11 +77,6 @@ impl Client {
         self.run_console().map_err(|stop| stop.during("the console"))
     }
 
-    /// Lets cgame clean up.
-    pub fn shutdown(&mut self) -> Result<(), Fault> {
-        self.call(&[entry::SHUTDOWN]).map(drop)
-    }
-
     /// The commands to pass to [`Server::client_command`](crate::Server::client_command), which
     /// include a new userinfo once cgame has changed it.
     pub fn take_client_commands(&mut self) -> Vec<String> {
@@ -119,11 +113,6 @@ impl Client {
     /// The value of a cvar.
     pub fn cvar(&self, name: &str) -> Option<String> {
         self.host.services.cvars.get(name.as_bytes()).map(lossy)
-    }
-
-    /// Sets a cvar at once, whatever its flags.
-    pub fn set_cvar(&mut self, name: &str, value: &str) {
-        self.host.services.cvars.set(name.as_bytes(), value.as_bytes());
     }
 
     /// The last of what cgame has printed since this was last called, unless the setup

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use crate::limits;
+use crate::text::printable;
 
 /// A file's contents, and where they came from.
 pub(crate) struct File {
@@ -64,7 +65,7 @@ impl fmt::Display for Origin {
         match self {
             Self::Loose(path) => path.display().fmt(f),
             Self::Packed { pk3, entry } => {
-                write!(f, "{} in {}", entry.escape_debug(), pk3.display())
+                write!(f, "{} in {}", printable(entry), pk3.display())
             }
         }
     }

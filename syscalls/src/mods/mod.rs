@@ -1,11 +1,11 @@
-//! Finds a mod's modules as an engine would, and notices when that may surprise.
+//! Finds a mod's modules as an engine would.
 
 mod error;
+mod hints;
 mod kind;
 mod located;
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use qvmkit_vm::Module;
 
@@ -56,7 +56,12 @@ impl Mod {
 
     /// Loads one side's module, and makes sure that it is one.
     pub fn module(&self, side: Side) -> Result<Located, ModError> {
-        self.find(side.into())?.ok_or_else(|| self.missing(side))?.expect(side)
+        if let Some(located) = self.find(side.into())? {
+            return located.expect(side);
+        }
+        let name = file_names(side.into())[0];
+        let hint = hints::instead_of(name, &self.files);
+        Err(Problem::Missing { root: self.root.clone(), name, hint }.into())
     }
 
     /// Loads whatever lies under the name that a module of this kind has.
@@ -68,7 +73,9 @@ impl Mod {
         let differs =
             |other: &Found| self.files.load(other).is_ok_and(|other| other != located.bytes);
         located.notes.extend(
-            copies.filter(differs).filter_map(|other| note(&located.origin, &other.origin)),
+            copies
+                .filter(differs)
+                .filter_map(|other| hints::about_copy(&located.origin, &other.origin)),
         );
         Ok(Some(located))
     }
@@ -77,24 +84,6 @@ impl Mod {
     fn copies(&self, kind: ModuleKind) -> Vec<Found> {
         let names: Vec<Name> = file_names(kind).iter().copied().map(Name::known).collect();
         names.iter().flat_map(|name| self.files.copies(name)).collect()
-    }
-
-    /// Names what is there in the module's stead, if anything is.
-    fn missing(&self, side: Side) -> Problem {
-        let (top, name) = (Name::known(""), file_names(side.into())[0]);
-        let stem = name.trim_start_matches("vm/").trim_end_matches(".qvm");
-        let libraries = [".dll", ".so", ".dylib"].map(|end| self.files.list(&top, end));
-        let native = libraries.iter().flatten().find(|file| file.to_lowercase().starts_with(stem));
-        let mut nested = self.files.list(&top, "/").into_iter().map(|top| format!("{top}/{name}"));
-        let is_there = |path: &String| {
-            Name::new(path).is_some_and(|path| self.files.copies(&path).next().is_some())
-        };
-        let hint = match (nested.find(is_there), native) {
-            (Some(path), _) => format!(": engines do not look for {}", path.escape_debug()),
-            (None, Some(file)) => format!(": {} is native code, not a QVM", file.escape_debug()),
-            (None, None) => String::new(),
-        };
-        Problem::Missing { root: self.root.clone(), name, hint }
     }
 
     fn load(&self, found: &Found, bytes: &[u8]) -> Result<Module, ModError> {
@@ -140,22 +129,4 @@ fn parent_of_vm_folder(path: &Path) -> Option<PathBuf> {
     let parent = path.parent().filter(|_| path.is_dir())?;
     let parent = if parent.as_os_str().is_empty() { Path::new(".") } else { parent };
     path.file_name()?.eq_ignore_ascii_case("vm").then(|| parent.to_owned())
-}
-
-/// What to say about a copy that differs from the chosen one. A patch's pk3 is meant to hide an
-/// older one, so that needs no word.
-fn note(chosen: &Origin, other: &Origin) -> Option<String> {
-    match (chosen, other) {
-        (Origin::Loose(_), Origin::Packed { .. }) => Some(format!(
-            "{other} differs from {chosen}, and hides it from Quake3e and from pure clients"
-        )),
-        _ if modified(other) > modified(chosen) => {
-            Some(format!("{chosen} hides the newer {other}"))
-        }
-        _ => None,
-    }
-}
-
-fn modified(origin: &Origin) -> Option<SystemTime> {
-    origin.path().metadata().and_then(|metadata| metadata.modified()).ok()
 }

@@ -34,7 +34,7 @@ impl Server {
     /// Overwrites a player's state behind the game's back, if the game has one.
     pub fn set_player(&mut self, client: ClientNumber, state: &PlayerState) {
         if let Ok(player) = self.host.space.data.player(self.memory(), client) {
-            player.write(self.memory_mut(), state);
+            player.write(self.instance.memory_mut(), state);
         }
     }
 
@@ -79,11 +79,6 @@ impl Server {
     /// The game's memory.
     pub fn memory(&self) -> &Memory {
         self.instance.memory()
-    }
-
-    /// The game's memory, to write.
-    pub fn memory_mut(&mut self) -> &mut Memory {
-        self.instance.memory_mut()
     }
 
     fn slot(&self, number: EntityNumber) -> Option<usize> {

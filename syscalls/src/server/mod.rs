@@ -41,7 +41,8 @@ mod entry {
 pub enum Ending {
     /// The console was told to `quit`.
     Quit,
-    /// The console was told to load this map: another one, or the same under a client's feet.
+    /// The console was told to load this map: another one, or the same one while it could not be
+    /// loaded again.
     MapChange(String),
 }
 
