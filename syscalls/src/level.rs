@@ -90,7 +90,6 @@ impl Level {
     }
 
     /// The map's geometry and entities.
-    #[doc(hidden)]
     pub fn map(&self) -> &Map {
         &self.0.map
     }

@@ -1,8 +1,7 @@
 //! A headless Quake 3 engine, as game and cgame modules see it.
 //!
 //! **This crate is internal to qvmkit**, and any release may change it. To check a mod from Rust,
-//! use `qvmkit-check`. Only what that crate's interface needs is kept stable: [`Setup`], [`Level`],
-//! [`FileSystem`] and the three errors of loading.
+//! use `qvmkit-check`.
 //!
 //! A [`Setup`] holds what a match is given: files, a map, cvars, a clock and a seed. A [`Server`]
 //! runs a game module and a [`Client`] runs a cgame module. Neither has a loop or a network of its

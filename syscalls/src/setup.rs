@@ -21,7 +21,7 @@ pub enum Clock {
 
 /// The files, map, cvars, clock and seed of a match.
 ///
-/// The same setup and the same scenario give the same match, bit for bit.
+/// With [`Clock::Game`], the same setup and the same calls give the same match, bit for bit.
 #[derive(Clone)]
 #[must_use]
 pub struct Setup {
@@ -65,7 +65,6 @@ impl Setup {
     }
 
     /// Sets a cvar unless it has been set already.
-    #[doc(hidden)]
     pub fn with_default_cvar(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.cvars.insert(0, (name.into(), value.into()));
         self
@@ -77,7 +76,6 @@ impl Setup {
     }
 
     /// Chooses what `trap_Milliseconds` and `trap_RealTime` tell.
-    #[doc(hidden)]
     pub fn with_clock(self, clock: Clock) -> Self {
         Self { clock, ..self }
     }
@@ -88,19 +86,16 @@ impl Setup {
     }
 
     /// Passes on what modules print as they print it, instead of keeping the last of it.
-    #[doc(hidden)]
     pub fn with_output(self, output: impl Write + Send + 'static) -> Self {
         Self { output: Some(SharedWriter::new(output)), ..self }
     }
 
     /// Traces trap calls.
-    #[doc(hidden)]
     pub fn with_tracer(self, tracer: Tracer) -> Self {
         Self { tracer: Some(Arc::new(tracer)), ..self }
     }
 
     /// Times the modules' own code.
-    #[doc(hidden)]
     pub fn with_stopwatch(self, stopwatch: Arc<Stopwatch>) -> Self {
         Self { stopwatch: Some(stopwatch), ..self }
     }
@@ -116,14 +111,12 @@ impl Setup {
     }
 
     /// The value that this setup gives a cvar.
-    #[doc(hidden)]
     pub fn cvar(&self, name: &str) -> Option<&str> {
         let setting = self.cvars.iter().rfind(|(set, _)| set.eq_ignore_ascii_case(name));
         setting.map(|(_, value)| value.as_str())
     }
 
     /// The traps that an engine may serve by itself for this side: all that are not being traced.
-    #[doc(hidden)]
     pub fn intrinsics(&self, side: Side) -> Intrinsics {
         let is_traced =
             |number| self.tracer.as_ref().is_some_and(|tracer| tracer.shows(side, number));
