@@ -1,44 +1,40 @@
 //! The `qvm` command: arguments in, reports out.
+//!
+//! `commands` has a module for each subcommand. The other modules are what several of them share.
 
 #![forbid(unsafe_code)]
 
+mod command_line;
 mod commands;
 mod inspect;
 mod modules;
 mod options;
+mod outcome;
 mod output;
 mod peer;
+mod platform;
 mod report;
+mod terminal;
 mod watch;
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::commands::{Command, Outcome, drop_in};
-
-/// Compile, run and check Quake 3 QVM modules.
-#[derive(Parser)]
-#[command(name = "qvm", version)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-}
+use crate::commands::Cli;
+use crate::outcome::Outcome;
 
 fn main() -> ExitCode {
-    let args = drop_in::translate(options::disambiguate(std::env::args_os()));
-    match Cli::parse_from(args).command.run() {
-        Ok(Outcome::Pass) => ExitCode::SUCCESS,
-        Ok(Outcome::Fail) => ExitCode::from(1),
-        Ok(Outcome::Inconclusive) => ExitCode::from(2),
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+    let outcome = match Cli::parse_from(command_line::normalise(std::env::args_os())).run() {
+        Ok(outcome) => outcome,
+        Err(error) if is_closed_pipe(&error) => Outcome::Pass,
         Err(error) => {
-            // With standard error closed there is nobody left to tell.
-            let _ = writeln!(io::stderr(), "error: {error:#}");
-            ExitCode::from(2)
+            terminal::error(format_args!("{error:#}"));
+            Outcome::Inconclusive
         }
-    }
+    };
+    outcome.into()
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

@@ -1,10 +1,11 @@
-//! Writes files whole or not at all.
+//! Writes results: to files whole or not at all, and to standard output.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use serde::Serialize;
 use tempfile::TempPath;
 
 /// Replaces the file at `path`, making its folders. If that fails, the old file stays as it was.
@@ -41,9 +42,29 @@ fn stage(path: &Path, contents: &[u8]) -> io::Result<Option<TempPath>> {
     Ok(Some(file.into_temp_path()))
 }
 
-/// Writes to standard output. If its reader has gone, the command can still give its true status.
-pub(crate) fn print(text: &[u8]) -> io::Result<()> {
-    match io::stdout().lock().write_all(text) {
+/// Writes to standard output, byte for byte.
+pub(crate) fn print(bytes: &[u8]) -> io::Result<()> {
+    unless_unread(io::stdout().lock().write_all(bytes))
+}
+
+/// Writes text to standard output, with its styles if they are wanted.
+pub(crate) fn print_styled(text: &[u8]) -> io::Result<()> {
+    unless_unread(anstream::stdout().lock().write_all(text))
+}
+
+pub(crate) fn print_json(value: &impl Serialize) -> io::Result<()> {
+    print(&json(value)?)
+}
+
+pub(crate) fn json(value: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut text = serde_json::to_vec_pretty(value)?;
+    text.push(b'\n');
+    Ok(text)
+}
+
+/// If the reader has seen enough and gone, the command must still give its true status.
+fn unless_unread(written: io::Result<()>) -> io::Result<()> {
+    match written {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written,
     }

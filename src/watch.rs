@@ -3,14 +3,14 @@
 //! It polls. A mod has a few hundred files, and unlike the systems' notifications, polling works
 //! on shared drives and in containers, and when a build deletes the folder being watched.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::commands::Outcome;
+use crate::outcome::Outcome;
+use crate::terminal;
 
 const INTERVAL: Duration = Duration::from_millis(150);
 
@@ -50,17 +50,14 @@ impl Watch {
     /// Runs `action` now and after each change, until the process is interrupted.
     ///
     /// An error is only reported, as the next change may well mend it.
-    pub(crate) fn repeat(
-        &self,
-        mut action: impl FnMut() -> anyhow::Result<Outcome>,
-    ) -> anyhow::Result<Outcome> {
+    pub(crate) fn repeat(&self, mut action: impl FnMut() -> anyhow::Result<Outcome>) -> ! {
         // This is from before the action, so that a change during it is not missed.
         let mut seen = self.state();
         loop {
             if let Err(error) = action() {
-                writeln!(io::stderr(), "error: {error:#}")?;
+                terminal::error(format_args!("{error:#}"));
             }
-            writeln!(io::stderr(), "\nWatching for changes; Ctrl-C stops.\n")?;
+            terminal::say("\nWatching for changes; Ctrl-C stops.");
             seen = self.next_change(&seen);
         }
     }

@@ -10,9 +10,9 @@ use qvmkit_check::{Check, Pair, Scenario, Verdict};
 use qvmkit_compiler::{Compiler, Linked, MemoryFiles, Options, Project};
 use qvmkit_vm::Engine;
 
-use super::Outcome;
 use super::compile::module_files;
 use crate::options::RunOptions;
+use crate::outcome::Outcome;
 use crate::output;
 use crate::report::write_report;
 
@@ -40,7 +40,8 @@ Examples:
   qvm demo
   qvm demo rockets
 
-Exit status: 0 if the fresh pair agrees and the stale one does not.")]
+Exit status: 0 if the fresh pair agrees and the stale one does not, 1 if not, 2 if DIR could not \
+be written.")]
 pub(crate) struct Args {
     /// Leave the mod in this folder, to play with
     dir: Option<PathBuf>,

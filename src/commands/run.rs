@@ -6,16 +6,18 @@ use std::path::{Path, PathBuf};
 use qvmkit_syscalls::{Clock, Ending, HostError, Located, Mod, ModError, Origin, Server, Side};
 use qvmkit_vm::{Engine, Fault, FaultKind};
 
-use super::Outcome;
-use crate::modules;
 use crate::options::{MapOption, RunOptions};
+use crate::outcome::Outcome;
+use crate::{modules, terminal};
 
 /// Boot a game module as a server would, and pass on what it prints
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   qvm run vm/qagame.qvm
-  qvm run mymod --data baseoa --map oa_dm1 --frames 200 --trace link")]
+  qvm run mymod --data baseoa --map oa_dm1 --frames 200 --trace link
+
+Exit status: 0 if the module ran, 1 if it stopped, faulted or hung, 2 if it could not be run.")]
 pub(crate) struct Args {
     /// A .qvm file, or a mod folder or pk3 that holds a game module
     module: PathBuf,
@@ -38,7 +40,7 @@ impl Args {
 
     fn run_on(&self, engine: &dyn Engine) -> anyhow::Result<Outcome> {
         let (game, game_mod) = load(&self.module)?;
-        modules::warn(&game)?;
+        modules::warn(&game);
         let setup = self.map.apply(self.options.setup(game_mod.as_ref().map(Mod::root))?)?;
         let setup = setup.with_clock(Clock::Wall).with_output(io::stdout());
         let program = engine.prepare(&game.module, &setup.intrinsics(Side::Game))?;
@@ -47,10 +49,9 @@ impl Args {
         let result = play(&mut server, self.frames);
         io::stdout().flush()?;
         if let Some(Ending::MapChange(map)) = server.ending() {
-            writeln!(
-                io::stderr(),
-                "note: the run ends here, as the game asked for the map {map:?}"
-            )?;
+            terminal::note(format_args!(
+                "the run ends here, as the game asked for the map {map:?}"
+            ));
         }
         result.map_or_else(|fault| report(&game.origin, fault), |()| Ok(Outcome::Pass))
     }
@@ -80,10 +81,9 @@ fn report(origin: &Origin, fault: Fault) -> anyhow::Result<Outcome> {
     if fault.host_error().is_some_and(|error: &HostError| !error.blames_module()) {
         return Err(fault.into());
     }
-    let mut stderr = io::stderr().lock();
-    write!(stderr, "error: {origin} stopped: {fault}\n{}", fault.backtrace())?;
+    terminal::error(format_args!("{origin} stopped: {fault}\n{}", fault.backtrace()));
     if matches!(fault.kind(), FaultKind::TimedOut(_)) {
-        writeln!(stderr, "If it is only slow, allow it more with --time-limit SECONDS.")?;
+        terminal::say("If it is only slow, allow it more with --time-limit SECONDS.");
     }
     Ok(Outcome::Fail)
 }

@@ -11,12 +11,12 @@ use inferno::flamegraph;
 use qvmkit_syscalls::Side;
 use qvmkit_vm::{Profile, Routine};
 
-use super::side_of;
+use crate::modules::side_of;
 use crate::output;
 
 const ROWS: usize = 25;
 
-pub(super) fn write(profiles: &[Profile], graph: &Path) -> anyhow::Result<()> {
+pub(crate) fn show_profiles(profiles: &[Profile], graph: &Path) -> anyhow::Result<()> {
     let mut folded = Vec::new();
     for profile in profiles.iter().filter(|profile| !profile.samples.is_empty()) {
         let side = side_of(&profile.module);

@@ -5,7 +5,8 @@ use qvmkit_check::report::{Evidence, Finding, Gap, Match, Severity};
 use qvmkit_check::{Report, Verdict};
 
 use super::Checked;
-use super::words::{Plain, conclusion, pairing_name};
+use super::words::{conclusion, pairing_name};
+use crate::terminal::Plain;
 
 pub(super) fn render(checked: &Checked) -> anyhow::Result<String> {
     let mut junit = quick_junit::Report::new("qvm check");

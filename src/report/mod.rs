@@ -5,17 +5,14 @@ mod junit;
 mod text;
 mod words;
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 
-use anstream::AutoStream;
-use clap::ColorChoice;
 use qvmkit_check::report::Comparison;
 use qvmkit_check::{Report, Verdict};
 use serde::Serialize;
 
 pub(crate) use self::text::write_report;
-use crate::commands::Outcome;
 use crate::output;
 
 /// The result of `qvm check`.
@@ -36,16 +33,6 @@ impl Checked {
     }
 }
 
-impl From<Verdict> for Outcome {
-    fn from(verdict: Verdict) -> Self {
-        match verdict {
-            Verdict::Agree => Self::Pass,
-            Verdict::Disagree => Self::Fail,
-            Verdict::Inconclusive => Self::Inconclusive,
-        }
-    }
-}
-
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Reports")]
 pub(crate) struct ReportOptions {
@@ -60,10 +47,6 @@ pub(crate) struct ReportOptions {
     /// Also write a web page with plots, in one file
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-
-    /// When to colour the text
-    #[arg(long, value_name = "WHEN", value_enum, default_value_t)]
-    color: ColorChoice,
 }
 
 impl ReportOptions {
@@ -78,22 +61,13 @@ impl ReportOptions {
         Ok(())
     }
 
-    fn print(&self, checked: &Checked) -> anyhow::Result<()> {
-        let mut output = Vec::new();
+    fn print(&self, checked: &Checked) -> io::Result<()> {
+        let mut text = Vec::new();
         match checked {
-            _ if self.json => writeln!(output, "{}", serde_json::to_string_pretty(checked)?)?,
-            Checked::Pair(report) => write_report(&mut output, report)?,
-            Checked::Builds(comparison) => text::write_comparison(&mut output, comparison)?,
+            _ if self.json => return output::print_json(checked),
+            Checked::Pair(report) => write_report(&mut text, report)?,
+            Checked::Builds(comparison) => text::write_comparison(&mut text, comparison)?,
         }
-        let color = match self.color {
-            ColorChoice::Auto => anstream::ColorChoice::Auto,
-            ColorChoice::Always => anstream::ColorChoice::Always,
-            ColorChoice::Never => anstream::ColorChoice::Never,
-        };
-        match AutoStream::new(io::stdout().lock(), color).write_all(&output) {
-            // The reader has seen enough, but the exit status must still be the verdict's.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            written => Ok(written?),
-        }
+        output::print_styled(&text)
     }
 }

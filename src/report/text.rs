@@ -4,19 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use anstyle::{AnsiColor, Style};
 use qvmkit_check::report::{Comparison, Coverage, Evidence, Finding, Severity};
 use qvmkit_check::{Report, Verdict};
 
-use super::words::{Plain, conclusion, consequence, joined, pairing_name, seen};
+use super::words::{conclusion, consequence, joined, pairing_name, seen};
+use crate::terminal::{BOLD, CYAN, GREEN, Plain, RED, YELLOW, paragraph};
 
-const BOLD: Style = Style::new().bold();
-const RED: Style = AnsiColor::Red.on_default().bold();
-const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
-const GREEN: Style = AnsiColor::Green.on_default().bold();
-const CYAN: Style = AnsiColor::Cyan.on_default().bold();
-
-const WIDTH: usize = 100;
 /// The width of the column of labels.
 const LABEL: usize = 14;
 const MOST_FRAMES: usize = 10;
@@ -161,11 +154,4 @@ fn counts(counts: &BTreeMap<impl Display, u64>, prefix: &str) -> String {
 /// A label and its text, unless there is no text.
 fn row(out: &mut impl Write, label: &str, text: &str) -> io::Result<()> {
     if text.is_empty() { Ok(()) } else { paragraph(out, &format!("{label:LABEL$}"), text) }
-}
-
-fn paragraph(out: &mut impl Write, start: &str, text: &str) -> io::Result<()> {
-    let indent = " ".repeat(start.len());
-    let layout = textwrap::Options::new(WIDTH).initial_indent(start).subsequent_indent(&indent);
-    let layout = layout.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
-    writeln!(out, "{}", textwrap::fill(&Plain(text).to_string(), layout))
 }

@@ -1,6 +1,6 @@
 //! Phrases that every format shares.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 
 use qvmkit_check::report::{Build, Coverage, Pairing, Severity, WeaponCoverage};
 use qvmkit_check::{Report, Verdict};
@@ -52,17 +52,4 @@ pub(super) fn counted(count: u64, one: &str, many: &str) -> String {
 
 pub(super) fn joined(items: impl Iterator<Item = impl Display>) -> String {
     items.map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
-}
-
-/// Text that may come from a module, with whatever a terminal would obey spelt out.
-pub(super) struct Plain<'a>(pub(super) &'a str);
-
-impl Display for Plain<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        self.0.chars().try_for_each(|c| match c.is_control() || reorders(c) {
-            true => c.escape_default().fmt(f),
-            false => c.fmt(f),
-        })
-    }
 }

@@ -10,6 +10,7 @@ use qvmkit_vm::{Engine, Module};
 
 use super::sample::{Part, Sample, timed};
 use crate::peer::{Job, Mode, Peer};
+use crate::terminal::Plain;
 
 const BUNDLED: &[u8] = include_bytes!("../../../testdata/bench/kernels.qvm");
 /// The module's last line.
@@ -77,9 +78,9 @@ impl Kernels {
     fn parse(&self, output: &str) -> anyhow::Result<Vec<Part>> {
         let part = |line: &str| match *line.split_whitespace().collect::<Vec<_>>() {
             ["bench", name, checksum, ms] => Some(Part {
-                name: name.escape_debug().to_string(),
+                name: Plain(name).to_string(),
                 ms: ms.parse::<u32>().ok()?.into(),
-                checksum: Some(checksum.escape_debug().to_string()),
+                checksum: Some(Plain(checksum).to_string()),
             }),
             _ => None,
         };

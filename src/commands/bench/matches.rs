@@ -12,6 +12,7 @@ use qvmkit_vm::{Engine, EngineError, Intrinsics, Module, Program};
 
 use super::sample::{Part, Sample, milliseconds, timed};
 use crate::options::{HostOptions, MapOption};
+use crate::terminal::Plain;
 
 const SIDES: [Side; 2] = [Side::Game, Side::Cgame];
 
@@ -81,10 +82,7 @@ impl Prepared {
         if let Some(stop) =
             report.findings.iter().find(|found| matches!(found.evidence, Evidence::Stop(_)))
         {
-            bail!(
-                "the match ended early, as `qvm check` explains: {}",
-                stop.summary.escape_debug()
-            );
+            bail!("the match ended early, as `qvm check` explains: {}", Plain(&stop.summary));
         }
         Ok(report.matches.into_iter().map(|played| played.digest).collect())
     }

@@ -9,20 +9,20 @@ mod results;
 mod sample;
 mod table;
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
-use clap::ValueEnum;
 use indicatif::ProgressBar;
 use qvmkit_syscalls::Mod;
 
 use self::kernels::Kernels;
 use self::results::{Contender, Results, Workload};
 use self::sample::Sample;
-use super::Outcome;
 use crate::options::{EngineChoice, HostOptions, MapOption};
+use crate::outcome::Outcome;
+use crate::output;
 use crate::peer::{Mode, Peer};
 
 /// Time the interpreter against the JIT, and both against other engines
@@ -33,7 +33,7 @@ Examples:
   qvm bench --engine jit --peer /usr/lib/ioquake3/ioq3ded
   qvm bench mymod --json
 
-Exit status: 1 if the engines did not all compute the same results.")]
+Exit status: 0 if all engines computed the same results, 1 if not, 2 if a run could not be made.")]
 pub(crate) struct Args {
     /// A mod to play a match with, or another build of the kernels [default: the bundled kernels]
     path: Option<PathBuf>,
@@ -58,7 +58,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAME")]
     kernel: Option<String>,
 
-    /// Print one JSON object in place of the table
+    /// Print one JSON object in place of the text
     #[arg(long)]
     json: bool,
 
@@ -97,10 +97,9 @@ impl Args {
             self.peers.iter().map(|path| Peer::open(path)).collect::<Result<Vec<_>, _>>()?;
         let results = Results::new(self.workload(), self.race(&self.runners(&peers))?)?;
 
-        let mut out = io::stdout().lock();
         match self.json {
-            true => writeln!(out, "{}", serde_json::to_string_pretty(&results)?)?,
-            false => table::print(&mut out, &results)?,
+            true => output::print_json(&results)?,
+            false => output::print(&table::render(&results)?)?,
         }
         Ok(if results.mismatches.is_empty() { Outcome::Pass } else { Outcome::Fail })
     }
@@ -118,8 +117,7 @@ impl Args {
     }
 
     fn runners<'a>(&self, peers: &'a [Peer]) -> Vec<Runner<'a>> {
-        let mut engines = EngineChoice::value_variants().to_vec();
-        engines.retain(|engine| self.engines.is_empty() || self.engines.contains(engine));
+        let engines = EngineChoice::all_or(&self.engines);
         let modes = Mode::ALL
             .into_iter()
             .filter(|&mode| engines.iter().any(|&engine| mode_of(engine) == mode));
@@ -172,7 +170,8 @@ fn mode_of(engine: EngineChoice) -> Mode {
 
 fn measure_in_child(engine: EngineChoice) -> anyhow::Result<Sample> {
     let mut args: Vec<_> = std::env::args_os().skip(1).collect();
-    args.insert(1, format!("--sample={engine}").into());
+    let command = args.iter().position(|word| word == "bench").unwrap_or(0);
+    args.insert(command + 1, format!("--sample={engine}").into());
     let child = Command::new(std::env::current_exe()?).args(args).stderr(Stdio::inherit()).output();
     let child = child.context("cannot start a run")?;
     let sample: Result<Sample, String> = serde_json::from_slice(&child.stdout)

@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use crate::platform;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Sample {
     pub(super) parts: Vec<Part>,
@@ -27,7 +29,7 @@ impl Sample {
     /// A run that this process has just made.
     pub(super) fn own(parts: Vec<Part>, load: Duration, compile: Duration) -> Self {
         let (load_ms, compile_ms) = (Some(milliseconds(load)), Some(milliseconds(compile)));
-        Self { parts, load_ms, compile_ms, peak_memory_bytes: peak_memory() }
+        Self { parts, load_ms, compile_ms, peak_memory_bytes: platform::peak_memory() }
     }
 }
 
@@ -38,11 +40,4 @@ pub(super) fn timed<T, E>(work: impl FnOnce() -> Result<T, E>) -> Result<(T, Dur
 
 pub(super) fn milliseconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1000.0
-}
-
-/// The most memory that this process has had resident. Only Linux is asked.
-fn peak_memory() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(line.trim().strip_suffix(" kB")?.parse::<u64>().ok()? * 1024)
 }

@@ -3,13 +3,21 @@
 use std::io::{self, Write};
 
 use super::results::{Ratio, Results, Standing, Workload};
+use crate::terminal::Plain;
 
 /// The width of the first column, and the least of the others.
 const LABEL: usize = 16;
 const CELL: usize = 9;
 
-pub(super) fn print(out: &mut impl Write, results: &Results) -> io::Result<()> {
-    let Results { workload, engines, ratios, mismatches, .. } = results;
+pub(super) fn render(results: &Results) -> io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    times(&mut text, results)?;
+    writeln!(text)?;
+    conclusions(&mut text, results)?;
+    Ok(text)
+}
+
+fn times(out: &mut impl Write, Results { workload, engines, .. }: &Results) -> io::Result<()> {
     let (first, runs) = (&engines[0], engines[0].runs.len());
     let mut row = |label: &str, cell: &dyn Fn(&Standing) -> Option<String>| {
         write!(out, "{label:LABEL$}")?;
@@ -37,9 +45,11 @@ pub(super) fn print(out: &mut impl Write, results: &Results) -> io::Result<()> {
     }
     row("load", &|engine| Some(format!("{:.1}", engine.best.load_ms?)))?;
     row("compile", &|engine| Some(format!("{:.1}", engine.best.compile_ms?)))?;
-    row("peak memory", &|engine| Some(format!("{} MiB", engine.best.peak_memory_bytes? >> 20)))?;
+    row("peak memory", &|engine| Some(format!("{} MiB", engine.best.peak_memory_bytes? >> 20)))
+}
 
-    writeln!(out)?;
+fn conclusions(out: &mut impl Write, results: &Results) -> io::Result<()> {
+    let Results { engines, ratios, mismatches, .. } = results;
     for Ratio { of, to, score, worst_part, worst } in ratios {
         writeln!(
             out,
@@ -49,7 +59,7 @@ pub(super) fn print(out: &mut impl Write, results: &Results) -> io::Result<()> {
     }
     let mut peers: Vec<&str> = engines.iter().filter_map(|engine| engine.peer.as_deref()).collect();
     peers.dedup();
-    peers.iter().try_for_each(|peer| writeln!(out, "Peer: {}", peer.escape_debug()))?;
+    peers.iter().try_for_each(|peer| writeln!(out, "Peer: {}", Plain(peer)))?;
     if mismatches.is_empty() {
         return writeln!(out, "Every run computed the same results.");
     }

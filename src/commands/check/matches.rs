@@ -6,6 +6,8 @@ use qvmkit_check::{Check, Report, Scenario, is_playable};
 use qvmkit_syscalls::{Level, Setup};
 use rayon::prelude::*;
 
+use crate::terminal::Plain;
+
 /// What `--map` takes for every playable map.
 const ALL: &str = "all";
 
@@ -73,7 +75,7 @@ impl<'a> Matches<'a> {
             progress.inc(checks.len() as u64);
             return Ok(None);
         };
-        progress.set_message(level.name().escape_debug().to_string());
+        progress.set_message(Plain(level.name()).to_string());
         let play =
             |check: &Check| check.play_on(&level, self.scenario).inspect(|_| progress.inc(1));
         Ok(Some(checks.par_iter().map(play).collect::<Result<_, _>>()?))

@@ -2,7 +2,6 @@
 
 mod matches;
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use qvmkit_check::report::{Build, Comparison};
@@ -11,8 +10,9 @@ use qvmkit_syscalls::{Mod, Setup};
 use qvmkit_vm::Engine;
 
 use self::matches::Matches;
-use super::Outcome;
 use crate::options::RunOptions;
+use crate::outcome::Outcome;
+use crate::output;
 use crate::report::{Checked, ReportOptions};
 use crate::watch::Watch;
 
@@ -88,7 +88,7 @@ pub(crate) struct CheckOptions {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Outcome> {
         if self.print_scenario {
-            io::stdout().write_all(Scenario::DEFAULT_TOML.as_bytes())?;
+            output::print(Scenario::DEFAULT_TOML.as_bytes())?;
             return Ok(Outcome::Pass);
         }
         let check = || self.options.run(&self.modules);
@@ -102,10 +102,14 @@ impl Modules {
         Self { path: Some(path.into()), game: None, cgame: None }
     }
 
+    fn path(&self) -> &Path {
+        self.path.as_deref().unwrap_or(Path::new("."))
+    }
+
     fn watch(&self) -> Watch {
         match (&self.game, &self.cgame) {
             (Some(game), Some(cgame)) => Watch::default().file(game).file(cgame),
-            _ => Watch::default().modules(self.path.as_deref().unwrap_or(Path::new("."))),
+            _ => Watch::default().modules(self.path()),
         }
     }
 
@@ -113,7 +117,7 @@ impl Modules {
         if let (Some(game), Some(cgame)) = (&self.game, &self.cgame) {
             return Ok((Pair::open_files(game, cgame)?, run.setup(None)?));
         }
-        let game_mod = Mod::open(self.path.as_deref().unwrap_or(Path::new(".")))?;
+        let game_mod = Mod::open(self.path())?;
         Ok((Pair::of(&game_mod)?, run.setup(Some(game_mod.root()))?))
     }
 }

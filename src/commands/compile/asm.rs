@@ -8,7 +8,7 @@ use qvmkit_compiler::{Compiler, Diagnostics, Disk, LinkList, Target};
 
 use super::flags::{Format, InOrder};
 use super::{failure, module_files, show};
-use crate::commands::Outcome;
+use crate::outcome::Outcome;
 use crate::output;
 
 /// Assemble and link .asm files, as q3asm does

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use qvmkit_compiler::{Compiler, Diagnostics, Disk, Linked, Options, Project, Target};
-use qvmkit_syscalls::{Mod, ModuleKind};
+use qvmkit_syscalls::Mod;
 use zip::write::SimpleFileOptions;
 
 use super::flags::{Format, InOrder, Preprocessor};
 use super::{Output, failure, module_files, show};
-use crate::commands::Outcome;
 use crate::commands::check::{CheckOptions, Modules};
-use crate::output;
+use crate::outcome::Outcome;
 use crate::watch::Watch;
+use crate::{modules, output, terminal};
 
 /// Build all of a mod's modules from its source tree
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ Examples:
 
 A tree with code/game and code/cgame needs no configuration; any other has a qvm.toml.
 
-Exit status: 0 if all was built, 1 if the code has errors or --check finds a disagreement, 2 if a
+Exit status: 0 if all was built, 1 if the code has errors or --check finds a disagreement, 2 if a \
 file could not be read or written.")]
 pub(crate) struct Args {
     /// The top of the source tree
@@ -114,13 +114,12 @@ impl Args {
         let placed = files.into_iter().map(|(name, bytes)| (out.join(name), bytes));
         output::write_all(&placed.chain(pk3.clone().zip(packed)).collect::<Vec<_>>())?;
 
-        let mut stderr = anstream::stderr();
         for (name, linked) in modules {
             let (path, size) = (out.join(name), linked.image().code.len());
-            _ = writeln!(stderr, "built {} ({size} instructions)", path.display());
+            terminal::say(format_args!("built {} ({size} instructions)", path.display()));
         }
         if let Some(path) = pk3 {
-            _ = writeln!(stderr, "packed {}", path.display());
+            terminal::say(format_args!("packed {}", path.display()));
         }
         Ok(())
     }
@@ -154,11 +153,8 @@ impl Args {
 /// Engines may prefer an old pk3 to what was just built.
 fn warn_of_hiding(out: &Path) {
     let Ok(built) = Mod::open(out) else { return };
-    let modules =
-        [ModuleKind::Game, ModuleKind::Cgame, ModuleKind::Ui].map(|kind| built.find(kind));
-    for note in modules.into_iter().flatten().flatten().flat_map(|module| module.notes) {
-        _ = writeln!(anstream::stderr(), "warning: {note}");
-    }
+    let found = modules::KINDS.map(|kind| built.find(kind));
+    found.iter().flatten().flatten().for_each(modules::warn);
 }
 
 /// A pk3 whose bytes depend on nothing but the files.

@@ -7,7 +7,7 @@ use qvmkit_compiler::{Compiler, Diagnostics, Disk, Options, Target, Translation}
 
 use super::flags::{Format, InOrder, Preprocessor};
 use super::{Output, failure, module_files, show};
-use crate::commands::Outcome;
+use crate::outcome::Outcome;
 use crate::output;
 
 /// Compile and link C and assembly files
@@ -19,7 +19,7 @@ Examples:
   qvm cc -I shared -D QAGAME -o vm/qagame.qvm game/*.c game/g_syscalls.asm
   qvm cc -S -o g_main.asm game/g_main.c
 
-A module gets a .map and a .debug file beside it. q3lcc's other flags (-Wf-g, -O, -A and so on)
+A module gets a .map and a .debug file beside it. q3lcc's other flags (-Wf-g, -O, -A and so on) \
 are accepted and change nothing. Linked or copied to the name q3lcc, qvm runs `qvm cc -S`.
 
 Exit status: 0 if it compiled, 1 if the code has errors, 2 if a file could not be read or written."

@@ -3,15 +3,14 @@
 pub(super) mod asm;
 pub(super) mod build;
 pub(super) mod cc;
-pub(crate) mod drop_in;
 mod flags;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use qvmkit_compiler::{Diagnostics, Linked};
 
-use super::Outcome;
+use crate::outcome::Outcome;
+use crate::terminal;
 
 /// A file to write, and its contents.
 type Output = (PathBuf, Vec<u8>);
@@ -26,8 +25,9 @@ pub(super) fn module_files(path: &Path, linked: &Linked) -> [Output; 3] {
 }
 
 fn show(diagnostics: &Diagnostics) {
-    // With standard error closed there is nobody to tell, and the status still says it all.
-    _ = write!(anstream::stderr(), "{diagnostics:#}");
+    if diagnostics.iter().next().is_some() {
+        terminal::say(format_args!("{diagnostics:#}"));
+    }
 }
 
 fn failure(errors: &Diagnostics) -> Outcome {

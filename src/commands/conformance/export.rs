@@ -12,14 +12,17 @@ use crate::output;
 use crate::peer::DEFAULT_CONFIG;
 
 pub(super) fn write(cases: &[Case], folder: &Path) -> Result<()> {
+    let list = json::render(&Results::gather(cases.to_vec(), Vec::new())?);
+    let mut files = vec![
+        (folder.join("README.txt"), include_bytes!("export.txt").to_vec()),
+        (folder.join("cases.json"), output::json(&list)?),
+        (folder.join("base/default.cfg"), DEFAULT_CONFIG.into()),
+        (folder.join(format!("base/maps/{}.bsp", arena::NAME)), arena::bsp().to_vec()),
+    ];
     for case in cases {
         // Engines take only one level of game folder.
         let game = folder.join(case.name().replace('/', "-"));
-        output::write(&game.join("vm/qagame.qvm"), &case.module())?;
+        files.push((game.join("vm/qagame.qvm"), case.module()));
     }
-    output::write(&folder.join("base/default.cfg"), DEFAULT_CONFIG.as_bytes())?;
-    output::write(&folder.join(format!("base/maps/{}.bsp", arena::NAME)), arena::bsp())?;
-    let list = json::render(&Results::gather(cases.to_vec(), Vec::new())?)?;
-    output::write(&folder.join("cases.json"), list.as_bytes())?;
-    output::write(&folder.join("README.txt"), include_bytes!("export.txt"))
+    output::write_all(&files)
 }

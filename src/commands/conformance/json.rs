@@ -7,13 +7,13 @@ use super::results::{Results, Row, standing_name};
 /// Raised when a field changes its meaning or goes away.
 const VERSION: u32 = 1;
 
-pub(super) fn render(results: &Results<'_>) -> serde_json::Result<String> {
+pub(super) fn render(results: &Results<'_>) -> Value {
     let engines = results.subjects.iter().map(|s| json!({"name": s.name, "product": s.product()}));
-    serde_json::to_string_pretty(&json!({
+    json!({
         "version": VERSION,
         "engines": engines.collect::<Value>(),
         "cases": results.rows.iter().map(|row| case(results, row)).collect::<Value>(),
-    }))
+    })
 }
 
 fn case(results: &Results<'_>, Row { case, cells }: &Row) -> Value {

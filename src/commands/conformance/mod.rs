@@ -11,45 +11,43 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use clap::ValueEnum;
 use qvmkit_conformance::Case;
 
 use self::results::Results;
 use self::subject::Subject;
-use super::Outcome;
 use crate::options::EngineChoice;
+use crate::outcome::Outcome;
 use crate::output;
 use crate::peer::{Mode, Peer};
 
-const EXAMPLES: &str = "\
+/// Run the VM conformance suite, here or in another engine
+#[derive(clap::Args)]
+#[command(after_help = "\
 Examples:
   qvm conformance
   qvm conformance float/ opcode/cvfi --peer /usr/lib/ioquake3/ioq3ded
   qvm conformance --export suite
 
-The status is 1 if one of our engines breaks its promises, or a peer fails a required case.";
-
-/// Run the VM conformance suite, here or in another engine
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+Exit status: 0 if all passed, 1 if one of our engines failed a case or a peer a required one, 2 if \
+the suite could not be run.")]
 pub(crate) struct Args {
     /// Take only the cases whose names contain one of these
     #[arg(value_name = "FILTER")]
     filters: Vec<String>,
 
-    /// One of our engines; may be repeated [default: all]
+    /// Test only this one of our engines; may be repeated [default: all]
     #[arg(long = "engine", value_enum, value_name = "ENGINE")]
     engines: Vec<EngineChoice>,
 
-    /// An ioquake3 or Quake3e dedicated server to test too; may be repeated
+    /// An ioquake3 or Quake3e server to test too; may be repeated
     #[arg(long = "peer", value_name = "PATH")]
     peers: Vec<PathBuf>,
 
-    /// Print the results as JSON
+    /// Print one JSON object in place of the text
     #[arg(long)]
     json: bool,
 
-    /// Also write the results as JUnit XML
+    /// Also write a JUnit report, for CI
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
 
@@ -84,7 +82,7 @@ impl Args {
         }
         let mut out = Vec::new();
         match (self.json, self.list) {
-            (true, _) => writeln!(out, "{}", json::render(&results)?)?,
+            (true, _) => out = output::json(&json::render(&results))?,
             (false, true) => text::list(&results, &mut out)?,
             (false, false) => text::report(&results, &mut out)?,
         }
@@ -105,10 +103,7 @@ impl Args {
     }
 
     fn subjects<'a>(&self, peers: &'a [Peer]) -> Vec<Subject<'a>> {
-        let ours = EngineChoice::value_variants()
-            .iter()
-            .filter(|engine| self.engines.is_empty() || self.engines.contains(engine))
-            .map(|&engine| Subject::ours(engine));
+        let ours = EngineChoice::all_or(&self.engines).into_iter().map(Subject::ours);
         let theirs = peers.iter().enumerate().flat_map(|(index, peer)| {
             let namesakes = peers[..index].iter().filter(|other| other.name() == peer.name());
             let name = match namesakes.count() {

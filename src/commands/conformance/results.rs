@@ -4,7 +4,7 @@ use anyhow::Result;
 use qvmkit_conformance::{Case, Outcome, Standing};
 use rayon::prelude::*;
 
-use super::Subject;
+use super::subject::Subject;
 
 pub(super) struct Results<'a> {
     pub(super) subjects: Vec<Subject<'a>>,

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use qvmkit_conformance::Outcome;
 
 use super::results::{Cell, Results, Verdict, standing_name};
+use crate::terminal::Plain;
 
 /// Holds a standing, an outcome, or a word in hexadecimal.
 const CELL_WIDTH: usize = 8;
@@ -47,7 +48,7 @@ fn table(results: &Results<'_>, out: &mut impl Write) -> io::Result<()> {
 /// Failures stand out in capitals.
 fn summary(cell: &Cell) -> String {
     match (&cell.outcome, cell.verdict) {
-        (Outcome::Chose(value), _) => printable(value),
+        (Outcome::Chose(value), _) => Plain(value).to_string(),
         (outcome, Verdict::Fail) => outcome.kind().to_uppercase(),
         (outcome, _) => outcome.kind().to_owned(),
     }
@@ -61,7 +62,7 @@ fn evidence(results: &Results<'_>, out: &mut impl Write) -> io::Result<()> {
             writeln!(out, "\n{}: {}", row.case.name(), row.case.about())?;
         }
         for (subject, cell) in departures {
-            writeln!(out, "  {}: {}", subject.name, printable(&cell.outcome.to_string()))?;
+            writeln!(out, "  {}: {}", subject.name, Plain(&cell.outcome.to_string()))?;
         }
     }
     Ok(())
@@ -73,16 +74,11 @@ fn totals(results: &Results<'_>, out: &mut impl Write) -> io::Result<()> {
             [Verdict::Pass, Verdict::Differs, Verdict::Fail].map(|verdict| {
                 results.column(index).filter(|(_, cell)| cell.verdict == verdict).count()
             });
-        write!(out, "{} ({}): {passed} passed, ", subject.name, printable(subject.product()))?;
+        write!(out, "{} ({}): {passed} passed, ", subject.name, Plain(subject.product()))?;
         if differed > 0 {
             write!(out, "{differed} differed where engines may, ")?;
         }
         writeln!(out, "{failed} failed")?;
     }
     Ok(())
-}
-
-/// An engine that has run wild can print anything.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, "?")
 }

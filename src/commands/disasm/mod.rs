@@ -16,8 +16,8 @@ use qvmkit_vm::{CodeAddress, Function, Intrinsics, Module, Version};
 
 use self::code::CodeLister;
 use self::source::Sources;
-use super::Outcome;
 use crate::modules::{self, Names};
+use crate::outcome::Outcome;
 
 /// List a module's bytecode, in a form that `qvm asm` takes back
 #[derive(clap::Args)]
@@ -25,7 +25,9 @@ use crate::modules::{self, Names};
 Examples:
   qvm disasm vm/cgame.qvm BG_EvaluateTrajectory
   qvm disasm vm/qagame.qvm 10452 --native
-  qvm disasm pak0.pk3 --kind ui > ui.asm")]
+  qvm disasm pak0.pk3 --kind ui > ui.asm
+
+Exit status: 0, or 2 if the module could not be loaded or has no such function.")]
 pub(crate) struct Args {
     /// A .qvm file, or a mod folder or pk3 with modules in it
     module: PathBuf,
@@ -89,7 +91,7 @@ impl Args {
             Some(Kind::Game) => &[ModuleKind::Game],
             Some(Kind::Cgame) => &[ModuleKind::Cgame],
             Some(Kind::Ui) => &[ModuleKind::Ui],
-            None => &[ModuleKind::Game, ModuleKind::Cgame, ModuleKind::Ui],
+            None => &modules::KINDS,
         };
         match <[Located; 1]>::try_from(modules::open(&self.module, kinds)?) {
             Ok([module]) => Ok(module),

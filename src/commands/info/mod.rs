@@ -7,46 +7,43 @@ mod summary;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use qvmkit_syscalls::ModuleKind;
+use serde_json::json;
 
 use self::summary::{Ranked, Summary};
-use super::Outcome;
-use crate::modules;
+use crate::outcome::Outcome;
+use crate::terminal::{Plain, paragraph};
+use crate::{modules, output};
 
 const JSON_VERSION: u32 = 1;
-const WIDTH: usize = 100;
 
 /// Describe a module: its kind, its sizes, its traps, and which engines would load it
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   qvm info vm/qagame.qvm
-  qvm info pak0.pk3 --json")]
+  qvm info pak0.pk3 --json
+
+Exit status: 0, or 2 if the module could not be loaded.")]
 pub(crate) struct Args {
     /// A .qvm file, or a mod folder or pk3 with modules in it
     module: PathBuf,
 
-    /// Print one JSON object
+    /// Print one JSON object in place of the text
     #[arg(long)]
     json: bool,
 }
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Outcome> {
-        let modules =
-            modules::open(&self.module, &[ModuleKind::Game, ModuleKind::Cgame, ModuleKind::Ui])?;
+        let modules = modules::open(&self.module, &modules::KINDS)?;
         let summaries: Vec<Summary> = modules.iter().map(Summary::of).collect();
-        let mut out = io::stdout().lock();
         if self.json {
-            writeln!(
-                out,
-                "{:#}",
-                serde_json::json!({ "version": JSON_VERSION, "modules": summaries })
-            )?;
+            output::print_json(&json!({ "version": JSON_VERSION, "modules": summaries }))?;
             return Ok(Outcome::Pass);
         }
+        let mut out = io::stdout().lock();
         for (index, summary) in summaries.iter().enumerate() {
-            writeln!(out, "{}{}", if index == 0 { "" } else { "\n" }, summary.file)?;
+            writeln!(out, "{}{}", if index == 0 { "" } else { "\n" }, Plain(&summary.file))?;
             print(&mut out, summary)?;
         }
         Ok(Outcome::Pass)
@@ -67,7 +64,7 @@ fn print(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
     writeln!(out, "  code     {instructions} instructions in {functions} functions")?;
     writeln!(out, "  memory   {memory} bytes ({data})")?;
     let chain = format!("{} bytes by direct calls: {}", stack.bytes, stack.chain.join(" > "));
-    wrapped(out, "  stack    ", &chain)?;
+    paragraph(out, "  stack    ", &chain)?;
 
     writeln!(out, "\nWould it load?")?;
     for verdict in &summary.engines {
@@ -80,13 +77,7 @@ fn print(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
 
     writeln!(out, "\nTraps called ({})", summary.traps.len())?;
     let names: Vec<&str> = summary.traps.iter().map(|trap| trap.name.as_str()).collect();
-    wrapped(out, "  ", &names.join(" "))
-}
-
-fn wrapped(out: &mut impl Write, start: &str, text: &str) -> io::Result<()> {
-    let indent = " ".repeat(start.len());
-    let layout = textwrap::Options::new(WIDTH).initial_indent(start).subsequent_indent(&indent);
-    writeln!(out, "{}", textwrap::fill(text, layout))
+    paragraph(out, "  ", &names.join(" "))
 }
 
 fn ranking(out: &mut impl Write, title: &str, functions: &[Ranked]) -> io::Result<()> {

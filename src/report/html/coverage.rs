@@ -6,7 +6,8 @@ use std::fmt::Display;
 use maud::{Markup, html};
 use qvmkit_check::report::Coverage;
 
-use crate::report::words::{Plain, joined, seen};
+use crate::report::words::{joined, seen};
+use crate::terminal::Plain;
 
 pub(super) fn section(coverage: &Coverage) -> Markup {
     let without_missile = coverage.weapons.iter().filter(|(_, weapon)| weapon.missile.is_none());

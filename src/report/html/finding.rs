@@ -4,7 +4,8 @@ use maud::{Markup, html};
 use qvmkit_check::report::{Divergence, Evidence, Finding, Point, Quantity};
 
 use super::plot::{Line, Plot};
-use crate::report::words::{Plain, joined};
+use crate::report::words::joined;
+use crate::terminal::Plain;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 

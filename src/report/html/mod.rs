@@ -9,7 +9,8 @@ use qvmkit_check::report::{Comparison, Source};
 use qvmkit_check::{Report, Verdict};
 
 use super::Checked;
-use super::words::{Plain, conclusion, consequence, pairing_name};
+use super::words::{conclusion, consequence, pairing_name};
+use crate::terminal::Plain;
 
 /// Were a module's text ever to become markup, the browser would still not run or fetch it.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";

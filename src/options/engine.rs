@@ -1,0 +1,45 @@
+//! `--engine`.
+
+use std::fmt;
+
+use clap::ValueEnum;
+use qvmkit_jit::Jit;
+use qvmkit_vm::{Engine, Interpreter};
+
+/// A way to run bytecode.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub(crate) enum EngineChoice {
+    /// The interpreter
+    Interp,
+    /// Machine code
+    #[default]
+    Jit,
+    /// Machine code that leaves the module's memory exactly as the interpreter does
+    JitExact,
+}
+
+impl EngineChoice {
+    /// Those that are `chosen`, each once and in their usual order; or all, if none is.
+    pub(crate) fn all_or(chosen: &[Self]) -> Vec<Self> {
+        let all = Self::value_variants().iter().copied();
+        all.filter(|engine| chosen.is_empty() || chosen.contains(engine)).collect()
+    }
+
+    pub(crate) fn engine(self) -> Box<dyn Engine> {
+        self.jit().map_or(Box::new(Interpreter), |jit| Box::new(jit))
+    }
+
+    pub(crate) fn jit(self) -> Option<Jit> {
+        match self {
+            Self::Interp => None,
+            Self::Jit => Some(Jit::new()),
+            Self::JitExact => Some(Jit::exact()),
+        }
+    }
+}
+
+impl fmt::Display for EngineChoice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_possible_value().map_or(Ok(()), |value| f.pad(value.get_name()))
+    }
+}

@@ -1,0 +1,81 @@
+//! The files, map, cvars and limits that the host is given.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use qvmkit_syscalls::{FileSystem, Level, Setup};
+use qvmkit_vm::Limits;
+
+/// What the host gives to modules, whichever engine runs them.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct HostOptions {
+    /// A game folder such as `baseoa`, or a pk3; may be repeated, and later ones hide earlier ones
+    #[arg(long, value_name = "DIR")]
+    data: Vec<PathBuf>,
+
+    /// Set a cvar before the modules start; may be repeated
+    #[arg(long = "set", value_name = "CVAR=VALUE", value_parser = setting)]
+    settings: Vec<(String, String)>,
+
+    /// Stop a module when one call of it takes longer; 0 for no limit [default: 8]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time_limit: Option<Duration>,
+}
+
+impl HostOptions {
+    pub(crate) fn setup(&self, mod_root: Option<&Path>) -> anyhow::Result<Setup> {
+        let mut files = FileSystem::new();
+        for folder in self.data.iter().map(PathBuf::as_path).chain(mod_root) {
+            files.mount(folder)?;
+        }
+        let time =
+            Some(self.time_limit.unwrap_or(Limits::DEFAULT_TIME)).filter(|time| !time.is_zero());
+        let setup =
+            Setup::new(files, Level::arena()).with_limits(Limits::default().with_time(time));
+        // Some mods refuse to start from a folder that does not have their name.
+        let folder = mod_root.and_then(folder_name).map(|name| ("fs_game".to_owned(), name));
+        Ok(folder
+            .iter()
+            .chain(&self.settings)
+            .fold(setup, |setup, (name, value)| setup.with_cvar(name, value)))
+    }
+}
+
+/// The map, for commands that play on only one.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct MapOption {
+    /// A map in the game folders, or a .bsp file [default: the built-in arena]
+    #[arg(long, value_name = "NAME")]
+    map: Option<String>,
+}
+
+impl MapOption {
+    pub(crate) fn apply(&self, setup: Setup) -> anyhow::Result<Setup> {
+        let Some(name) = &self.map else { return Ok(setup) };
+        let level = Level::load(setup.files(), name)?;
+        Ok(setup.with_level(level))
+    }
+}
+
+/// The name of a mod's folder, or of the one that its pk3 lies in.
+fn folder_name(mod_root: &Path) -> Option<String> {
+    let path = mod_root.canonicalize().ok()?;
+    Some(path.ancestors().find(|folder| folder.is_dir())?.file_name()?.to_str()?.to_owned())
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as CVAR=VALUE, such as sv_fps=40")?;
+    if name.is_empty() || name.contains(|c: char| c.is_whitespace() || "\\\";".contains(c)) {
+        return Err("this cannot be a cvar's name");
+    }
+    if name.eq_ignore_ascii_case("bot_enable") && value.trim().parse().is_ok_and(|on: i32| on != 0)
+    {
+        return Err("bots are not supported");
+    }
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.ok_or("give a number of seconds, such as 30 or 0.5")
+}

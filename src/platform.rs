@@ -1,0 +1,21 @@
+//! All that depends on the operating system.
+
+use std::fs::{self, File};
+
+use anyhow::{Context, Result, ensure};
+
+const IS_LINUX: bool = cfg!(target_os = "linux");
+
+/// The most memory that this process has had resident, in bytes. Only Linux is asked.
+pub(crate) fn peak_memory() -> Option<u64> {
+    let status = IS_LINUX.then(|| fs::read_to_string("/proc/self/status"))?.ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(line.trim().strip_suffix(" kB")?.parse::<u64>().ok()? * 1024)
+}
+
+/// Creates the one file in which `perf` looks for the names of this process's generated code.
+pub(crate) fn create_perf_map() -> Result<File> {
+    ensure!(IS_LINUX, "--perf-map is for the `perf` tool of Linux; try --profile");
+    let path = format!("/tmp/perf-{}.map", std::process::id());
+    File::create(&path).with_context(|| format!("cannot write {path}"))
+}
