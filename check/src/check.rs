@@ -3,10 +3,10 @@
 use qvmkit_syscalls::{Level, Setup, Side};
 use qvmkit_vm::{Engine, EngineError, Fault, Program};
 
-use crate::explain::{self, SharedCode};
 use crate::play::{self, Modules};
 use crate::report::{Report, Source};
-use crate::{Pair, Scenario};
+use crate::shared_code::SharedCode;
+use crate::{Pair, Scenario, explain};
 
 /// A pair of modules made ready to play any number of matches, from any number of threads.
 #[derive(Clone)]
@@ -79,8 +79,8 @@ impl Check {
     pub fn play_on(&self, level: &Level, scenario: &Scenario) -> Result<Report, CheckError> {
         let modules = Modules { game: &self.game.program, cgame: &self.cgame.program };
         let setup = self.setup.clone().with_level(level.clone());
-        let played = play::play(modules, &setup, &scenario.0)?;
         let shared = SharedCode::new(modules.game.module(), modules.cgame.module());
+        let played = play::play(modules, &setup, &scenario.0, &shared)?;
         let sources = [self.game.source.clone(), self.cgame.source.clone()];
         Ok(explain::report(played, level, sources, &shared))
     }

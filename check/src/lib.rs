@@ -28,6 +28,7 @@ mod pair;
 mod play;
 pub mod report;
 mod scenario;
+mod shared_code;
 
 pub use crate::check::{Check, CheckError};
 pub use crate::pair::Pair;

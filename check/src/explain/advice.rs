@@ -10,19 +10,15 @@ use crate::report::{Aim, Divergence, Evidence, Finding, Kind, Resend, Severity, 
 /// The stock weapons are bent by up to 0.18 degrees.
 const NOTABLE_DEGREES: f32 = 0.25;
 /// A stage that ignites, or a portal, rewrites a trajectory once or twice with good reason.
-const NOTABLE_REWRITES: u64 = 5;
-const NOTABLE_SHARE: f64 = 0.1;
+const NOTABLE_REWRITES: u64 = 4;
 
 pub(super) fn on_missiles(missiles: &Missiles) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (number, weapon) in missiles.weapons() {
         let Some(shot) = &weapon.shot else { continue };
         let subject = wording::with_article(&format!("{} (weapon {number})", shot.missile));
-        let is_notable = |resend: &Resend| {
-            resend.rewrites >= NOTABLE_REWRITES
-                && resend.rewrites as f64 >= resend.snapshots as f64 * NOTABLE_SHARE
-        };
-        findings.extend(missiles.resend(number).filter(is_notable).map(|e| resend(&subject, e)));
+        let rewrites = missiles.resend(number).filter(|_| weapon.most_rewrites >= NOTABLE_REWRITES);
+        findings.extend(rewrites.map(|evidence| resend(&subject, evidence)));
         let bent = weapon.aim.clone().filter(|aim| aim.degrees >= NOTABLE_DEGREES);
         findings.extend(bent.map(|evidence| aim(&subject, evidence)));
     }

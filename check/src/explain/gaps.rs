@@ -66,7 +66,7 @@ fn missile_gaps(played: &Played, coverage: &Coverage) -> Vec<Gap> {
         if weapon.positions == 0 {
             gaps.push(gap(&missile, "it never kept one trajectory for two snapshots"));
         } else if weapon.velocities == 0 {
-            let reason = "cgame tells it only to a flight sound, in a long enough flight";
+            let reason = "that takes a longer flight, and some weapon with a flight sound";
             gaps.push(gap(&format!("the velocity of {missile}"), reason));
         }
     }
@@ -88,6 +88,9 @@ pub(super) fn notes(played: &Played) -> Vec<String> {
     }
     let left_out = |cheat| format!("The cheat `{cheat}` stopped the game, and was left out.");
     notes.extend(played.lessons.cheats.iter().map(left_out));
+    if played.lessons.plays_alone {
+        notes.push("A second player ended the match, and was left out.".to_owned());
+    }
     if played.armoury.lacks_cheats() {
         notes.push(
             "The cheat commands gave nothing, so weapons were written into the player's state. \

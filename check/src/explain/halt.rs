@@ -2,10 +2,11 @@
 
 use qvmkit_syscalls::{Level, Side};
 
-use super::{REBUILD, SharedCode, advice, wording};
+use super::{REBUILD, advice, wording};
 use crate::observe::Novelty;
 use crate::play::{Halt, Played, Stopped, is_playable};
 use crate::report::{Evidence, Finding, Kind, Layout, SentTrajectory, Severity, Stop};
+use crate::shared_code::SharedCode;
 
 /// `TR_GRAVITY`. Every cgame knows the types up to this one.
 const LAST_STOCK_TRAJECTORY: i32 = 5;

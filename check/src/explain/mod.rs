@@ -1,19 +1,19 @@
 //! From what was observed to findings that name a cause, and to the verdict.
 
 mod advice;
+mod code;
 mod gaps;
 mod halt;
 mod motion;
 mod prediction;
-mod shared_code;
 mod wording;
 
 use qvmkit_syscalls::Level;
 
-pub(crate) use self::shared_code::SharedCode;
 use crate::observe::prediction::moves::Move;
 use crate::play::{Halt, Played};
 use crate::report::{Coverage, Evidence, Finding, Kind, Match, Report, Severity, Source, Verdict};
+use crate::shared_code::SharedCode;
 
 const REBUILD: &str = "Rebuild both modules from the same source, as `qvm build` does.";
 
@@ -41,7 +41,7 @@ pub(crate) fn report(
     coverage.notes = gaps::notes(&played);
 
     if findings.iter().all(|finding| finding.differing_symbols.is_empty()) {
-        coverage.notes.extend(shared.unexplained());
+        coverage.notes.extend(code::unexplained(shared));
     }
 
     let verdict = if findings.iter().any(|finding| finding.severity == Severity::Error) {
@@ -97,8 +97,8 @@ impl Finding {
 
     /// Adds what a look at the two modules' code has to say.
     fn citing(mut self, shared: &SharedCode<'_>) -> Self {
-        self.differing_symbols = shared.differing_symbols().to_vec();
-        self.details.extend(shared.describe());
+        self.differing_symbols = shared.comparison().symbols.clone();
+        self.details.extend(code::describe(shared));
         self
     }
 }

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{REBUILD, SharedCode, advice, wording};
+use super::{REBUILD, advice, wording};
 use crate::observe::entities::{Fault, Results};
 use crate::report::{Evidence, Finding, Kind, Quantity, Severity};
+use crate::shared_code::{Likeness, SharedCode};
+
+const DERIVE: &str = "The velocity formula must be the derivative of the position formula.";
 
 /// One finding for each trajectory type, as each has one formula.
 pub(super) fn findings(results: &Results, shared: &SharedCode<'_>) -> Vec<Finding> {
@@ -14,70 +17,71 @@ pub(super) fn findings(results: &Results, shared: &SharedCode<'_>) -> Vec<Findin
         // A wrong position comes first, and accounts for a wrong rotation or velocity.
         let (kind, fault) = of_one_type[0];
         let subjects = of_one_type.iter().flat_map(|(_, fault)| &fault.subjects).collect();
-        finding(kind, fault, &subjects, shared)
+        let details = details(fault, &subjects);
+        if let Some(loss) = &fault.truncation {
+            let (subject, effect) = (fault.evidence.subject.clone(), fault.evidence.clone());
+            return Some(advice::harmful_truncation(subject, loss, Some(effect)).details(details));
+        }
+        let (finding, formula) = match fault.evidence.quantity {
+            Quantity::Velocity => (velocity(fault, shared.comparison().velocity)?, VELOCITY),
+            Quantity::Position | Quantity::Rotation => (position(fault), POSITION),
+        };
+        let cause = [formula.blamed_for(kind)];
+        Some(finding.caused_by(kind).details(details).details(cause).citing(shared))
     };
-    faults.chunk_by(|a, b| a.0 == b.0).map(explain).collect()
+    faults.chunk_by(|a, b| a.0 == b.0).filter_map(explain).collect()
 }
 
-fn finding(
-    kind: i32,
-    fault: &Fault,
-    subjects: &BTreeSet<&String>,
-    shared: &SharedCode<'_>,
-) -> Finding {
-    let evidence = fault.evidence.clone();
-    let subject = evidence.subject.clone();
-    let others = subjects.iter().filter(|&&other| *other != subject);
-    let mut details = wording::divergence(&evidence);
+fn details(fault: &Fault, subjects: &BTreeSet<&String>) -> Vec<String> {
+    let mut details = wording::divergence(&fault.evidence);
     if subjects.len() > 1 {
+        let others = subjects.iter().filter(|&&other| *other != fault.evidence.subject);
         details.push(format!("The same goes for {}.", wording::list(others)));
     }
-    if let Some(loss) = &fault.truncation {
-        return advice::harmful_truncation(subject, loss, Some(evidence)).details(details);
+    details
+}
+
+fn position(Fault { evidence, .. }: &Fault) -> Finding {
+    let subject = wording::with_article(&evidence.subject);
+    let summary = match evidence.quantity {
+        Quantity::Rotation => {
+            format!("cgame shows {subject} turned otherwise than the server has it")
+        }
+        _ => format!("cgame shows {subject} where the server does not have it"),
+    };
+    Finding::new(Kind::Position, Severity::Error, summary, Evidence::Divergence(evidence.clone()))
+        .advise(REBUILD)
+}
+
+/// The server shows only positions, so a wrong velocity may be one that both modules agree on.
+fn velocity(Fault { evidence, is_silent, .. }: &Fault, formulas: Likeness) -> Option<Finding> {
+    let (severity, advice) = match (formulas, is_silent) {
+        (Likeness::Same, true) => return None,
+        (Likeness::Same, false) => (Severity::Warning, format!("No rebuild will help. {DERIVE}")),
+        (Likeness::Unknown, true) => (Severity::Warning, format!("{REBUILD} {DERIVE}")),
+        _ => (Severity::Error, format!("{REBUILD} {DERIVE}")),
+    };
+    let subject = wording::with_article(&evidence.subject);
+    let summary = format!("cgame's velocity for {subject} is not its rate of movement");
+    let evidence = Evidence::Divergence(evidence.clone());
+    Some(Finding::new(Kind::Velocity, severity, summary, evidence).advise(advice))
+}
+
+struct Formula {
+    name: &'static str,
+    stock_function: &'static str,
+}
+
+const POSITION: Formula = Formula { name: "position", stock_function: "BG_EvaluateTrajectory" };
+const VELOCITY: Formula =
+    Formula { name: "velocity", stock_function: "BG_EvaluateTrajectoryDelta" };
+
+impl Formula {
+    fn blamed_for(self, kind: i32) -> String {
+        let Self { name, stock_function } = self;
+        format!(
+            "The likely cause is the {name} formula for trajectory type {kind} ({stock_function} in \
+             the stock code)."
+        )
     }
-    let subject = wording::with_article(&subject);
-    let (found, summary, formula) = match evidence.quantity {
-        Quantity::Position => (
-            Kind::Position,
-            format!("cgame shows {subject} where the server does not have it"),
-            "position",
-        ),
-        Quantity::Rotation => (
-            Kind::Position,
-            format!("cgame shows {subject} turned otherwise than the server has it"),
-            "position",
-        ),
-        Quantity::Velocity => (
-            Kind::Velocity,
-            format!("cgame's velocity for {subject} is not its rate of movement"),
-            "velocity",
-        ),
-    };
-    let stock = if found == Kind::Velocity {
-        "BG_EvaluateTrajectoryDelta"
-    } else {
-        "BG_EvaluateTrajectory"
-    };
-    details.push(format!(
-        "The likely cause is the {formula} formula for trajectory type {kind} ({stock} in the stock code)."
-    ));
-    let (severity, advice) = match found {
-        // No rebuild can help, and both sides move the missile alike.
-        Kind::Velocity if shared.is_the_same() => (
-            Severity::Warning,
-            "Make the velocity formula the derivative of the position formula.".to_owned(),
-        ),
-        Kind::Velocity => (
-            Severity::Error,
-            format!(
-                "{REBUILD} The velocity formula must be the derivative of the position formula."
-            ),
-        ),
-        _ => (Severity::Error, REBUILD.to_owned()),
-    };
-    Finding::new(found, severity, summary, Evidence::Divergence(evidence))
-        .caused_by(kind)
-        .details(details)
-        .citing(shared)
-        .advise(advice)
 }

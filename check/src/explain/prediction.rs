@@ -1,9 +1,10 @@
 //! A predicted player that is not the server's.
 
-use super::{REBUILD, SharedCode, advice, wording};
+use super::{REBUILD, advice, wording};
 use crate::observe::prediction::moves::Move;
 use crate::observe::prediction::{Fault, Results};
 use crate::report::{Evidence, Finding, Kind, Quantity, Severity, StateMismatch};
+use crate::shared_code::{Likeness, SharedCode};
 
 const MAY_BE_MEANT: &str =
     "If the game does this outside the shared code on purpose, there is nothing to do.";
@@ -11,9 +12,9 @@ const MAY_BE_MEANT: &str =
 /// At most one finding: whatever moves the player wrongly also spoils the rest of its state.
 pub(super) fn findings(results: &Results, shared: &SharedCode<'_>) -> Option<Finding> {
     // Servers commonly add recoil, or change a weapon's timing, where cgame cannot see it.
-    let doubtful = |finding: Finding| match shared.differs() {
-        true => finding.advise(REBUILD),
-        false => Finding { severity: Severity::Warning, ..finding }
+    let doubtful = |finding: Finding| match shared.comparison().whole {
+        Likeness::Different => finding.advise(REBUILD),
+        _ => Finding { severity: Severity::Warning, ..finding }
             .advise(format!("{REBUILD} {MAY_BE_MEANT}")),
     };
     match results {
@@ -45,11 +46,11 @@ fn movement(fault: &Fault, results: &Results, shared: &SharedCode<'_>) -> Findin
         details.push(format!("They fail most when {}.", wording::list(shares)));
         details.push(format!("In the stock code, look at {}.", likeliest.stock_code()));
     }
-    let advice = match shared.is_the_same() {
-        true => {
+    let advice = match shared.comparison().whole {
+        Likeness::Same => {
             "Move the change into the shared code, and keep all that it needs in playerState_t."
         }
-        false => REBUILD,
+        _ => REBUILD,
     };
     Finding::new(Kind::Prediction, Severity::Error, summary, Evidence::Divergence(evidence))
         .details(details)

@@ -15,8 +15,13 @@ use crate::scenario::Button;
 pub(crate) struct Missiles {
     weapons: BTreeMap<i32, Weapon>,
     /// The missiles that were in flight in the last snapshot.
-    flying: BTreeMap<EntityNumber, EntityState>,
+    flying: BTreeMap<EntityNumber, Flight>,
     frame_ms: i32,
+}
+
+struct Flight {
+    last: EntityState,
+    rewrites: u64,
 }
 
 #[derive(Default)]
@@ -24,6 +29,8 @@ pub(crate) struct Weapon {
     pub(crate) shot: Option<Shot>,
     /// The launch that rounding bent the most.
     pub(crate) aim: Option<Aim>,
+    /// The most times that one missile had its trajectory rewritten.
+    pub(crate) most_rewrites: u64,
     refire_ms: Option<i32>,
     flights: u64,
     bounces: u64,
@@ -55,11 +62,16 @@ impl Missiles {
             let Some(entity) = frame.server.entity(state.number) else { continue };
             let Class::Missile { weapon: number } = Class::of(&entity) else { continue };
             let weapon = self.weapons.entry(number).or_default();
-            match earlier.get(&state.number).filter(|last| last.weapon == state.weapon) {
-                Some(last) => weapon.fly(frame.server, &entity, last, state),
+            let mut rewrites = 0;
+            match earlier.get(&state.number).filter(|flight| flight.last.weapon == state.weapon) {
+                Some(flight) => {
+                    let is_rewritten = weapon.fly(frame.server, &entity, &flight.last, state);
+                    rewrites = flight.rewrites + u64::from(is_rewritten);
+                }
                 None => weapon.launch(frame, &entity),
             }
-            self.flying.insert(state.number, *state);
+            weapon.most_rewrites = weapon.most_rewrites.max(rewrites);
+            self.flying.insert(state.number, Flight { last: *state, rewrites });
         }
     }
 
@@ -134,13 +146,14 @@ impl Weapon {
         }
     }
 
+    /// Returns whether the trajectory was rewritten in mid-air.
     fn fly(
         &mut self,
         server: &Server,
         missile: &SharedEntity,
         last: &EntityState,
         now: &EntityState,
-    ) {
+    ) -> bool {
         self.snapshots += 1;
         if now.pos == last.pos {
             if let Some(shot) = &mut self.shot
@@ -153,7 +166,9 @@ impl Weapon {
         } else {
             self.rewrites += 1;
             self.rewrite_bits += u64::from(wire::entity_delta_bits(last, now));
+            return true;
         }
+        false
     }
 }
 

@@ -66,6 +66,8 @@ pub(crate) struct Observer {
     pub(crate) missiles: Missiles,
     pub(crate) prediction: Prediction,
     pub(crate) truncations: Truncations,
+    /// Whether a second player has been brought in.
+    pub(crate) has_had_company: bool,
     routes: Routes,
     /// The trajectory types that cgame has drawn without stopping.
     known_trajectories: BTreeSet<i32>,
@@ -83,6 +85,7 @@ impl Observer {
             missiles: Missiles::default(),
             prediction: Prediction::new(player, level.clone(), cgame),
             truncations: Truncations::default(),
+            has_had_company: false,
             routes: Routes::default(),
             known_trajectories: BTreeSet::new(),
             snapshots: 0,
@@ -119,7 +122,7 @@ impl Observer {
         let frame = Frame { server, message, player, scene, namer };
         self.truncations.note(frame);
         self.missiles.note(frame);
-        self.entities.with_twins(frame)
+        self.entities.twins.add_to(frame)
     }
 
     /// Compares what cgame made of the message that was last sent.
@@ -129,7 +132,7 @@ impl Observer {
         self.snapshots += 1;
         self.entities.compare(frame, client);
         self.prediction.frame_run(server);
-        if !self.entities.sent_twins() {
+        if self.entities.twins.last_sent().is_none() {
             self.prediction.drawn(frame, client);
         }
 
@@ -141,7 +144,9 @@ impl Observer {
             }
         }
         shown.position(player.entity()).into_iter().for_each(|at| self.digest.add(at));
-        shown.loops().iter().for_each(|sound| self.digest.add(sound.velocity));
+        let is_real = |number| server.entity(number).is_some();
+        let sounds = shown.loops().iter().filter(|sound| is_real(sound.entity));
+        sounds.for_each(|sound| self.digest.add(sound.velocity));
     }
 
     /// The entity of the message with the highest trajectory type that cgame has never drawn.

@@ -5,6 +5,7 @@ mod lessons;
 mod pilot;
 mod session;
 mod stations;
+mod target;
 
 use qvmkit_syscalls::{HostError, Setup, Side, Userinfo};
 use qvmkit_vm::{Fault, Program};
@@ -19,6 +20,7 @@ use crate::CheckError;
 use crate::observe::layout::Growth;
 use crate::observe::{Novelty, Observer};
 use crate::scenario::Script;
+use crate::shared_code::SharedCode;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Modules<'a> {
@@ -79,6 +81,7 @@ pub(crate) fn play(
     modules: Modules<'_>,
     setup: &Setup,
     script: &Script,
+    shared: &SharedCode<'_>,
 ) -> Result<Played, CheckError> {
     let stations = Stations::new(setup.level(), script)?;
     let mut lessons = Lessons::default();
@@ -90,7 +93,7 @@ pub(crate) fn play(
             }
             halt => played.halt = halt,
         }
-        match Lessons::learnt_from(&played, setup) {
+        match Lessons::learnt_from(&played, setup, shared) {
             Some(more) => lessons = more,
             None => return Ok(played),
         }
@@ -115,9 +118,7 @@ fn attempt(
     let (halt, time, observer) = match Session::start(modules, &setup, &userinfo, script.lag.get())
     {
         Ok(mut session) => {
-            if lessons.no_twins {
-                session.observer_mut().entities.forbid_twins();
-            }
+            session.observer_mut().entities.twins.forbid(&lessons.twins);
             let halt = Pilot::new(&mut session, script, &mut armoury, &lessons).fly(stations).err();
             (halt, session.server().time(), Some(session.into_observer()))
         }

@@ -49,9 +49,11 @@ impl<'a> Pilot<'a> {
 
     pub(super) fn fly(mut self, stations: &Stations) -> Result<(), Halt> {
         for (index, scene) in self.script.scenes.iter().enumerate() {
-            let restore = self.set(&scene.cvars);
+            let spot = stations.of_scene(index);
+            let mut restore = self.set(&scene.cvars);
+            restore.extend(self.invite_target(scene, spot));
             for _ in 0..scene.repeat.get() {
-                self.scene(index, scene, stations.of_scene(index))?;
+                self.scene(index, scene, spot)?;
             }
             restore.into_iter().for_each(|order| self.session.order(order));
         }
@@ -68,6 +70,13 @@ impl<'a> Pilot<'a> {
             self.session.order(Order::Set { cvar: cvar.clone(), value: value.0.clone() });
         }
         restore
+    }
+
+    /// Brings in the scene's second player, and returns the order that sends it away.
+    fn invite_target(&mut self, scene: &Scene, spot: Option<Spot>) -> Option<Order> {
+        let (offset, spot) = scene.target.zip(spot).filter(|_| !self.lessons.plays_alone)?;
+        self.session.order(Order::Target(Some(spot.origin + relative(offset, spot.yaw))));
+        Some(Order::Target(None))
     }
 
     fn scene(&mut self, index: usize, scene: &Scene, spot: Option<Spot>) -> Result<(), Halt> {

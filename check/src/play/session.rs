@@ -9,8 +9,10 @@ use std::rc::Rc;
 
 use qvmkit_syscalls::abi::{ClientNumber, PlayerState, UserCmd};
 use qvmkit_syscalls::{Client, Message, Server, Setup, Side, Userinfo};
+use qvmkit_vm::Fault;
 use qvmkit_world::Vec3;
 
+use super::target::Target;
 use super::{Halt, Modules, Stopped};
 use crate::observe::layout::{self, Growth};
 use crate::observe::{Observer, Think};
@@ -26,6 +28,8 @@ pub(super) enum Order {
     },
     /// Writes to the player's state, which needs no cheat and no help from the mod.
     Edit(Edit),
+    /// Brings in a second player at a place, or with `None` sends it away.
+    Target(Option<Vec3>),
     /// Tells the observer, in step with the commands.
     EnterScene {
         name: Rc<str>,
@@ -43,6 +47,8 @@ pub(super) struct Session {
     server: Server,
     client: Client,
     player: ClientNumber,
+    userinfo: Userinfo,
+    target: Option<Target>,
     observer: Observer,
     lag: i32,
     /// The time of the player's last command.
@@ -72,9 +78,18 @@ impl Session {
         let client = Client::new(modules.cgame, setup, gamestate);
         let observer =
             Observer::new(player, setup.level(), modules.game.module(), modules.cgame.module());
-        let uplink = VecDeque::new();
-        let mut session =
-            Self { server, client, player, observer, lag, clock, uplink, suspicion: None };
+        let mut session = Self {
+            server,
+            client,
+            player,
+            userinfo: userinfo.clone(),
+            target: None,
+            observer,
+            lag,
+            clock,
+            uplink: VecDeque::new(),
+            suspicion: None,
+        };
         session.check_layouts()?;
         Ok(session)
     }
@@ -156,6 +171,9 @@ impl Session {
         while let Some((_, order)) = self.uplink.pop_front_if(|(given, _)| *given <= due) {
             self.deliver(order)?;
         }
+        if let Some(target) = &mut self.target {
+            target.stand(&mut self.server).map_err(Halt::stopped(Side::Game))?;
+        }
         let message = self.server_frame()?;
         let received = self.observer.sending(&self.server, &message);
         let mut drawn = self.draw(received);
@@ -219,12 +237,24 @@ impl Session {
             Order::ConsoleCommand(text) => {
                 self.server.console_command(&text).map_err(game_stopped)?
             }
+            Order::Target(place) => self.set_target(place).map_err(game_stopped)?,
             Order::Set { cvar, value } => self.server.set_cvar(&cvar, &value),
             Order::Edit(edit) => {
                 self.server.set_player(self.player, &edit.applied_to(self.player()))
             }
         }
         self.observer.interfere();
+        Ok(())
+    }
+
+    fn set_target(&mut self, place: Option<Vec3>) -> Result<(), Fault> {
+        if let Some(target) = self.target.take() {
+            target.leave(&mut self.server)?;
+        }
+        if let Some(origin) = place {
+            self.observer.has_had_company = true;
+            self.target = Target::join(&mut self.server, &self.userinfo, origin)?;
+        }
         Ok(())
     }
 }

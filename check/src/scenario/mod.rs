@@ -64,6 +64,8 @@ pub(crate) struct Scene {
     /// Forward, right and up from `at`.
     #[serde(default)]
     pub(crate) offset: [Finite; 3],
+    /// Where a second player stands: forward, right and up from the start.
+    pub(crate) target: Option<[Finite; 3]>,
     /// Server settings that last as long as the scene.
     #[serde(default)]
     pub(crate) cvars: Settings,
@@ -157,6 +159,10 @@ impl Script {
                 "with commands of {shortest} ms cgame cannot predict across a lag of {lag} ms: \
                  raise `command-ms`, or keep the lag within {longest_lag} ms"
             )
+        } else if let Some(scene) =
+            self.scenes.iter().find(|s| s.target.is_some() && s.at.is_none())
+        {
+            format!("the scene \"{}\" has a `target`, so it needs an `at`", scene.name)
         } else if self.scenes.iter().map(Scene::longest_ms).sum::<u64>() > MAX_MATCH_MS {
             "the match could last more than ten hours".to_owned()
         } else {

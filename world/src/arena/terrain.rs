@@ -32,6 +32,7 @@ pub(super) const STATIONS: &[Station] = &[
     ("curve", curve),
     ("low_ceiling", |site| site.add(across(NEAR..FAR, 64.0..128.0))),
     ("crawlway", |site| site.add(across(NEAR..NEAR + 128.0, 48.0..WALL_HEIGHT))),
+    ("headroom", headroom),
     ("low_step", low_step),
     ("slick", |site| site.add(mat(NEAR, FAR, SLICK))),
     ("surfaces", surfaces),
@@ -154,6 +155,12 @@ fn slope_down(site: &mut Site<'_>) {
 fn curve(site: &mut Site<'_>) {
     let profile = [(NEAR, 0.0), (640.0, 0.0), (640.0, 384.0)];
     site.add_curve([LANE.start, 0.0, LANE.end].map(|y| profile.map(|(x, z)| vec3(x, y, z))));
+}
+
+/// A roof that drops from just above a standing player's head to just below it.
+fn headroom(site: &mut Site<'_>) {
+    site.add(across(NEAR..NEAR + 80.0, 57.0..128.0));
+    site.add(across(NEAR + 80.0..FAR, 55.0..128.0));
 }
 
 /// A step under a ceiling that leaves no room for a full step up.

@@ -7,6 +7,7 @@ use qvmkit_syscalls::wire::Truncation;
 use qvmkit_world::Vec3;
 
 use super::path::Path;
+use super::sample::{Sample, Velocity};
 use crate::observe::subject::Subject;
 use crate::observe::{Frame, close, truncations};
 use crate::report::{Point, Quantity};
@@ -17,24 +18,6 @@ const MAX_SAMPLES: usize = 64;
 const LEAST_FAILURES: u64 = 2;
 /// The largest lead that counts as making up for lag.
 const MAX_LEAD_MS: i32 = 400;
-
-/// An entity in one snapshot.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Sample {
-    pub(super) time: i32,
-    pub(super) server: Vec3,
-    pub(super) shown: Vec3,
-    /// Where cgame put the same trajectory when it was not a missile's.
-    pub(super) twin: Option<Vec3>,
-    pub(super) velocity: Option<Vec3>,
-    pub(super) slack: f32,
-}
-
-impl Sample {
-    pub(super) fn agrees(&self) -> bool {
-        close(self.server, self.shown, self.slack)
-    }
-}
 
 pub(super) struct Leg {
     pub(super) subject: Rc<Subject>,
@@ -83,6 +66,10 @@ impl Leg {
             && bytemuck::bytes_of(&trajectory) == bytemuck::bytes_of(&self.trajectory)
     }
 
+    pub(super) fn velocities(&self) -> impl Iterator<Item = Velocity> {
+        self.samples.iter().filter_map(|sample| sample.velocity)
+    }
+
     pub(super) fn judge_positions(&self, known_lead: Option<i32>) -> Judgement {
         judge_positions(&self.samples, self.subject.class.may_lead(), known_lead)
     }
@@ -93,7 +80,7 @@ impl Leg {
         let Some(path) = Path::through(settled) else { return Judgement::default() };
         let with_lead = |lead: i32| {
             tally(settled.iter().filter_map(|sample| {
-                let (rate, shown) = (path.velocity(sample.time + lead)?, sample.velocity?);
+                let (rate, shown) = (path.velocity(sample.time + lead)?, sample.velocity?.value);
                 Some((
                     Point::new(sample.time, rate.value, shown),
                     close(rate.value, shown, rate.slack),

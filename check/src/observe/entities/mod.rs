@@ -7,17 +7,20 @@
 mod leg;
 mod path;
 mod results;
+mod sample;
 mod twins;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use qvmkit_syscalls::Client;
 use qvmkit_syscalls::abi::{EntityNumber, EntityState, SharedEntity};
-use qvmkit_syscalls::{Client, Message};
 use qvmkit_world::{Axes, Vec3};
 
-use self::leg::{Leg, Sample};
+use self::leg::Leg;
 pub(crate) use self::results::{Fault, Results};
+use self::sample::{Sample, Velocity};
+pub(crate) use self::twins::Twin;
 use self::twins::Twins;
 use super::subject::{Class, Subject};
 use super::{Frame, tolerance};
@@ -29,7 +32,7 @@ const MARKER: Vec3 = Vec3::new(64.0, 32.0, 16.0);
 #[derive(Default)]
 pub(crate) struct Entities {
     tracks: BTreeMap<EntityNumber, Track>,
-    twins: Twins,
+    pub(crate) twins: Twins,
     pub(crate) results: Results,
 }
 
@@ -43,20 +46,6 @@ struct Track {
 }
 
 impl Entities {
-    pub(super) fn with_twins(&mut self, frame: Frame<'_>) -> Message {
-        self.twins.add_to(frame)
-    }
-
-    /// For a cgame that twins have been seen to stop.
-    pub(crate) fn forbid_twins(&mut self) {
-        self.twins.forbid();
-    }
-
-    /// Whether the last message had entities in it that the server did not send.
-    pub(crate) fn sent_twins(&self) -> bool {
-        self.twins.were_sent()
-    }
-
     pub(super) fn compare(&mut self, frame: Frame<'_>, client: &Client) {
         let time = frame.message.snapshot.time;
         for state in &frame.message.snapshot.entities {
@@ -83,15 +72,8 @@ impl Entities {
         sent: &EntityState,
         now: &SharedEntity,
     ) {
-        let class = Class::of(now);
-        let time = frame.message.snapshot.time;
-        let new_track = || Track {
-            subject: Rc::new(frame.namer.subject(frame.server, now)),
-            last: *now,
-            last_time: time,
-            position: None,
-            rotation: None,
-        };
+        let (class, time) = (Class::of(now), frame.message.snapshot.time);
+        let new_track = || Track::new(frame, now);
         let track = self.tracks.entry(sent.number).or_insert_with(new_track);
         if track.subject.class != class || track.last.state.kind != now.state.kind {
             std::mem::replace(track, new_track()).close(&mut self.results);
@@ -99,42 +81,63 @@ impl Entities {
         let last = std::mem::replace(&mut track.last, *now);
         track.last_time = time;
 
-        let shown = client.scene().position(sent.number);
+        let scene = client.scene();
+        let shown = scene.position(sent.number);
         let is_flying = matches!(class, Class::Missile { .. }) && sent.pos.kind != 0;
-        if is_flying && shown.is_none() && client.scene().position(frame.player.entity()).is_some()
-        {
+        if is_flying && shown.is_none() && scene.position(frame.player.entity()).is_some() {
             self.results.unseen.insert(track.subject.to_string());
         }
         let position = shown.filter(|_| has_position(class, &last, now)).map(|shown| Sample {
             time,
             server: now.current_origin,
             shown,
-            twin: self.twins.position(client, sent.number),
-            velocity: is_flying.then(|| shown_velocity(client, sent)).flatten(),
+            twin: (self.twins.of(sent.number, Twin::Position))
+                .and_then(|twin| scene.position(twin.number)),
+            velocity: is_flying.then(|| velocity(client, sent, &mut self.twins)).flatten(),
             slack: tolerance(now.current_origin.abs().max(sent.pos.base.abs()).max_element()),
         });
         if class.may_lead() && position.is_some_and(|sample| !sample.agrees()) {
-            self.twins.enable();
+            self.twins.suspect_lead();
         }
         let is_turning = class == Class::Mover && sent.apos.kind != 0 && is_run(&last, now);
         let rotation = is_turning.then(|| rotation(client, time, now)).flatten();
-
-        for (leg, quantity, trajectory, sample) in [
-            (&mut track.position, Quantity::Position, sent.pos, position),
-            (&mut track.rotation, Quantity::Rotation, sent.apos, rotation),
-        ] {
-            if let Some(ended) = leg.take_if(|leg| sample.is_none() || !leg.continues(trajectory)) {
-                self.results.judge(&ended);
-            }
-            if let Some(sample) = sample {
-                let start = || Leg::new(frame, track.subject.clone(), quantity, trajectory);
-                leg.get_or_insert_with(start).samples.push(sample);
-            }
-        }
+        track.extend(frame, sent, [position, rotation], &mut self.results);
     }
 }
 
 impl Track {
+    fn new(frame: Frame<'_>, entity: &SharedEntity) -> Self {
+        Self {
+            subject: Rc::new(frame.namer.subject(frame.server, entity)),
+            last: *entity,
+            last_time: frame.message.snapshot.time,
+            position: None,
+            rotation: None,
+        }
+    }
+
+    /// Adds each sample to its leg. A leg ends with a new trajectory, or for want of a sample.
+    fn extend(
+        &mut self,
+        frame: Frame<'_>,
+        sent: &EntityState,
+        [position, rotation]: [Option<Sample>; 2],
+        results: &mut Results,
+    ) {
+        for (leg, quantity, trajectory, sample) in [
+            (&mut self.position, Quantity::Position, sent.pos, position),
+            (&mut self.rotation, Quantity::Rotation, sent.apos, rotation),
+        ] {
+            if let Some(ended) = leg.take_if(|leg| sample.is_none() || !leg.continues(trajectory)) {
+                results.judge(&ended);
+            }
+            if let Some(sample) = sample {
+                let start = || Leg::new(frame, self.subject.clone(), quantity, trajectory);
+                leg.get_or_insert_with(start).samples.push(sample);
+            }
+        }
+    }
+
     fn close(self, results: &mut Results) {
         [self.position, self.rotation].iter().flatten().for_each(|leg| results.judge(leg));
     }
@@ -156,8 +159,19 @@ fn has_position(class: Class, last: &SharedEntity, now: &SharedEntity) -> bool {
     }
 }
 
-/// The velocity that cgame gave the missile's flight sound, if it has one.
-fn shown_velocity(client: &Client, missile: &EntityState) -> Option<Vec3> {
+fn velocity(client: &Client, missile: &EntityState, twins: &mut Twins) -> Option<Velocity> {
+    let Some(value) = flight_sound_velocity(client, missile) else {
+        twins.note_silent(missile.weapon);
+        let value = flight_sound_velocity(client, twins.of(missile.number, Twin::Velocity)?)?;
+        return Some(Velocity { value, is_twins: true });
+    };
+    if value != Vec3::ZERO {
+        twins.note_loud(missile.weapon);
+    }
+    Some(Velocity { value, is_twins: false })
+}
+
+fn flight_sound_velocity(client: &Client, missile: &EntityState) -> Option<Vec3> {
     let sounds = client.scene().loops().iter().filter(|sound| sound.entity == missile.number);
     // A `loopSound` comes first, and never has a velocity.
     sounds.skip(usize::from(missile.loop_sound != 0)).last().map(|sound| sound.velocity)

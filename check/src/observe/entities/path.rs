@@ -2,7 +2,7 @@
 
 use qvmkit_world::Vec3;
 
-use super::leg::Sample;
+use super::sample::Sample;
 
 /// A value, and how far from it the truth may be.
 #[derive(Clone, Copy, Debug)]

@@ -28,6 +28,8 @@ pub(crate) struct Fault {
     pub(crate) evidence: Divergence,
     pub(crate) subjects: BTreeSet<String>,
     pub(crate) truncation: Option<Truncation>,
+    /// Whether none of the subjects has a flight sound, so that no player could notice a velocity.
+    pub(crate) is_silent: bool,
 }
 
 impl Results {
@@ -52,8 +54,7 @@ impl Results {
         (covered.positions, covered.lead_ms) = (covered.positions + positions.compared, lead);
 
         // A cgame may give all its flight sounds the velocity zero, and that is no fault.
-        self.gives_velocities |=
-            leg.samples.iter().any(|s| s.velocity.is_some_and(|v| v != Vec3::ZERO));
+        self.gives_velocities |= leg.velocities().any(|velocity| velocity.value != Vec3::ZERO);
         if self.gives_velocities {
             let velocities = leg.judge_velocities(lead);
             self.coverage.weapons.entry(weapon).or_default().velocities += velocities.compared;
@@ -82,7 +83,9 @@ impl Results {
             evidence,
             subjects: BTreeSet::new(),
             truncation: leg.truncation,
+            is_silent: true,
         });
+        fault.is_silent &= leg.velocities().all(|velocity| velocity.is_twins);
         let errors = failure.series.iter().map(|point| point.error);
         fault.evidence.max_error = errors.fold(fault.evidence.max_error, f32::max);
         fault.evidence.count += failure.count;

@@ -1,16 +1,20 @@
-//! Telling a deliberate lead from a fault in the shared formulas.
+//! Asking cgame what its formulas give for a trajectory, by adding a *twin* of a missile to the
+//! snapshot: another entity with the same trajectory.
 //!
 //! An "unlagged" cgame draws missiles a fixed time ahead, and so does one whose formula has the
 //! time wrong. But the first does it to missiles only. So once a missile is drawn out of place,
-//! each gets a *twin* in the snapshot: an invisible mover with the same trajectory. The twin shows
-//! what cgame's formula alone gives, and that must be the server's position.
+//! each gets a twin that is an invisible mover. That must be exactly where the server's missile is.
+//!
+//! cgame tells a velocity only to a flight sound. So a silent missile gets a twin from a weapon
+//! that has one.
 //!
 //! A cgame may take a twin for something that the player can bump into. So twins come only in
 //! every other snapshot, and the prediction from such a snapshot is not compared.
 
+use std::collections::BTreeSet;
+
+use qvmkit_syscalls::Message;
 use qvmkit_syscalls::abi::{EntityNumber, EntityState, MAX_SNAPSHOT_ENTITIES};
-use qvmkit_syscalls::{Client, Message};
-use qvmkit_world::Vec3;
 
 use crate::observe::Frame;
 use crate::observe::subject::Class;
@@ -18,61 +22,99 @@ use crate::observe::subject::Class;
 /// With this `eType` for missiles the numbering is the stock one, where 0 draws nothing.
 const STOCK_MISSILE_TYPE: i32 = 3;
 
+/// The kinds of twin, each named after what it reveals. Later ones ask more of cgame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Twin {
+    Position,
+    Velocity,
+}
+
 #[derive(Default)]
-pub(super) struct Twins {
-    enabled: bool,
-    forbidden: bool,
+pub(crate) struct Twins {
+    forbidden: BTreeSet<Twin>,
+    is_lead_suspected: bool,
     /// The `eType` of this mod's movers.
     mover_type: Option<i32>,
-    /// Each missile of the last snapshot, and its twin.
-    pairs: Vec<(EntityNumber, EntityNumber)>,
+    /// A weapon whose missiles have a flight sound with a velocity.
+    loud_weapon: Option<i32>,
+    silent_weapons: BTreeSet<i32>,
+    /// Those of the last snapshot: the kind, the missile, and the twin.
+    sent: Vec<(Twin, EntityNumber, EntityState)>,
 }
 
 impl Twins {
-    pub(super) fn enable(&mut self) {
-        self.enabled = !self.forbidden;
+    /// For a cgame that these kinds have been seen to stop.
+    pub(crate) fn forbid(&mut self, kinds: &BTreeSet<Twin>) {
+        self.forbidden.extend(kinds);
     }
 
-    pub(super) fn forbid(&mut self) {
-        self.forbidden = true;
+    pub(super) fn suspect_lead(&mut self) {
+        self.is_lead_suspected = true;
     }
 
-    /// Whether the last message had any.
-    pub(super) fn were_sent(&self) -> bool {
-        !self.pairs.is_empty()
+    pub(super) fn note_loud(&mut self, weapon: i32) {
+        self.loud_weapon.get_or_insert(weapon);
+        self.silent_weapons.remove(&weapon);
+    }
+
+    pub(super) fn note_silent(&mut self, weapon: i32) {
+        self.silent_weapons.insert(weapon);
+    }
+
+    /// The most demanding kind in the last message, if it had any twins.
+    pub(crate) fn last_sent(&self) -> Option<Twin> {
+        self.sent.iter().map(|&(kind, ..)| kind).max()
+    }
+
+    /// This missile's twin in the last message.
+    pub(super) fn of(&self, missile: EntityNumber, kind: Twin) -> Option<&EntityState> {
+        let found = self.sent.iter().find(|sent| (sent.0, sent.1) == (kind, missile));
+        found.map(|(.., twin)| twin)
     }
 
     /// The frame's message, with twins in the highest slots.
-    pub(super) fn add_to(&mut self, frame: Frame<'_>) -> Message {
+    pub(crate) fn add_to(&mut self, frame: Frame<'_>) -> Message {
         let mut message = frame.message.clone();
-        let is_due = self.enabled && !self.were_sent();
-        self.pairs.clear();
-        let moving = || frame.message.snapshot.entities.iter().filter(|state| state.pos.kind != 0);
-        let class = |state: &EntityState| frame.server.entity(state.number).map(|e| Class::of(&e));
-        if self.mover_type.is_none() {
-            self.mover_type = moving().find(|s| class(s) == Some(Class::Mover)).map(|s| s.kind);
-        }
-        if !is_due {
-            return message;
-        }
+        let wanted = self.wanted(frame);
+        let is_due = self.sent.is_empty();
+        self.sent.clear();
         let entities = &mut message.snapshot.entities;
-        let room = MAX_SNAPSHOT_ENTITIES.saturating_sub(entities.len()) as i32;
+        let room = MAX_SNAPSHOT_ENTITIES.saturating_sub(entities.len()).min(wanted.len()) as i32;
         let first_slot = (EntityNumber::WORLD.0 - room).max(frame.server.entity_count() as i32);
-        let missiles = moving().filter(|state| class(state).is_some_and(Class::may_lead));
-        for (missile, slot) in missiles.zip(first_slot..EntityNumber::WORLD.0) {
-            let harmless = (missile.kind == STOCK_MISSILE_TYPE).then_some(0);
-            let Some(kind) = self.mover_type.or(harmless) else { continue };
-            let (number, pos, ground_entity) =
-                (EntityNumber(slot), missile.pos, EntityNumber::NONE);
-            entities.push(EntityState { number, kind, pos, ground_entity, ..Default::default() });
-            self.pairs.push((missile.number, number));
+        let slots = (first_slot..EntityNumber::WORLD.0).filter(|_| is_due).map(EntityNumber);
+        for ((kind, twin), number) in wanted.into_iter().zip(slots) {
+            let (missile, twin) = (twin.number, EntityState { number, ..twin });
+            entities.push(twin);
+            self.sent.push((kind, missile, twin));
         }
         message
     }
 
-    /// Where cgame has put this missile's twin.
-    pub(super) fn position(&self, client: &Client, missile: EntityNumber) -> Option<Vec3> {
-        let (_, twin) = self.pairs.iter().find(|(original, _)| *original == missile)?;
-        client.scene().position(*twin)
+    /// The twins that would tell something, each still under its missile's number.
+    fn wanted(&mut self, frame: Frame<'_>) -> Vec<(Twin, EntityState)> {
+        let mut wanted = Vec::new();
+        let mut unheard = self.silent_weapons.clone();
+        for state in frame.message.snapshot.entities.iter().filter(|state| state.pos.kind != 0) {
+            let Some(entity) = frame.server.entity(state.number) else { continue };
+            let (class, EntityState { number, kind, pos, .. }) = (Class::of(&entity), *state);
+            let ground_entity = EntityNumber::NONE;
+            let twin = EntityState { number, kind, pos, ground_entity, ..Default::default() };
+            if class == Class::Mover {
+                self.mover_type.get_or_insert(kind);
+            } else if class.may_lead()
+                && self.is_lead_suspected
+                && let Some(kind) = self.mover_type.or((kind == STOCK_MISSILE_TYPE).then_some(0))
+            {
+                wanted.push((Twin::Position, EntityState { kind, ..twin }));
+            }
+            // One of a weapon's missiles at a time is enough.
+            if let (Class::Missile { weapon: silent }, Some(weapon)) = (class, self.loud_weapon)
+                && unheard.remove(&silent)
+            {
+                wanted.push((Twin::Velocity, EntityState { weapon, ..twin }));
+            }
+        }
+        wanted.retain(|(kind, _)| !self.forbidden.contains(kind));
+        wanted
     }
 }

@@ -2,18 +2,45 @@
 //!
 //! Bytecode does not mark which constants are addresses, so that is told from where they point.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use qvmkit_vm::{Address, CodeAddress, Function, Opcode, OperandKind};
 
 use super::listing::Listing;
 
-/// Compares two functions, addresses aside, and collects the variables that they read and whose
-/// initial values differ.
+/// What the functions that have been compared do with variables.
+#[derive(Default)]
+pub(super) struct Variables {
+    /// Those that they read and whose initial values differ, by their address in the game.
+    pub(super) differing: BTreeSet<Address>,
+    /// Whether one module reads the same place where the other reads two different ones, as after a
+    /// change of an index or a field.
+    pub(super) are_crossed: bool,
+    /// For each side, what the other side reads in place of each address.
+    counterparts: [HashMap<i32, i32>; 2],
+}
+
+impl Variables {
+    fn note_load(&mut self, sides: [Listing<'_>; 2], addresses: [i32; 2], load: Opcode) {
+        if load == Opcode::Load4 && is_other_value(sides, addresses) {
+            self.differing.insert(Address(addresses[0] as u32));
+        }
+        // Constant data is left out, as a compiler may or may not merge equal values.
+        if (0..2).all(|i| sides[i].is_zeroed(addresses[i] as u32)) {
+            for (side, counterparts) in self.counterparts.iter_mut().enumerate() {
+                let theirs = addresses[1 - side];
+                self.are_crossed |=
+                    *counterparts.entry(addresses[side]).or_insert(theirs) != theirs;
+            }
+        }
+    }
+}
+
+/// Compares two functions, addresses aside.
 pub(super) fn is_same_code(
     sides: [Listing<'_>; 2],
     pair: [Function; 2],
-    variables: &mut BTreeSet<Address>,
+    variables: &mut Variables,
 ) -> bool {
     let [ours, theirs] = [0, 1].map(|i| sides[i].code(pair[i]));
     let is_same_at = |index: usize| {
@@ -28,11 +55,10 @@ pub(super) fn is_same_code(
             (Opcode::Const, [Opcode::Jump, ..]) => is_same_target(),
             (Opcode::Const, [Opcode::Add, Opcode::Load4, Opcode::Jump]) => true,
             (Opcode::Const, [Opcode::Call, ..]) => is_same_callee(sides, operands),
-            (Opcode::Const, [Opcode::Load4, ..]) if is_other_value(sides, operands) => {
-                variables.insert(Address(operands[0] as u32));
+            (Opcode::Const, &[load @ (Opcode::Load1 | Opcode::Load2 | Opcode::Load4), ..]) => {
+                variables.note_load(sides, operands, load);
                 true
             }
-            (Opcode::Const, [Opcode::Load1 | Opcode::Load2 | Opcode::Load4, ..]) => true,
             (Opcode::Const, _) => operands[0] == operands[1] || is_same_object(sides, operands),
             _ => operands[0] == operands[1],
         }
