@@ -1,12 +1,12 @@
 //! From a pair of modules to a report.
 
 use qvmkit_syscalls::{Level, Setup, Side};
-use qvmkit_vm::{Engine, EngineError, Fault, Program};
+use qvmkit_vm::{Engine, Program};
 
 use crate::play::{self, Modules};
 use crate::report::{Report, Source};
 use crate::shared_code::SharedCode;
-use crate::{Pair, Scenario, explain};
+use crate::{CheckError, Pair, Scenario, Settings, explain};
 
 /// A pair of modules made ready to play any number of matches, from any number of threads.
 #[derive(Clone)]
@@ -22,42 +22,35 @@ struct Prepared {
     source: Source,
 }
 
-/// Why a check could not be made. Whatever is wrong with the modules is a finding instead.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum CheckError {
-    /// The engine could not take a module.
-    #[error(transparent)]
-    Engine(#[from] EngineError),
-    /// A scene starts at a place that the map does not have.
-    #[error("in the scene \"{scene}\" on {map}: {problem}")]
-    #[non_exhaustive]
-    Place {
-        /// The scene's name.
-        scene: String,
-        /// The map's name.
-        map: String,
-        /// What is wrong with the place.
-        problem: String,
-    },
-    /// The host failed while a module was running, as when a file cannot be read.
-    #[error(transparent)]
-    Host(Fault),
-}
-
 impl Check {
     /// Prepares a pair to play in the built-in arena, with no game data.
     pub fn new(pair: &Pair, engine: &dyn Engine) -> Result<Self, CheckError> {
-        Self::with_setup(pair, engine, Setup::default())
+        Self::with_settings(pair, engine, &Settings::default())
     }
 
-    /// Prepares a pair to play with the files, map, cvars and limits of `setup`.
-    ///
-    /// Its cvars win over a scenario's.
+    /// Prepares a pair to play with other data, cvars or limits, or on another map.
+    pub fn with_settings(
+        pair: &Pair,
+        engine: &dyn Engine,
+        settings: &Settings,
+    ) -> Result<Self, CheckError> {
+        Self::with_setup(pair, engine, settings.setup(pair.root())?)
+    }
+
+    /// Plays one match.
+    pub fn play(&self, scenario: &Scenario) -> Result<Report, CheckError> {
+        self.play_on(self.setup.level(), scenario)
+    }
+}
+
+/// For the `qvm` command, which plays many matches and watches their traps.
+#[doc(hidden)]
+impl Check {
     pub fn with_setup(pair: &Pair, engine: &dyn Engine, setup: Setup) -> Result<Self, CheckError> {
         let [game, cgame] = [(Side::Game, &pair.game), (Side::Cgame, &pair.cgame)].map(
             |(side, (module, source))| {
-                let program = engine.prepare(module, &setup.intrinsics(side));
+                let program =
+                    engine.prepare(module, &setup.intrinsics(side)).map_err(CheckError::new);
                 program.map(|program| Prepared { program, source: source.clone() })
             },
         );
@@ -68,11 +61,6 @@ impl Check {
     #[must_use]
     pub fn with_cgame_of(&self, other: &Self) -> Self {
         Self { cgame: other.cgame.clone(), ..self.clone() }
-    }
-
-    /// Plays one match on the map of the setup.
-    pub fn play(&self, scenario: &Scenario) -> Result<Report, CheckError> {
-        self.play_on(self.setup.level(), scenario)
     }
 
     /// Plays one match on another map.

@@ -1,10 +1,11 @@
 //! The two modules under test.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use qvmkit_syscalls::{Located, Mod, ModError, Side};
+use qvmkit_syscalls::{Located, Mod, Side};
 use qvmkit_vm::Module;
 
+use crate::CheckError;
 use crate::report::Source;
 
 /// A game module and a cgame module, and where each came from. Cloning is cheap.
@@ -12,35 +13,41 @@ use crate::report::Source;
 pub struct Pair {
     pub(crate) game: (Module, Source),
     pub(crate) cgame: (Module, Source),
+    root: Option<PathBuf>,
 }
 
 impl Pair {
     /// Pairs two modules that are already loaded.
     pub fn new(game: Module, cgame: Module) -> Self {
         let source = |name: &str| Source { origin: name.to_owned(), notes: Vec::new() };
-        Self { game: (game, source("qagame.qvm")), cgame: (cgame, source("cgame.qvm")) }
+        Self { game: (game, source("qagame.qvm")), cgame: (cgame, source("cgame.qvm")), root: None }
     }
 
-    /// Loads both modules of a mod folder, a `vm` folder or a pk3.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, ModError> {
-        Self::of(&Mod::open(path)?)
-    }
-
-    /// Loads both modules of a mod.
-    pub fn of(game_mod: &Mod) -> Result<Self, ModError> {
-        Ok(Self::located(game_mod.module(Side::Game)?, game_mod.module(Side::Cgame)?))
+    /// Loads both modules of a mod folder, a `vm` folder or a pk3. They can read the mod's files.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, CheckError> {
+        let game_mod = Mod::open(path).map_err(CheckError::new)?;
+        let load = |side| game_mod.module(side).map_err(CheckError::new);
+        Ok(Self::of(load(Side::Game)?, load(Side::Cgame)?, Some(game_mod.root().to_owned())))
     }
 
     /// Loads two `.qvm` files, with the symbols that lie beside them.
-    pub fn open_files(game: impl AsRef<Path>, cgame: impl AsRef<Path>) -> Result<Self, ModError> {
-        let game = Located::open(game)?.expect(Side::Game)?;
-        Ok(Self::located(game, Located::open(cgame)?.expect(Side::Cgame)?))
+    pub fn open_files(game: impl AsRef<Path>, cgame: impl AsRef<Path>) -> Result<Self, CheckError> {
+        let load = |path: &Path, side| {
+            Located::open(path).and_then(|found| found.expect(side)).map_err(CheckError::new)
+        };
+        Ok(Self::of(load(game.as_ref(), Side::Game)?, load(cgame.as_ref(), Side::Cgame)?, None))
     }
 
-    fn located(game: Located, cgame: Located) -> Self {
+    /// The folder or pk3 that holds the mod's files.
+    #[doc(hidden)]
+    pub fn root(&self) -> Option<&Path> {
+        self.root.as_deref()
+    }
+
+    fn of(game: Located, cgame: Located, root: Option<PathBuf>) -> Self {
         let [game, cgame] = [game, cgame].map(|Located { module, origin, notes, .. }| {
             (module, Source { origin: origin.to_string(), notes })
         });
-        Self { game, cgame }
+        Self { game, cgame, root }
     }
 }

@@ -15,9 +15,8 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use clap::Parser;
 use qvmkit_check::report::Kind;
-use qvmkit_check::{Check, Pair, Report, Scenario, Verdict};
+use qvmkit_check::{Check, Pair, Report, Scenario, Settings, Verdict};
 use qvmkit_compiler::{Compiler, Disk, MemoryFiles, Options, Project};
-use qvmkit_syscalls::Setup;
 use qvmkit_vm::{Interpreter, Limits, Module};
 use rayon::prelude::*;
 
@@ -133,13 +132,12 @@ impl Study {
         Ok(Self { source, compiler, project, originals, matches })
     }
 
-    /// Side 0 is the game and side 1 is cgame. Neither has symbols.
+    /// Side 0 is the game and side 1 is cgame.
     fn in_one(&self, mutant: &Mutant, side: usize) -> anyhow::Result<Fate> {
         let Some(changed) = self.mutated(mutant, side) else { return Ok(Fate::Void) };
         let mut pair = self.originals.clone();
         pair[side] = changed.clone();
-        let [game, cgame] = pair.map(|module| Module::new(module.image().clone()));
-        if play([game?, cgame?], &self.matches[0].0)?.verdict == Verdict::Disagree {
+        if play(without_symbols(pair)?, &self.matches[0].0)?.verdict == Verdict::Disagree {
             return Ok(Fate::Caught);
         }
         let mut both = [changed.clone(), changed];
@@ -157,7 +155,7 @@ impl Study {
         let [Some(game), Some(cgame)] = [0, 1].map(|side| self.mutated(mutant, side)) else {
             return Ok(Fate::Void);
         };
-        let report = play([game, cgame], &self.matches[0].0)?;
+        let report = play(without_symbols([game, cgame])?, &self.matches[0].0)?;
         Ok(match report.verdict {
             Verdict::Disagree if report.findings[0].kind == Kind::ModuleError => Fate::Broken,
             Verdict::Disagree => Fate::Flagged,
@@ -184,10 +182,15 @@ fn build(
     Ok(compiler.build(files, target)?.load()?)
 }
 
+fn without_symbols(pair: [Module; 2]) -> anyhow::Result<[Module; 2]> {
+    let [game, cgame] = pair.map(|module| Module::new(module.image().clone()));
+    Ok([game?, cgame?])
+}
+
 fn prepare([game, cgame]: [Module; 2]) -> anyhow::Result<Check> {
-    let setup =
-        Setup::default().with_limits(Limits::default().with_time(None).with_fuel(Some(FUEL)));
-    Ok(Check::with_setup(&Pair::new(game, cgame), &Interpreter, setup)?)
+    let limits = Limits::default().with_time(None).with_fuel(Some(FUEL));
+    let settings = Settings::default().with_limits(limits);
+    Ok(Check::with_settings(&Pair::new(game, cgame), &Interpreter, &settings)?)
 }
 
 fn play(pair: [Module; 2], scenario: &Scenario) -> anyhow::Result<Report> {

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use qvmkit_syscalls::{FileSystem, Level, Setup};
+use qvmkit_check::Settings;
+use qvmkit_syscalls::{Level, Setup};
 use qvmkit_vm::Limits;
 
 /// What the host gives to modules, whichever engine runs them.
@@ -15,7 +16,7 @@ pub(crate) struct HostOptions {
 
     /// Set a cvar before the modules start; may be repeated
     #[arg(long = "set", value_name = "CVAR=VALUE", value_parser = setting)]
-    settings: Vec<(String, String)>,
+    cvars: Vec<(String, String)>,
 
     /// Stop a module when one call of it takes longer; 0 for no limit [default: 8]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
@@ -24,20 +25,12 @@ pub(crate) struct HostOptions {
 
 impl HostOptions {
     pub(crate) fn setup(&self, mod_root: Option<&Path>) -> anyhow::Result<Setup> {
-        let mut files = FileSystem::new();
-        for folder in self.data.iter().map(PathBuf::as_path).chain(mod_root) {
-            files.mount(folder)?;
-        }
-        let time =
-            Some(self.time_limit.unwrap_or(Limits::DEFAULT_TIME)).filter(|time| !time.is_zero());
-        let setup =
-            Setup::new(files, Level::arena()).with_limits(Limits::default().with_time(time));
-        // Some mods refuse to start from a folder that does not have their name.
-        let folder = mod_root.and_then(folder_name).map(|name| ("fs_game".to_owned(), name));
-        Ok(folder
-            .iter()
-            .chain(&self.settings)
-            .fold(setup, |setup, (name, value)| setup.with_cvar(name, value)))
+        let time = self.time_limit.unwrap_or(Limits::DEFAULT_TIME);
+        let limits = Limits::default().with_time(Some(time).filter(|time| !time.is_zero()));
+        let settings = self.data.iter().fold(Settings::default(), Settings::with_data);
+        let settings = (self.cvars.iter())
+            .fold(settings, |settings, (name, value)| settings.with_cvar(name, value));
+        Ok(settings.with_limits(limits).setup(mod_root)?)
     }
 }
 
@@ -55,12 +48,6 @@ impl MapOption {
         let level = Level::load(setup.files(), name)?;
         Ok(setup.with_level(level))
     }
-}
-
-/// The name of a mod's folder, or of the one that its pk3 lies in.
-fn folder_name(mod_root: &Path) -> Option<String> {
-    let path = mod_root.canonicalize().ok()?;
-    Some(path.ancestors().find(|folder| folder.is_dir())?.file_name()?.to_str()?.to_owned())
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {

@@ -12,4 +12,5 @@ mod manual;
 mod reports;
 mod run;
 mod runaway;
+mod shell;
 mod support;

@@ -16,7 +16,7 @@ use self::pilot::Pilot;
 use self::session::Session;
 use self::stations::Stations;
 pub use self::stations::is_playable;
-use crate::CheckError;
+use crate::error::{Cause, CheckError};
 use crate::observe::layout::Growth;
 use crate::observe::{Novelty, Observer};
 use crate::scenario::Script;
@@ -89,7 +89,7 @@ pub(crate) fn play(
         let mut played = attempt(modules, setup, script, &stations, lessons);
         match played.halt.take() {
             Some(Halt::Stopped(stop)) if is_hosts_fault(&stop.fault) => {
-                return Err(CheckError::Host(stop.fault));
+                return Err(CheckError::new(Cause::Host(stop.fault)));
             }
             halt => played.halt = halt,
         }

@@ -1,16 +1,16 @@
 //! Turning a script into a player's commands.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use qvmkit_syscalls::abi::{PlayerState, UserCmd};
-use qvmkit_world::{Axes, Vec3};
 
 use super::Halt;
 use super::armoury::{Armoury, Supply};
 use super::lessons::Lessons;
 use super::session::{Edit, Order, Session};
-use super::stations::{Spot, Stations};
-use crate::scenario::{Button, Finite, Scene, Script, Settings, Step, Weapons};
+use super::stations::{Spot, Stations, relative};
+use crate::scenario::{Button, Finite, Scene, Script, Setting, Step, Weapons};
 
 pub(super) struct Pilot<'a> {
     session: &'a mut Session,
@@ -62,7 +62,7 @@ impl<'a> Pilot<'a> {
     }
 
     /// Sets cvars at the server, and returns the orders that put them back.
-    fn set(&mut self, cvars: &Settings) -> Vec<Order> {
+    fn set(&mut self, cvars: &BTreeMap<String, Setting>) -> Vec<Order> {
         let mut restore = Vec::new();
         for (cvar, value) in cvars {
             let old = self.session.server().cvar(cvar).unwrap_or_default();
@@ -75,7 +75,7 @@ impl<'a> Pilot<'a> {
     /// Brings in the scene's second player, and returns the order that sends it away.
     fn invite_target(&mut self, scene: &Scene, spot: Option<Spot>) -> Option<Order> {
         let (offset, spot) = scene.target.zip(spot).filter(|_| !self.lessons.plays_alone)?;
-        self.session.order(Order::Target(Some(spot.origin + relative(offset, spot.yaw))));
+        self.session.order(Order::Target(Some(spot.shifted(offset).origin)));
         Some(Order::Target(None))
     }
 
@@ -239,10 +239,4 @@ impl<'a> Pilot<'a> {
             up: step.up.get() as i8,
         }
     }
-}
-
-/// Turns forward, right and up into the map's axes.
-pub(super) fn relative([forward, right, up]: [Finite; 3], yaw: f32) -> Vec3 {
-    let axes = Axes::from_angles(Vec3::Y * yaw);
-    axes.forward * forward.0 + axes.right * right.0 + Vec3::Z * up.0
 }

@@ -1,11 +1,10 @@
 //! Where in a map each scene starts.
 
 use qvmkit_syscalls::Level;
-use qvmkit_world::{Bounds, Contents, Entity, Map, Shape, Sweep, Vec3};
+use qvmkit_world::{Axes, Bounds, Contents, Entity, Map, Shape, Sweep, Vec3};
 
-use super::pilot::relative;
-use crate::CheckError;
-use crate::scenario::{Place, Scene, Script, unknown};
+use crate::error::{Cause, CheckError};
+use crate::scenario::{Finite, Place, Scene, Script, unknown};
 
 const SPAWN_CLASSES: [&str; 2] = ["info_player_deathmatch", "info_player_start"];
 /// The stock games put a player this far above a spawn point.
@@ -17,6 +16,18 @@ const CLEARANCE: f32 = 0.2;
 pub(super) struct Spot {
     pub(super) origin: Vec3,
     pub(super) yaw: f32,
+}
+
+impl Spot {
+    pub(super) fn shifted(self, offset: [Finite; 3]) -> Self {
+        Self { origin: self.origin + relative(offset, self.yaw), ..self }
+    }
+}
+
+/// Turns forward, right and up into the map's axes.
+pub(super) fn relative([forward, right, up]: [Finite; 3], yaw: f32) -> Vec3 {
+    let axes = Axes::from_angles(Vec3::Y * yaw);
+    axes.forward * forward.0 + axes.right * right.0 + Vec3::Z * up.0
 }
 
 /// The start of each scene. `None` goes on from wherever the player is.
@@ -40,19 +51,19 @@ impl Stations {
         let mut start = |scene: &Scene| match &scene.at {
             None => Ok(None),
             Some(Place::Point(point)) => {
-                Ok(Some(shifted(Spot { origin: point.map(|c| c.0).into(), yaw: 0.0 }, scene)))
+                Ok(Some(Spot { origin: point.map(|c| c.0).into(), yaw: 0.0 }.shifted(scene.offset)))
             }
             Some(Place::Named(name)) => match find(&entities, name) {
-                Some(station) if has_room(map, &shifted(station, scene)) => {
-                    Ok(Some(shifted(station, scene)))
+                Some(station) if has_room(map, &station.shifted(scene.offset)) => {
+                    Ok(Some(station.shifted(scene.offset)))
                 }
                 Some(_) => Ok(spawn_points.next()),
                 None if find(&arena, name).is_some() => Ok(spawn_points.next()),
-                None => Err(CheckError::Place {
+                None => Err(CheckError::new(Cause::Place {
                     scene: scene.name.clone(),
                     map: level.name().to_owned(),
                     problem: unknown("station", name, &station_names(&entities, &arena)),
-                }),
+                })),
             },
         };
         script.scenes.iter().map(&mut start).collect::<Result<_, _>>().map(Self)
@@ -69,10 +80,6 @@ fn is_spawn_point(entity: &Entity) -> bool {
 
 fn spot(entity: &Entity, lift: f32) -> Option<Spot> {
     Some(Spot { origin: entity.origin()? + Vec3::Z * lift, yaw: entity.yaw() })
-}
-
-fn shifted(spot: Spot, scene: &Scene) -> Spot {
-    Spot { origin: spot.origin + relative(scene.offset, spot.yaw), ..spot }
 }
 
 fn find(entities: &[Entity], name: &str) -> Option<Spot> {

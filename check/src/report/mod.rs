@@ -7,8 +7,10 @@ mod finding;
 
 use serde::Serialize;
 
+#[doc(hidden)]
 pub use self::behaviour::Change;
 pub(crate) use self::behaviour::{Behaviour, Route, Shot};
+#[doc(hidden)]
 pub use self::comparison::{Build, Comparison, Pairing};
 pub use self::coverage::{Coverage, Gap, WeaponCoverage};
 pub use self::finding::{
@@ -91,6 +93,7 @@ impl Report {
     }
 
     /// Adds the matches of another report on the same modules.
+    #[doc(hidden)]
     #[must_use]
     pub fn merge(mut self, other: Self) -> Self {
         self.verdict = self.verdict.max(other.verdict);
@@ -107,7 +110,7 @@ impl Report {
     }
 
     /// How the server behaved differently from an `older` one that played the same first match.
-    pub fn changes_since(&self, older: &Self) -> Vec<Change> {
+    fn changes_since(&self, older: &Self) -> Vec<Change> {
         self.behaviour.changes_since(&older.behaviour)
     }
 }

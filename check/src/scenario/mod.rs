@@ -23,7 +23,6 @@ const MAX_MATCH_MS: u64 = 10 * 60 * 60 * 1000;
 const MAX_COMMANDS_IN_FLIGHT: i32 = 60;
 
 type CommandLength = Within<1, 1000>;
-pub(crate) type Settings = BTreeMap<String, Setting>;
 
 /// The script of a match: settings, then scenes of timed player input.
 ///
@@ -44,9 +43,9 @@ pub(crate) struct Script {
     #[serde(default = "give_all")]
     pub(crate) arm: Vec<String>,
     #[serde(default)]
-    pub(crate) cvars: Settings,
+    pub(crate) cvars: BTreeMap<String, Setting>,
     #[serde(default)]
-    pub(crate) userinfo: Settings,
+    pub(crate) userinfo: BTreeMap<String, Setting>,
     #[serde(default, rename = "scene")]
     pub(crate) scenes: Vec<Scene>,
 }
@@ -68,7 +67,7 @@ pub(crate) struct Scene {
     pub(crate) target: Option<[Finite; 3]>,
     /// Server settings that last as long as the scene.
     #[serde(default)]
-    pub(crate) cvars: Settings,
+    pub(crate) cvars: BTreeMap<String, Setting>,
     /// Plays the steps once with each of these in hand.
     pub(crate) weapons: Option<Weapons>,
     #[serde(default = "Within::constant::<1>")]

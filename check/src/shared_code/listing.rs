@@ -1,9 +1,15 @@
 //! What lies at an address of a module that has not been run.
 
-use qvmkit_vm::{Address, CodeAddress, Function, Instruction, Module, STACK_SIZE};
+use qvmkit_vm::{Address, CodeAddress, Function, Instruction, Module, Opcode, STACK_SIZE};
 
 #[derive(Clone, Copy)]
 pub(super) struct Listing<'a>(pub(super) &'a Module);
+
+pub(super) struct Call<'a> {
+    pub(super) code: &'a [Instruction],
+    /// Negative for a trap, and `None` for a call through a pointer.
+    pub(super) target: Option<i32>,
+}
 
 impl<'a> Listing<'a> {
     pub(super) fn code(self, function: Function) -> &'a [Instruction] {
@@ -13,6 +19,31 @@ impl<'a> Listing<'a> {
     /// The function's opcodes, without their operands.
     pub(super) fn shape(self, function: Function) -> Vec<u8> {
         self.code(function).iter().map(|instruction| instruction.opcode as u8).collect()
+    }
+
+    /// Each call, with the instructions since the one before it.
+    pub(super) fn calls(self, function: Function) -> impl Iterator<Item = Call<'a>> {
+        self.code(function).split_inclusive(|found| found.opcode == Opcode::Call).filter_map(
+            |code| {
+                let [.., target, Instruction { opcode: Opcode::Call, .. }] = code else {
+                    return None;
+                };
+                Some(Call {
+                    code,
+                    target: (target.opcode == Opcode::Const).then_some(target.operand),
+                })
+            },
+        )
+    }
+
+    /// The function that each call leads to, unless that is a trap or is not constant.
+    pub(super) fn callees(self, function: Function) -> impl Iterator<Item = Option<Function>> {
+        self.calls(function).map(move |call| self.function(call.target? as u32))
+    }
+
+    /// The function that starts at this instruction.
+    pub(super) fn function(self, entry: u32) -> Option<Function> {
+        self.0.function_at(CodeAddress(entry)).copied().filter(|found| found.entry.0 == entry)
     }
 
     pub(super) fn function_name(self, entry: CodeAddress) -> Option<&'a str> {
@@ -50,6 +81,6 @@ impl<'a> Listing<'a> {
     }
 
     pub(super) fn is_function(self, address: u32) -> bool {
-        self.0.function_at(CodeAddress(address)).is_some_and(|function| function.entry.0 == address)
+        self.function(address).is_some()
     }
 }

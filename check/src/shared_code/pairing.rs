@@ -1,6 +1,6 @@
 //! Finding the functions that both modules hold.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::iter::zip;
 
 use qvmkit_vm::Function;
@@ -70,7 +70,24 @@ pub(super) fn by_place(sides: [Listing<'_>; 2]) -> Vec<[Function; 2]> {
             neighbours.into_iter().filter_map(functions).filter(|&pair| is_alike(sides, pair)),
         );
     }
+    add_callees(sides, &mut pairs);
     pairs
+}
+
+/// A short file makes no run, but other shared code calls it.
+fn add_callees(sides: [Listing<'_>; 2], pairs: &mut Vec<[Function; 2]>) {
+    let mut seen: HashSet<_> = pairs.iter().map(|pair| pair[0].entry).collect();
+    let mut next = 0;
+    while let Some(&[ours, theirs]) = pairs.get(next) {
+        next += 1;
+        if sides[0].shape(ours) == sides[1].shape(theirs) {
+            let callees = zip(sides[0].callees(ours), sides[1].callees(theirs));
+            let callees = callees.filter_map(|(ours, theirs)| Some([ours?, theirs?]));
+            pairs.extend(
+                callees.filter(|&pair| seen.insert(pair[0].entry) && is_alike(sides, pair)),
+            );
+        }
+    }
 }
 
 /// Whether two long functions are mostly the same at their starts and ends.

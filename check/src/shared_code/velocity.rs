@@ -15,20 +15,14 @@ pub(super) fn formulas(cgame: Listing<'_>) -> Vec<Option<CodeAddress>> {
     let mut formulas = Vec::new();
     for &function in cgame.0.functions() {
         let mut last = None;
-        for call in cgame.code(function).split_inclusive(|found| found.opcode == Opcode::Call) {
-            let target = direct_target(call);
-            if target.is_some_and(is_sound_trap) && passes_a_local(call) {
+        for (call, callee) in cgame.calls(function).zip(cgame.callees(function)) {
+            if call.target.is_some_and(is_sound_trap) && passes_a_local(call.code) {
                 formulas.push(last);
             }
-            last = target.and_then(|target| u32::try_from(target).ok()).map(CodeAddress);
+            last = callee.map(|callee| callee.entry);
         }
     }
     formulas
-}
-
-fn direct_target(call: &[Instruction]) -> Option<i32> {
-    let [target, last] = call.last_chunk()?;
-    ((target.opcode, last.opcode) == (Opcode::Const, Opcode::Call)).then_some(target.operand)
 }
 
 fn is_sound_trap(target: i32) -> bool {

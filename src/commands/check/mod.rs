@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use qvmkit_check::report::{Build, Comparison};
 use qvmkit_check::{Check, Pair, Scenario};
-use qvmkit_syscalls::{Mod, Setup};
+use qvmkit_syscalls::Setup;
 use qvmkit_vm::Engine;
 
 use self::matches::Matches;
@@ -114,11 +114,12 @@ impl Modules {
     }
 
     fn load(&self, run: &RunOptions) -> anyhow::Result<(Pair, Setup)> {
-        if let (Some(game), Some(cgame)) = (&self.game, &self.cgame) {
-            return Ok((Pair::open_files(game, cgame)?, run.setup(None)?));
-        }
-        let game_mod = Mod::open(self.path())?;
-        Ok((Pair::of(&game_mod)?, run.setup(Some(game_mod.root()))?))
+        let pair = match (&self.game, &self.cgame) {
+            (Some(game), Some(cgame)) => Pair::open_files(game, cgame)?,
+            _ => Pair::open(self.path())?,
+        };
+        let setup = run.setup(pair.root())?;
+        Ok((pair, setup))
     }
 }
 

@@ -4,6 +4,7 @@ use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use clap::Arg;
 use qvmkit_compiler::{Compiler, Diagnostics, Disk, Linked, Options, Project, Target};
 use qvmkit_syscalls::Mod;
 use zip::write::SimpleFileOptions;
@@ -17,6 +18,7 @@ use crate::{modules, output, terminal};
 
 /// Build all of a mod's modules from its source tree
 #[derive(clap::Args)]
+#[command(mut_args(needing_check))]
 #[command(after_help = "\
 Examples:
   qvm build mymod
@@ -61,6 +63,12 @@ pub(crate) struct Args {
 
     #[command(flatten, next_help_heading = "With --check")]
     check_options: CheckOptions,
+}
+
+/// Without `--check`, one of its flags would do nothing, and a CI job would pass unchecked.
+fn needing_check(flag: Arg) -> Arg {
+    // Every flag of the build's own is under the usual heading.
+    if flag.get_help_heading().is_some() { flag.requires("check") } else { flag }
 }
 
 impl Args {

@@ -52,6 +52,26 @@ pub(super) const HOMING: Change = &[edit(
     } @",
 )];
 
+pub(super) const SEEKING: Change = &[edit(
+    MISSILE,
+    "trap_LinkEntity(missile);",
+    "for (int client = 0; client < MAX_CLIENTS; client++) {
+        vec3 way = subtract(level.entities[client].origin, missile->origin);
+        if (missile->state.weapon == WP_ROCKET && client != missile->owner
+            && level.entities[client].classname && length(way) < 500 && level.time % 100 == 0) {
+            missile->state.position.delta = scale(normalize(way), 900);
+            missile->state.position.base = missile->origin;
+            missile->state.position.time = level.time;
+        }
+    } @",
+)];
+
+pub(super) const SILENT_GRENADE: Change =
+    &[edit("cgame/draw.c", "case ET_MISSILE: {", "@ if (entity->weapon == WP_GRENADE) break;")];
+pub(super) const WRONG_FALL: Change = &[edit(MOVEMENT, "-GRAVITY * t)", "-GRAVITY * t * 0.9f)")];
+pub(super) const NO_FALL: Change =
+    &[edit(MOVEMENT, "case TR_GRAVITY:", "case 7:").after("trajectory_velocity(")];
+
 pub(super) const LEAD: Change = &[edit(
     "cgame/draw.c",
     "drawn_model_t drawn = {",

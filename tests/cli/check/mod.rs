@@ -86,9 +86,14 @@ fn a_modules_words_cannot_steer_the_terminal() {
 }
 
 #[test]
-fn formulas_that_contradict_each_other_in_both_modules_are_no_disagreement() {
-    const WRONG: Change = &[edit("shared/movement.c", "path->duration * t;", "path->duration;")];
-    tree().both(&[WRONG]).with_symbols().gets("agree", &["warning velocity"]);
+fn a_mod_that_will_not_have_a_second_player_is_played_alone() {
+    const SOLO: Change = &[edit(
+        "game/player.c",
+        "level.entities[client] = ",
+        "if (client) trap_Error(\"solo\"); @",
+    )];
+    let report = tree().both(&[SOLO]).gets("agree", &[]);
+    says(&report["coverage"]["notes"], "A second player ended the match");
 }
 
 #[test]

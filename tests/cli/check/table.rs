@@ -60,6 +60,23 @@ fn a_wrong_speed_formula_in_cgame_is_a_velocity() {
 }
 
 #[test]
+fn formulas_that_contradict_each_other_in_both_modules_are_no_disagreement() {
+    let built = tree().both(&[ACCEL, WRONG_SPEED]);
+    built.gets("agree", &["warning velocity"]);
+    built.with_symbols().gets("agree", &["warning velocity"]);
+}
+
+#[test]
+fn the_velocity_of_a_missile_without_a_sound_is_compared_too() {
+    let plain = [PLAIN, SILENT_GRENADE];
+    for (fault, finding) in [(WRONG_FALL, "error velocity"), (NO_FALL, "error module-error")] {
+        let faulty = [PLAIN, SILENT_GRENADE, fault];
+        tree().build(&plain, &faulty).gets("disagree", &[finding]);
+    }
+    tree().both(&[PLAIN, SILENT_GRENADE, WRONG_FALL]).gets("agree", &[]);
+}
+
+#[test]
 fn a_field_added_to_the_trajectory_is_a_layout() {
     let finding = &tree().both(&[ACCEL, GROWN]).gets("disagree", &["error layout"])["findings"][0];
     says(&finding["summary"], "entityState_t is 8 bytes larger in both modules");
@@ -92,6 +109,12 @@ fn a_homing_rocket_agrees_at_a_cost() {
     assert!(number(&evidence["rewrites"]) > 0.9 * number(&evidence["snapshots"]));
     assert!((100.0..400.0).contains(&number(&evidence["bits_per_rewrite"])), "{evidence}");
     assert!(number(&report["coverage"]["weapons"][ROCKET]["positions"]) > 50.0);
+}
+
+#[test]
+fn a_rocket_that_homes_only_on_an_enemy_finds_one() {
+    let report = tree().both(&[PLAIN, SEEKING]).gets("agree", &["advice resend"]);
+    assert_eq!(report["findings"][0]["evidence"]["weapon"], 5);
 }
 
 #[test]

@@ -16,6 +16,7 @@ const SHARED: &str = "code/qcommon/q_shared.h";
 const PUBLIC: &str = "code/game/bg_public.h";
 const MISC: &str = "code/game/bg_misc.c";
 const PMOVE: &str = "code/game/bg_pmove.c";
+const SLIDE: &str = "code/game/bg_slidemove.c";
 const MISSILE: &str = "code/game/g_missile.c";
 const FIRE_ROCKET: &str = "*fire_rocket";
 
@@ -83,6 +84,28 @@ pub(super) const HOMING: Change = &[edit(
 )
 .after("void G_RunMissile")];
 
+pub(super) const SEEKING: Change = &[edit(
+    MISSILE,
+    "G_RunThink",
+    "for (int i = 0; i < level.maxclients && ent->s.weapon == WP_ROCKET_LAUNCHER; i++) {
+        vec3_t way;
+        VectorSubtract(g_entities[i].r.currentOrigin, ent->r.currentOrigin, way);
+        if (i != ent->r.ownerNum && g_entities[i].inuse && g_entities[i].health > 0
+            && VectorNormalize(way) < 500 && level.time % 100 == 0) {
+            VectorScale(way, 900, ent->s.pos.trDelta);
+            VectorCopy(ent->r.currentOrigin, ent->s.pos.trBase);
+            ent->s.pos.trTime = level.time;
+        }
+    } @",
+)
+.after("void G_RunMissile")];
+
+pub(super) const SILENT_GRENADE: Change = &[];
+pub(super) const WRONG_FALL: Change =
+    &[edit(MISC, "DEFAULT_GRAVITY", "@ * 0.9f").after("void BG_EvaluateTrajectoryDelta(")];
+pub(super) const NO_FALL: Change =
+    &[edit(MISC, "case TR_GRAVITY", "case 7").after("void BG_EvaluateTrajectoryDelta(")];
+
 pub(super) const LEAD: Change =
     &[edit("code/cgame/cg_ents.c", "timeshift = 1000", "timeshift = 20 + 1000")];
 
@@ -146,6 +169,14 @@ pub(super) const RECOIL: Change =
         .after("void FireWeapon")];
 
 pub(super) const FAST_RELOAD: Change = &[edit(PMOVE, "800", "400").after("addTime = 100;")];
+/// Changes that only a rare state brings out, or that change no position.
+pub(super) const RARELY_SEEN: [Change; 5] = [
+    &[edit(PMOVE, "forward -= 20", "forward -= 22")],
+    &[edit(PMOVE, "32", "34").after("try to stand up")],
+    &[edit(PMOVE, "previous_velocity[2] < -200", "previous_velocity[1] < -200")],
+    &[edit(SLIDE, "velocity[2] = 0", "velocity[2] = 1")],
+    &[edit(SLIDE, "delta < 7", "delta < 8")],
+];
 pub(super) const SLIPPERY: Change = &[edit(PMOVE, "6.0f", "5.9f").after("pm_friction")];
 pub(super) const ODD_MISSILES: Change = &[
     edit(MISSILE, "return", "bolt->r.contents = CONTENTS_CORPSE; @").after(FIRE_ROCKET),

@@ -9,16 +9,14 @@ mod table;
 
 use serde_json::json;
 
-use self::changes::{ACCEL, FAST_RELOAD, ODD_MISSILES, PLAIN, SLIPPERY, tree};
-use self::rebuild::{number, says};
+use self::changes::{ACCEL, FAST_RELOAD, ODD_MISSILES, PLAIN, RARELY_SEEN, SLIPPERY, tree};
+use self::rebuild::number;
 use crate::support::{ENGINES, data};
 
 #[test]
 fn the_default_match_leaves_no_move_or_mover_out() {
     let coverage = &tree().both(&[PLAIN]).gets("agree", &[])["coverage"];
-    for gap in coverage["gaps"].as_array().unwrap() {
-        says(&gap["subject"], "the velocity of");
-    }
+    assert_eq!(coverage["gaps"], json!([]));
     assert_eq!(coverage["weapons"].as_object().unwrap().len(), 13);
     assert_eq!(coverage["weapons"]["5"]["lead_ms"], 50);
     for entity in ["func_door", "func_plat", "func_train", "func_pendulum", "item_haste"] {
@@ -56,6 +54,13 @@ fn other_game_types_are_joined() {
 fn a_stale_rate_of_fire_is_an_error_even_without_symbols() {
     let report = tree().build(&[FAST_RELOAD], &[]).gets("disagree", &["error prediction"]);
     assert_eq!(report["findings"][0]["evidence"]["field"], "weaponTime");
+}
+
+#[test]
+fn dying_standing_up_landing_being_stuck_and_steps_are_all_compared() {
+    for change in RARELY_SEEN {
+        tree().build(&[change], &[]).gets("disagree", &["error prediction"]);
+    }
 }
 
 #[test]
