@@ -7,6 +7,7 @@ use qvmkit_syscalls::abi::EntityNumber;
 use qvmkit_syscalls::wire::Truncation;
 
 use super::Frame;
+use super::subject::Class;
 
 /// The first loss in each field, with whose field it was.
 #[derive(Default)]
@@ -15,8 +16,12 @@ pub(crate) struct Truncations(BTreeMap<(&'static str, bool), (String, Truncation
 impl Truncations {
     pub(super) fn note(&mut self, frame: Frame<'_>) {
         for loss in frame.message.truncations.iter().filter(|loss| !is_routine(loss)) {
+            let entity = loss.entity.and_then(|number| frame.server.entity(number));
+            // The stock games add a player's event to the type of its copy, counter and all.
+            if loss.field == "eType" && entity.is_some_and(|e| Class::of(&e) == Class::Player) {
+                continue;
+            }
             self.0.entry((loss.field, loss.entity.is_some())).or_insert_with(|| {
-                let entity = loss.entity.and_then(|number| frame.server.entity(number));
                 let subject = entity.map(|entity| frame.namer.subject(frame.server, &entity));
                 (subject.map_or("player".to_owned(), |subject| subject.to_string()), *loss)
             });

@@ -158,10 +158,11 @@ impl<'a> Pilot<'a> {
             }
         }
         self.weapon = Some(weapon);
-        let reload = self.session.player().weapon_time.clamp(0, LONGEST_RELOAD_MS);
-        let patience = self.session.round_trip() + reload + CHANGE_MS;
         let is_held = |player: &PlayerState| player.weapon == i32::from(weapon);
-        let is_held = self.wait_until(patience, is_held)?;
+        // The last weapon's last shot may still be on its way to the server.
+        self.wait_until(self.session.round_trip(), is_held)?;
+        let reload = self.session.player().weapon_time.clamp(0, LONGEST_RELOAD_MS);
+        let is_held = self.wait_until(reload + CHANGE_MS, is_held)?;
         if is_held {
             self.wait_until(LONGEST_RELOAD_MS, |player| player.weapon_time <= 0)?;
         }
