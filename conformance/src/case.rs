@@ -10,7 +10,6 @@ pub struct Case {
     pub(crate) name: String,
     pub(crate) about: String,
     pub(crate) standing: Standing,
-    pub(crate) is_beyond_c: bool,
     pub(crate) version: Version,
     /// Functions and data for the checks to use.
     pub(crate) definitions: String,
@@ -54,7 +53,6 @@ impl Case {
             name: name.to_owned(),
             about: about.to_owned(),
             standing,
-            is_beyond_c: false,
             version: Version::V2,
             definitions: String::new(),
             checks: Vec::new(),
@@ -74,12 +72,6 @@ impl Case {
     /// Whether an engine must pass it.
     pub fn standing(&self) -> Standing {
         self.standing
-    }
-
-    /// Whether it looks at a frame in a way that no well-defined C program can. An engine that keeps
-    /// arguments in registers is not expected to pass such a case.
-    pub fn is_beyond_c(&self) -> bool {
-        self.is_beyond_c
     }
 
     /// The number of results that it looks at.

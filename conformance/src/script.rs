@@ -4,7 +4,6 @@
 //! |---|---|
 //! | `required NAME ABOUT`, `differs NAME ABOUT` | Starts a case |
 //! | `version 1` | Its file has the older header, with no list of jump targets |
-//! | `beyond C` | See [`Case::is_beyond_c`] |
 //! | `define SOURCE` | Functions and data, for the [assembler](crate::assembler) |
 //! | `run CODE` | The body of a function with a frame of 128 bytes and parameters `a` and `b` |
 //! | `give [A [B]] => RESULT` | Calls it. The result may be `anything`, `error` or `refusal` |
@@ -29,7 +28,6 @@ pub(crate) fn parse(script: &str) -> Vec<Case> {
             ("required", _) => cases.push(Case::new(name, about, Standing::Required)),
             ("differs", _) => cases.push(Case::new(name, about, Standing::EnginesDiffer)),
             ("version", Some(case)) if rest == "1" => case.version = Version::V1,
-            ("beyond", Some(case)) if rest == "C" => case.is_beyond_c = true,
             ("define", Some(case)) => case.definitions.extend([rest, "\n"]),
             ("run", Some(case)) => {
                 let (body, result) = rest.split_once(" =>").unzip();

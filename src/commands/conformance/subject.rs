@@ -43,7 +43,6 @@ impl<'a> Subject<'a> {
     /// Our engines promise the recommended behaviour. Others owe only what is required.
     pub(super) fn must_pass(&self, case: &Case) -> bool {
         match self.runner {
-            Runner::Ours(EngineChoice::Jit) => !case.is_beyond_c(),
             Runner::Ours(_) => true,
             Runner::Peer(..) => case.standing() == Standing::Required,
         }
