@@ -13,7 +13,7 @@ mod c_testsuite;
 mod lcc;
 #[path = "../real/compiler/programs.rs"]
 mod programs;
-#[path = "../real/compiler/random.rs"]
+#[path = "../real/compiler/random/mod.rs"]
 mod random;
 #[allow(unused_imports, unused_macros, reason = "the first suite uses the rest")]
 #[path = "../cli/support.rs"]

@@ -1,5 +1,7 @@
 //! The variables and labels of the function being checked.
 
+use foldhash::HashMap;
+
 use super::switch::Cases;
 use super::tree::{Block, Contents, Function, GlobalId, Label, Local, Stmt, Variable};
 use super::{Checked, Checker, Meaning};
@@ -8,7 +10,6 @@ use crate::c::parse::ast::{Ident, Initializer};
 use crate::c::types::Type;
 use crate::diagnostic::{Diagnostic, did_you_mean};
 use crate::limits;
-use foldhash::HashMap;
 
 /// What is known of the function being checked.
 pub(super) struct Body {

@@ -11,10 +11,11 @@ use crate::c::types::Type;
 use crate::diagnostic::count;
 use crate::limits;
 
-/// The tags and enumerators that a list of parameters declares, which the body sees too.
-struct Aside {
+/// What the parentheses of a definition declare, all of which its body sees.
+struct Declared {
+    parameters: Vec<(Option<Ident>, Type)>,
     tags: Vec<(Name, (Type, Span))>,
-    constants: Vec<(Name, (Meaning, Span))>,
+    enumerators: Vec<(Name, (Meaning, Span))>,
 }
 
 impl Checker<'_> {
@@ -25,46 +26,50 @@ impl Checker<'_> {
         else {
             unreachable!("the parser makes functions of function declarators only");
         };
-        let declared = self.base_type(specifiers).and_then(|base| {
+        let heading = self.base_type(specifiers).and_then(|base| {
             let result = self.derive(base, outer, ident.span)?;
-            let (named, aside) =
-                self.scoped(|this| (this.named_parameters(parameters, function), this.set_aside()));
-            let named = named?;
-            let types = named.iter().map(|(_, ty)| ty.clone()).collect();
+            let declared = self.scoped(|this| this.parentheses(parameters, function))?;
+            let types = declared.parameters.iter().map(|(_, ty)| ty.clone()).collect();
             let ty = self.function_type(result.clone(), parameters, types, ident.span)?;
-            Ok((self.declare_linked(specifiers, ident, ty)?, result.unqualified(), named, aside))
+            Ok((self.declare_linked(specifiers, ident, ty)?, result.unqualified(), declared))
         });
-        let (id, result, named, aside) =
-            declared.inspect_err(|_| self.bind(ident, Meaning::Flawed))?;
+        let (id, result, declared) = heading.inspect_err(|_| self.bind(ident, Meaning::Flawed))?;
         self.begin_definition(id, ident)?;
-        self.check_heading(id, ident, specifiers, named.len())?;
+        self.check_heading(id, ident, specifiers, declared.parameters.len())?;
         let first_slot = u32::from(result.is_record());
-        let slots = first_slot + named.len() as u32;
+        let slots = first_slot + declared.parameters.len() as u32;
         let is_variadic = matches!(parameters, Parameters::Typed { variadic: true, .. });
         self.body = Some(Body::new(ident.name, result, is_variadic.then_some(slots)));
         let (block, ()) = self.block(|this, out| {
-            this.restore(aside);
-            for (slot, (ident, ty)) in (first_slot..).zip(named) {
-                ident.into_iter().for_each(|ident| this.bind_parameter(ident, slot, &ty));
-            }
+            this.bind_in_body(declared, first_slot);
             this.statements(&body.statements, out);
         });
         self.finish_function(id, block, body.end);
         Ok(())
     }
 
-    fn set_aside(&self) -> Aside {
-        let constants =
+    /// Checks the parameters, in the scope that the caller has opened for them.
+    fn parentheses(
+        &mut self,
+        parameters: &Parameters,
+        function: &ast::Function,
+    ) -> Checked<Declared> {
+        let parameters = self.named_parameters(parameters, function)?;
+        let enumerators =
             self.names.here().filter(|(_, (meaning, _))| matches!(meaning, Meaning::Constant(_)));
-        Aside {
+        Ok(Declared {
+            parameters,
             tags: self.tags.here().map(|(name, tag)| (name, tag.clone())).collect(),
-            constants: constants.map(|(name, constant)| (name, constant.clone())).collect(),
-        }
+            enumerators: enumerators.map(|(name, value)| (name, value.clone())).collect(),
+        })
     }
 
-    fn restore(&mut self, Aside { tags, constants }: Aside) {
-        tags.into_iter().for_each(|(name, tag)| self.tags.bind(name, tag));
-        constants.into_iter().for_each(|(name, constant)| self.names.bind(name, constant));
+    fn bind_in_body(&mut self, declared: Declared, first_slot: u32) {
+        declared.tags.into_iter().for_each(|(name, tag)| self.tags.bind(name, tag));
+        declared.enumerators.into_iter().for_each(|(name, value)| self.names.bind(name, value));
+        for (slot, (ident, ty)) in (first_slot..).zip(declared.parameters) {
+            ident.into_iter().for_each(|ident| self.bind_parameter(ident, slot, &ty));
+        }
     }
 
     /// What a definition must satisfy beyond being a declaration.

@@ -1,11 +1,12 @@
 //! `switch`, whose cases become labels.
 
+use std::collections::BTreeMap;
+
 use super::tree::{Case, Label, Stmt, Switch};
 use super::{Checked, Checker};
 use crate::c::lex::Span;
-use crate::c::parse::ast::{self};
+use crate::c::parse::ast;
 use crate::c::types::Integer;
-use std::collections::BTreeMap;
 
 /// The labels of the innermost `switch` so far.
 pub(super) struct Cases {

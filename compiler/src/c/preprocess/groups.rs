@@ -1,9 +1,10 @@
 //! `#if` and its kin, which choose the groups of lines that count.
 
+use std::sync::Arc;
+
 use super::Preprocessor;
 use crate::c::context::Reported;
 use crate::c::lex::{Name, Span, Token};
-use std::sync::Arc;
 
 /// An `#if` whose `#endif` has not been reached.
 pub(super) struct Conditional {

@@ -1,13 +1,15 @@
 //! Where `#include` looks.
 
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
 use crate::c::Options;
 use crate::diagnostic::{Diagnostic, did_you_mean};
 use crate::files::{Loader, Lookup, folded_name};
 use crate::source::SourceFile;
-use foldhash::HashMap;
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 macro_rules! headers {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("headers/", $name))),)*] };
