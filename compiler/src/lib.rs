@@ -9,8 +9,8 @@
 //! ]);
 //! let options = Options::new().define(r#"TEXT="hello""#);
 //! let target = Target::new(["main.c", "traps.asm"]).with_options(&options);
-//! let module = Compiler::new().build(&files, &target)?.load()?;
-//! assert!(module.image().lit.starts_with(b"hello\0"));
+//! let qvm = Compiler::new().build(&files, &target)?.to_bytes();
+//! assert!(qvm.windows(6).any(|bytes| bytes == b"hello\0"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!

@@ -21,7 +21,7 @@ pub(super) fn gaps(played: &Played, coverage: &Coverage, findings: &[Finding]) -
             "cgame did not predict the player; it does not with cg_nopredict, \
              g_synchronousClients or a lag of 0",
         ));
-    } else if coverage.moves.keys().all(|name| name == Move::Special.name()) {
+    } else if coverage.moves.keys().all(|name| Move::needs_no_body(name)) {
         gaps.push(gap(
             "movement",
             "the player never entered the game; give the mod's commands for joining in a \

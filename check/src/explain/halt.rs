@@ -4,7 +4,7 @@ use qvmkit_syscalls::{Level, Side};
 
 use super::{REBUILD, advice, wording};
 use crate::observe::Novelty;
-use crate::play::{Halt, Played, Stopped, is_playable};
+use crate::play::{Halt, Played, Stopped, Want, is_playable};
 use crate::report::{Evidence, Finding, Kind, Layout, SentTrajectory, Severity, Stop};
 use crate::shared_code::SharedCode;
 
@@ -72,16 +72,10 @@ fn stopped(stop: &Stopped, played: &Played, level: &Level, shared: &SharedCode<'
         true => format!("at {}", wording::moment(played.time)),
         false => "while starting".to_owned(),
     };
-    let (severity, advice) = match played.wanted_cvar() {
-        Some((cvar, _)) => {
-            (Severity::Warning, format!("Give it a value with `--set {cvar}=VALUE`."))
-        }
-        None if stop.side == Side::Game && !has_begun && !is_playable(level) => (
-            Severity::Warning,
-            "This map has no deathmatch spawn point: choose another, or its game type with \
-             `--set g_gametype=N`."
-                .to_owned(),
-        ),
+    let lacks_spawn_point = stop.side == Side::Game && !has_begun && !is_playable(level);
+    let (severity, advice) = match lacks_spawn_point.then_some(Want::Map).or_else(|| played.want())
+    {
+        Some(want) => (Severity::Warning, how_to_supply(want)),
         None if stop.own_words().is_none() => {
             (Severity::Error, "Follow the backtrace to the fault in the module.".to_owned())
         }
@@ -99,6 +93,19 @@ fn stopped(stop: &Stopped, played: &Played, level: &Level, shared: &SharedCode<'
             .caused_by(format!("{module} {:?}", stop.fault.backtrace().frames().first()))
             .advise(advice);
     if stop.side == Side::Cgame { finding.citing(shared) } else { finding }
+}
+
+fn how_to_supply(want: Want) -> String {
+    const MAP: &str = "The map seems to lack something that the game needs. Choose one of the mod's \
+                       own with `--map`, or another game type with `--set g_gametype=N`.";
+    const ANY: &str = "If the mod needs its files, one of its maps or a setting, add `--data`, \
+                       `--map` or `--set`. If not, follow the backtrace.";
+    match want {
+        Want::Cvar { name, .. } => format!("Give it a value with `--set {name}=VALUE`."),
+        Want::File => "Name the folder or pk3 that holds the mod's files with `--data`.".to_owned(),
+        Want::Map => MAP.to_owned(),
+        Want::Unknown => ANY.to_owned(),
+    }
 }
 
 fn layout(evidence: Layout) -> Finding {

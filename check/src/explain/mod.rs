@@ -62,9 +62,8 @@ pub(crate) fn report(
 
 /// Movers and a spectator's flight can agree in a mod that never let the player in.
 fn has_seen_play(coverage: &Coverage) -> bool {
-    let is_play = |name: &String| name != Move::Special.name();
     coverage.weapons.values().any(|weapon| weapon.positions > 0)
-        || coverage.moves.keys().any(is_play)
+        || coverage.moves.keys().any(|name| !Move::needs_no_body(name))
 }
 
 impl Finding {

@@ -2,7 +2,7 @@
 
 use super::{REBUILD, advice, wording};
 use crate::observe::prediction::moves::Move;
-use crate::observe::prediction::{Fault, Results};
+use crate::observe::prediction::{Condition, Fault, Results};
 use crate::report::{Evidence, Finding, Kind, Quantity, Severity, StateMismatch};
 use crate::shared_code::{Likeness, SharedCode};
 
@@ -11,25 +11,39 @@ const MAY_BE_MEANT: &str =
 
 /// At most one finding: whatever moves the player wrongly also spoils the rest of its state.
 pub(super) fn findings(results: &Results, shared: &SharedCode<'_>) -> Option<Finding> {
-    // Servers commonly add recoil, or change a weapon's timing, where cgame cannot see it.
-    let doubtful = |finding: Finding| match shared.comparison().whole {
-        Likeness::Different => finding.advise(REBUILD),
-        _ => Finding { severity: Severity::Warning, ..finding }
-            .advise(format!("{REBUILD} {MAY_BE_MEANT}")),
+    let (condition, finding) = match (results.faults.first_key_value(), &results.state) {
+        _ if !results.predicts => return None,
+        (Some((&condition, fault)), _) => (Some(condition), movement(fault, results, shared)),
+        (None, mismatch) => (None, state(mismatch.as_ref()?).citing(shared).advise(cure(shared))),
     };
-    match results {
-        Results { predicts: false, .. } => None,
-        Results { moving: Some(fault), .. } => Some(movement(fault, results, shared)),
-        Results { firing: Some(fault), .. } => Some(doubtful(movement(fault, results, shared))),
-        Results { state: Some(mismatch), .. } => Some(doubtful(state(mismatch).citing(shared))),
-        _ => None,
+    let code = shared.comparison();
+    let is_sure = match condition {
+        _ if code.whole == Likeness::Different => true,
+        Some(Condition::Ordinary) => true,
+        Some(Condition::Rare) => !code.is_comparable || finding.kind == Kind::Truncation,
+        // Servers commonly add recoil, or change a weapon's timing, where cgame cannot see it.
+        Some(Condition::Firing) | None => false,
+    };
+    if is_sure {
+        return Some(finding);
+    }
+    let advice = format!("{} {MAY_BE_MEANT}", finding.advice);
+    Some(Finding { severity: Severity::Warning, ..finding }.advise(advice))
+}
+
+fn cure(shared: &SharedCode<'_>) -> &'static str {
+    match shared.comparison().whole {
+        Likeness::Same => {
+            "Move the change into the shared code, and keep all that it needs in playerState_t."
+        }
+        _ => REBUILD,
     }
 }
 
 fn movement(fault: &Fault, results: &Results, shared: &SharedCode<'_>) -> Finding {
     let evidence = fault.evidence.clone();
     let mut details = wording::divergence(&evidence);
-    if let Some(loss) = &fault.truncation {
+    if let Some(loss) = &results.truncation_behind(fault) {
         return advice::harmful_truncation("player".to_owned(), loss, Some(evidence))
             .details(details);
     }
@@ -46,16 +60,10 @@ fn movement(fault: &Fault, results: &Results, shared: &SharedCode<'_>) -> Findin
         details.push(format!("They fail most when {}.", wording::list(shares)));
         details.push(format!("In the stock code, look at {}.", likeliest.stock_code()));
     }
-    let advice = match shared.comparison().whole {
-        Likeness::Same => {
-            "Move the change into the shared code, and keep all that it needs in playerState_t."
-        }
-        _ => REBUILD,
-    };
     Finding::new(Kind::Prediction, Severity::Error, summary, Evidence::Divergence(evidence))
         .details(details)
         .citing(shared)
-        .advise(advice)
+        .advise(cure(shared))
 }
 
 /// The moves that best match the failures: those that seldom pass, and that few failures lack.

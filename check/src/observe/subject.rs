@@ -10,7 +10,6 @@ use qvmkit_world::Contents;
 
 /// Entities below this number are players.
 const FIRST_NON_PLAYER: EntityNumber = EntityNumber(64);
-const NOT_SINGLE_CLIENT: i32 = 0x800;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Class {
@@ -28,14 +27,14 @@ impl Class {
         let is_body_or_item = contents.intersects(Contents::CORPSE | Contents::TRIGGER);
         let weapon = entity.state.weapon;
         // A player's events reach the others on a copy of it, which it is not sent itself.
-        let is_players_copy = entity.server_flags & NOT_SINGLE_CLIENT != 0;
+        let is_players_copy = entity.has(SharedEntity::NOT_SINGLE_CLIENT);
         if entity.state.number < FIRST_NON_PLAYER || is_players_copy {
             Self::Player
         } else if entity.is_brush_model != 0 {
             if is_trigger { Self::Other } else { Self::Mover }
         } else if weapon != 0 && (entity.owner < FIRST_NON_PLAYER || !is_body_or_item) {
             Self::Missile { weapon }
-        } else if is_trigger {
+        } else if is_trigger && entity.state.model_index != 0 {
             Self::Item
         } else {
             Self::Other

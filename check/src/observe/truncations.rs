@@ -42,7 +42,11 @@ pub(super) fn of_trajectory(message: &Message, entity: EntityNumber) -> Option<T
 /// A loss that can change how cgame moves the player.
 pub(super) fn of_player(message: &Message) -> Option<Truncation> {
     let mut losses = message.truncations.iter().filter(|loss| loss.entity.is_none());
-    losses.find(|loss| !is_routine(loss) || loss.field == "eFlags").copied()
+    // A stat that only changes its sign keeps all its bits, and stats are mostly flags or angles.
+    let keeps_its_bits = |loss: &Truncation| loss.sent.checked_shr(loss.bits) == Some(0);
+    losses
+        .find(|loss| (!is_routine(loss) || loss.field == "eFlags") && !keeps_its_bits(loss))
+        .copied()
 }
 
 /// Whether the stock games overflow this field too, and lose nothing that cgame needs.
@@ -53,7 +57,7 @@ fn is_routine(loss: &Truncation) -> bool {
         // The player's high flags are awards, and a speaker keeps a delay in `clientNum`.
         "eFlags" => loss.entity.is_none(),
         "clientNum" => true,
-        "groundEntityNum" | "otherEntityNum" => loss.sent == -1,
+        "groundEntityNum" | "otherEntityNum" | "otherEntityNum2" => loss.sent == -1,
         // Events carry entity numbers and surface flags, of which cgame needs the low bits at most.
         "eventParm" | "externalEventParm" => true,
         _ => false,

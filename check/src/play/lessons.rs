@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use qvmkit_syscalls::{Setup, Side};
 
-use super::{Halt, Played, Stopped};
+use super::{Halt, Played, Stopped, Want};
 use crate::observe::Observer;
 use crate::observe::entities::Twin;
 use crate::shared_code::{Likeness, SharedCode};
@@ -34,7 +34,7 @@ impl Lessons {
         shared: &SharedCode<'_>,
     ) -> Option<Self> {
         let mut lessons = played.lessons.clone();
-        if let Some((name, value)) = played.wanted_cvar() {
+        if let Some(Want::Cvar { name, value }) = played.want() {
             let is_tried = lessons.cvars.iter().any(|(tried, _)| *tried == name);
             if setup.cvar(&name).is_none() && !is_tried && lessons.cvars.len() < MOST_GUESSES {
                 lessons.cvars.push((name, value));
@@ -82,48 +82,5 @@ impl Lessons {
                 None => {}
             }
         }
-    }
-}
-
-impl Played {
-    /// The cvar that the game named as it refused to start, and a value for it.
-    pub(crate) fn wanted_cvar(&self) -> Option<(String, String)> {
-        match self.halt.as_ref()? {
-            Halt::Refused(reason) => cvar_named_in(reason),
-            Halt::Stopped(stop) if stop.side == Side::Game && self.observer.is_none() => {
-                cvar_named_in(stop.own_words()?)
-            }
-            _ => None,
-        }
-    }
-}
-
-/// Reads "g_foo must be 2" as `g_foo` and 2. With no number after the name, the guess is 1.
-fn cvar_named_in(message: &str) -> Option<(String, String)> {
-    /// Tells a cvar from a class name such as `info_player_start`.
-    const LONGEST_PREFIX: usize = 3;
-    let is_cvar = |word: &&str| {
-        let prefix = word.split_once('_').map(|(prefix, _)| prefix);
-        prefix.is_some_and(|prefix| {
-            prefix.len() <= LONGEST_PREFIX && prefix.starts_with(char::is_lowercase)
-        })
-    };
-    let mut words = message.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-    let name = words.find(is_cvar)?;
-    let value = words.find(|word| word.parse::<u32>().is_ok_and(|number| number > 0));
-    Some((name.to_owned(), value.unwrap_or("1").to_owned()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_refusal_gives_away_its_cvar() {
-        let named = |message| cvar_named_in(message).map(|(name, value)| format!("{name}={value}"));
-        assert_eq!(named("G_InitGame: set g_mode to 3.").as_deref(), Some("g_mode=3"));
-        assert_eq!(named("'sv_accept' is 0").as_deref(), Some("sv_accept=1"));
-        assert_eq!(named("G_Alloc: failed on 12 bytes"), None);
-        assert_eq!(named("no info_player_start"), None);
     }
 }

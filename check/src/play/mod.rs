@@ -6,6 +6,7 @@ mod pilot;
 mod session;
 mod stations;
 mod target;
+mod wants;
 
 use qvmkit_syscalls::{HostError, Setup, Side, Userinfo};
 use qvmkit_vm::{Fault, Program};
@@ -16,6 +17,7 @@ use self::pilot::Pilot;
 use self::session::Session;
 use self::stations::Stations;
 pub use self::stations::is_playable;
+pub(crate) use self::wants::Want;
 use crate::error::{Cause, CheckError};
 use crate::observe::layout::Growth;
 use crate::observe::{Novelty, Observer};
@@ -58,15 +60,27 @@ pub(crate) struct Stopped {
     pub(crate) novelty: Option<Novelty>,
     /// The player's command that the game was running.
     command: Option<String>,
+    /// Whether the game was in `GAME_INIT`.
+    is_loading: bool,
 }
 
 impl Halt {
     fn stopped(side: Side) -> impl Fn(Fault) -> Self {
-        move |fault| Self::Stopped(Box::new(Stopped { side, fault, novelty: None, command: None }))
+        move |fault| Stopped::new(side, fault).into()
+    }
+}
+
+impl From<Stopped> for Halt {
+    fn from(stop: Stopped) -> Self {
+        Self::Stopped(Box::new(stop))
     }
 }
 
 impl Stopped {
+    fn new(side: Side, fault: Fault) -> Self {
+        Self { side, fault, novelty: None, command: None, is_loading: false }
+    }
+
     /// The text with which the module stopped itself, if it did.
     pub(crate) fn own_words(&self) -> Option<&str> {
         match self.fault.host_error() {

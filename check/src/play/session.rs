@@ -68,7 +68,13 @@ impl Session {
         lag: i32,
     ) -> Result<Self, Halt> {
         let mut server = Server::new(modules.game, setup);
-        server.boot().map_err(Halt::stopped(Side::Game))?;
+        server.boot().map_err(|fault| Stopped {
+            is_loading: !server.has_loaded(),
+            ..Stopped::new(Side::Game, fault)
+        })?;
+        if !server.is_running() {
+            return Err(Halt::ServerGone);
+        }
         let connection = server.connect(userinfo).map_err(Halt::stopped(Side::Game))?;
         let gamestate = connection.map_err(|refusal| Halt::Refused(refusal.0))?;
         let (player, clock) = (gamestate.client, server.time());
@@ -228,11 +234,9 @@ impl Session {
             }
             Order::EnterScene { name, index } => self.observer.enter_scene(name, index),
             Order::ClientCommand(text) => {
-                self.server.client_command(self.player, &text).map_err(|fault| {
-                    let stop =
-                        Stopped { side: Side::Game, fault, novelty: None, command: Some(text) };
-                    Halt::Stopped(Box::new(stop))
-                })?
+                let done = self.server.client_command(self.player, &text);
+                let command = Some(text);
+                done.map_err(|fault| Stopped { command, ..Stopped::new(Side::Game, fault) })?
             }
             Order::ConsoleCommand(text) => {
                 self.server.console_command(&text).map_err(game_stopped)?

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::{fmt, io};
 
+use qvmkit_syscalls::Suggestion;
+
 use super::VERSION;
 
 /// Why a scenario could not be read.
@@ -55,12 +57,8 @@ fn reword_unknown_key(message: &str) -> Option<String> {
 
 /// Says that `word` is none of the `known` ones, and which may have been meant.
 pub(crate) fn unknown(what: &str, word: &str, known: &[&str]) -> String {
-    const SIMILAR: f64 = 0.8;
-    let similarity = |known: &str| strsim::jaro_winkler(&word.to_lowercase(), known);
-    match known.iter().max_by(|a, b| similarity(a).total_cmp(&similarity(b))) {
-        Some(nearest) if similarity(nearest) >= SIMILAR => {
-            format!("unknown {what} `{word}`; did you mean `{nearest}`?")
-        }
-        _ => format!("unknown {what} `{word}`; the choices here are {}", known.join(", ")),
+    match Suggestion::nearest(word, known.iter().copied()).to_string().as_str() {
+        "" => format!("unknown {what} `{word}`; the choices here are {}", known.join(", ")),
+        suggestion => format!("unknown {what} `{word}`{suggestion}"),
     }
 }

@@ -108,7 +108,7 @@ impl Scenario {
         Self::from_text(text).map_err(|problem| ScenarioError { path: None, problem })
     }
 
-    /// Reads a scenario file, in UTF-8, UTF-16 or Windows-1252.
+    /// Reads a scenario file, in UTF-8, UTF-16 or Latin-1.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ScenarioError> {
         let path = path.as_ref();
         read_text(path)
@@ -195,14 +195,9 @@ fn read_text(path: &Path) -> Result<String, Problem> {
 }
 
 fn decode(bytes: &[u8]) -> String {
-    let encoding = match bytes {
-        [1..=127, 0, ..] => encoding_rs::UTF_16LE,
-        [0, 1..=127, ..] => encoding_rs::UTF_16BE,
-        _ if str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
-        _ => encoding_rs::WINDOWS_1252,
-    };
-    // A byte order mark overrides the guess.
-    encoding.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
+    let latin_1 = |bytes: &[u8]| bytes.iter().copied().map(char::from).collect();
+    String::from_utf8(qvmkit_vm::clean_text(bytes))
+        .unwrap_or_else(|error| latin_1(error.as_bytes()))
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@
 //! differs is no finding by itself: it may do the same thing.
 
 mod listing;
+mod own_code;
 mod pairing;
 mod sameness;
 mod velocity;
@@ -14,6 +15,7 @@ use std::collections::BTreeMap;
 use qvmkit_vm::{CodeAddress, Module};
 
 use self::listing::Listing;
+use self::own_code::OwnCode;
 use self::sameness::Variables;
 
 pub(crate) struct SharedCode<'a> {
@@ -68,7 +70,9 @@ fn compare(sides: [Listing<'_>; 2]) -> Comparison {
     let mut variables = Variables::default();
     let mut symbols = Vec::new();
     let mut is_same = BTreeMap::new();
-    for pair in pairs {
+    let paired = pairs.len();
+    let own_code = OwnCode::new(sides, &pairs);
+    for pair in pairs.into_iter().filter(|&pair| !own_code.sets_apart(pair)) {
         let is_same_code = sameness::is_same_code(sides, pair, &mut variables);
         is_same.insert(pair[1].entry, is_same_code);
         symbols.extend(sides[0].function_name(pair[0].entry).filter(|_| !is_same_code));
@@ -78,7 +82,7 @@ fn compare(sides: [Listing<'_>; 2]) -> Comparison {
     symbols.dedup();
     let whole = match differing.is_empty() && !are_crossed && is_same.values().all(|&same| same) {
         false => Likeness::Different,
-        true if is_named => Likeness::Same,
+        true if is_named && is_same.len() == paired => Likeness::Same,
         true => Likeness::Unknown,
     };
     Comparison {

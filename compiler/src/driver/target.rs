@@ -34,6 +34,7 @@ impl Target {
 
     /// Chooses the version of the file. Only [`Version::V1`] loads in the retail engine.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_version(self, version: Version) -> Self {
         Self { version, ..self }
     }

@@ -31,7 +31,13 @@ impl Linked {
         Ok(Module::new(self.image.clone())?.with_symbols(self.symbols.clone()))
     }
 
+    /// The contents of the `.qvm` file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.image().to_bytes()
+    }
+
     /// The code and data. [`Image::to_bytes`] gives the `.qvm` file.
+    #[doc(hidden)]
     pub fn image(&self) -> &Image {
         &self.image
     }

@@ -49,6 +49,10 @@ pub(crate) struct Flags {
     #[arg(short = 'b', value_name = "N")]
     _buckets: Option<u32>,
 
+    /// Some versions of q3asm take this flag; it changes nothing
+    #[arg(short = 'r')]
+    _optimise: bool,
+
     #[command(flatten)]
     format: Format,
 }

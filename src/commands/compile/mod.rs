@@ -18,7 +18,7 @@ type Output = (PathBuf, Vec<u8>);
 /// A module at `path`, and then its symbol files.
 pub(super) fn module_files(path: &Path, linked: &Linked) -> [Output; 3] {
     [
-        (path.to_owned(), linked.image().to_bytes()),
+        (path.to_owned(), linked.to_bytes()),
         (path.with_extension("map"), linked.map_file().into()),
         (path.with_extension("debug"), linked.debug_file().into()),
     ]

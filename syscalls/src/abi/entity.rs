@@ -114,9 +114,11 @@ impl SharedEntity {
     pub(crate) const PORTAL: i32 = 0x40;
     pub(crate) const SINGLE_CLIENT: i32 = 0x100;
     pub(crate) const CAPSULE: i32 = 0x400;
-    pub(crate) const NOT_SINGLE_CLIENT: i32 = 0x800;
+    /// The flag of an entity that is sent to all clients but one.
+    pub const NOT_SINGLE_CLIENT: i32 = 0x800;
 
-    pub(crate) fn has(&self, server_flag: i32) -> bool {
+    /// Whether it has a flag of `svFlags`.
+    pub fn has(&self, server_flag: i32) -> bool {
         self.server_flags & server_flag != 0
     }
 }

@@ -26,7 +26,6 @@ pub(super) struct CgameHost {
     temp_model: TempModel,
     /// Commands for the server.
     pub(super) outbox: Vec<String>,
-    pub(super) weapon: i32,
     key_catcher: u32,
     pub(super) snapshot_buffers: Vec<Address>,
 }
@@ -68,7 +67,6 @@ impl CgameHost {
             media: Media::default(),
             temp_model: TempModel::default(),
             outbox: Vec::new(),
-            weapon: 0,
             key_catcher: 0,
             snapshot_buffers: Vec::new(),
         }
@@ -106,7 +104,8 @@ impl CgameHost {
             GetUserCmd(number, out) => {
                 return Ok(connection.write_input(number, out, memory)?.into());
             }
-            SetUserCmdValue(weapon, _) => self.weapon = weapon,
+            // The script chooses the weapon.
+            SetUserCmdValue(..) => {}
             MemoryRemaining() => return Ok(MEMORY_REMAINING),
             KeySetCatcher(catcher) => self.key_catcher = catcher,
             KeyGetCatcher() => return Ok(self.key_catcher as i32),

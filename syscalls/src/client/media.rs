@@ -31,18 +31,12 @@ pub struct Scene {
     positions: Vec<(EntityNumber, Vec3)>,
     loops: Vec<LoopingSound>,
     entities: Vec<RefEntity>,
-    view: Option<View>,
 }
 
 impl Scene {
     /// Where cgame last told the sound system that an entity is.
     pub fn position(&self, entity: EntityNumber) -> Option<Vec3> {
         self.positions.iter().rfind(|(number, _)| *number == entity).map(|&(_, origin)| origin)
-    }
-
-    /// Every position that it told. An event can add one for an entity before the real one.
-    pub fn positions(&self) -> &[(EntityNumber, Vec3)] {
-        &self.positions
     }
 
     /// The looping sounds.
@@ -55,16 +49,10 @@ impl Scene {
         &self.entities
     }
 
-    /// The camera from which the world was drawn, if it was.
-    pub fn view(&self) -> Option<&View> {
-        self.view.as_ref()
-    }
-
     pub(super) fn clear(&mut self) {
         self.positions.clear();
         self.loops.clear();
         self.entities.clear();
-        self.view = None;
     }
 }
 
@@ -147,7 +135,6 @@ impl Media {
         if view.shows_world() {
             let room = limits::SCENE_ITEMS - self.scene.entities.len();
             self.scene.entities.extend(self.waiting.iter().take(room));
-            self.scene.view.get_or_insert(view);
         }
         self.waiting.clear();
     }

@@ -100,11 +100,6 @@ impl Client {
         self.host.media.name(handle)
     }
 
-    /// The weapon that cgame has selected, which a real client puts in its input.
-    pub fn weapon(&self) -> i32 {
-        self.host.weapon
-    }
-
     /// The different addresses at which cgame has asked for snapshots, in order of first use.
     pub fn snapshot_buffers(&self) -> &[Address] {
         &self.host.snapshot_buffers

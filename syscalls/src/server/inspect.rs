@@ -55,6 +55,11 @@ impl Server {
         })
     }
 
+    /// Whether the game has ever returned from `GAME_INIT`.
+    pub fn has_loaded(&self) -> bool {
+        self.has_loaded
+    }
+
     /// The value of a cvar.
     pub fn cvar(&self, name: &str) -> Option<String> {
         self.host.services.cvars.get(name.as_bytes()).map(lossy)

@@ -64,6 +64,7 @@ impl Server {
         self.host.clients.grow(slots as usize);
         self.host.recent_loads += 1;
         self.call(&[entry::INIT, self.time(), self.seed, is_restart.into()])?;
+        self.has_loaded = true;
         self.settle(3)
     }
 

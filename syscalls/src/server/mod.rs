@@ -54,6 +54,7 @@ pub struct Server {
     host: GameHost,
     seed: i32,
     snapshot_flags: i32,
+    has_loaded: bool,
 }
 
 impl Server {
@@ -62,7 +63,13 @@ impl Server {
         let mut host = GameHost::new(setup);
         host.services.cvars.set(b"mapname", setup.level.name().as_bytes());
         let instance = Instance::new(game, setup.limits);
-        Self { instance, host, seed: setup.seed, snapshot_flags: Snapshot::RESTART_TOGGLE }
+        Self {
+            instance,
+            host,
+            seed: setup.seed,
+            snapshot_flags: Snapshot::RESTART_TOGGLE,
+            has_loaded: false,
+        }
     }
 
     /// Loads the level, which takes until time 400, and runs the commands that the game gave

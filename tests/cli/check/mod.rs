@@ -97,6 +97,45 @@ fn a_mod_that_will_not_have_a_second_player_is_played_alone() {
 }
 
 #[test]
+fn a_game_that_needs_its_own_map_or_files_is_not_blamed() {
+    const BALLS: Change =
+        &[edit("game/level.c", "add_to_level(&spawn);", "@ trap_Error(\"No balls\");")];
+    const HITS: Change =
+        &[edit("game/level.c", "level.time = time;", "trap_Error(\"no my_mod/a.hit\");")];
+    for (change, flag) in [(BALLS, "--map"), (HITS, "--data")] {
+        let report = tree().both(&[change]).gets("inconclusive", &["warning module-error"]);
+        says(&report["findings"][0]["advice"], flag);
+    }
+    const BROKEN: Change =
+        &[edit("game/level.c", "for (entity_t *entity", "trap_Error(\"oops\"); @")];
+    tree().both(&[BROKEN]).gets("disagree", &["error module-error"]);
+}
+
+#[test]
+fn a_misprediction_in_rare_conditions_is_an_error_only_if_shared_code_differs() {
+    const SERVERS: Change = &[edit(
+        "game/player.c",
+        "move_player(player, &command);",
+        "@ if (elapsed > 99) player->origin.z += 1;",
+    )];
+    const SHARED: Change = &[edit("shared/movement.c", "bumps < 4", "bumps <= 3")];
+    tree().both(&[SERVERS]).gets("agree", &["warning prediction"]);
+    tree().build(&[SERVERS, SHARED], &[]).gets("disagree", &["error prediction"]);
+}
+
+#[test]
+fn a_loss_that_is_always_there_is_not_taken_for_the_cause() {
+    const LOSSY: Change =
+        &[edit("game/player.c", "move_player(player, &command);", "@ player->stats[9] = 70000;")];
+    const DRIFT: Change = &[edit(
+        "game/player.c",
+        "move_player(player, &command);",
+        "@ if (command.time / 32 == 100) player->origin.x += 1;",
+    )];
+    tree().both(&[LOSSY, DRIFT]).gets("disagree", &["error prediction", "warning truncation"]);
+}
+
+#[test]
 fn a_wrong_rotation_is_a_position() {
     const SLOW: Change =
         &[edit("cgame/draw.c", "&entity->angles, time", "&entity->angles, time - 5")];

@@ -170,12 +170,24 @@ pub(super) const RECOIL: Change =
 
 pub(super) const FAST_RELOAD: Change = &[edit(PMOVE, "800", "400").after("addTime = 100;")];
 /// Changes that only a rare state brings out, or that change no position.
-pub(super) const RARELY_SEEN: [Change; 5] = [
+pub(super) const RARELY_SEEN: [Change; 4] = [
     &[edit(PMOVE, "forward -= 20", "forward -= 22")],
     &[edit(PMOVE, "32", "34").after("try to stand up")],
     &[edit(PMOVE, "previous_velocity[2] < -200", "previous_velocity[1] < -200")],
-    &[edit(SLIDE, "velocity[2] = 0", "velocity[2] = 1")],
     &[edit(SLIDE, "delta < 7", "delta < 8")],
+];
+pub(super) const CGAME_HOOK: Change = &[edit(
+    MISC,
+    "ps->eventSequence++;",
+    "@\n#ifdef CGAME\n{ void CG_ZoomUp_f(void); CG_ZoomUp_f(); }\n#endif\n",
+)];
+pub(super) const ODD_TRIGGER: Change = &[
+    edit("code/game/g_mover.c", "other->touch = Touch_DoorTrigger;", "@ other->s.time2 = 7;"),
+    edit(
+        "code/cgame/cg_ents.c",
+        "CG_CalcEntityLerpPositions( cent );",
+        "@ if (cent->currentState.time2 == 7) cent->lerpOrigin[0] += 100;",
+    ),
 ];
 pub(super) const SLIPPERY: Change = &[edit(PMOVE, "6.0f", "5.9f").after("pm_friction")];
 pub(super) const ODD_MISSILES: Change = &[

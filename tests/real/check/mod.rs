@@ -9,7 +9,7 @@ mod table;
 
 use serde_json::json;
 
-use self::changes::{ACCEL, FAST_RELOAD, ODD_MISSILES, PLAIN, RARELY_SEEN, SLIPPERY, tree};
+use self::changes::*;
 use self::rebuild::number;
 use crate::support::{ENGINES, data};
 
@@ -57,10 +57,23 @@ fn a_stale_rate_of_fire_is_an_error_even_without_symbols() {
 }
 
 #[test]
-fn dying_standing_up_landing_being_stuck_and_steps_are_all_compared() {
+fn dying_standing_up_landing_and_steps_are_all_compared() {
     for change in RARELY_SEEN {
         tree().build(&[change], &[]).gets("disagree", &["error prediction"]);
     }
+}
+
+#[test]
+fn shared_code_that_calls_into_one_module_is_not_taken_for_stale() {
+    let built = tree().both(&[CGAME_HOOK, RECOIL]);
+    built.gets("agree", &["warning prediction"]);
+    let report = built.with_symbols().gets("agree", &["warning prediction"]);
+    assert_eq!(report["coverage"]["notes"], json!([]));
+}
+
+#[test]
+fn it_does_not_matter_where_cgame_has_an_invisible_trigger() {
+    tree().both(&[ODD_TRIGGER]).gets("agree", &[]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use qvmkit_syscalls::Server;
 use qvmkit_syscalls::abi::{ClientNumber, EntityNumber, EntityState, PlayerState, UserCmd};
-use qvmkit_world::{Bounds, Contents, Vec3};
+use qvmkit_world::{Bounds, Contents, Map, Shape, Sweep, Vec3};
 
 use super::COMMANDS_KEPT;
 use crate::observe::{Frame, Think};
@@ -21,6 +21,7 @@ pub(crate) enum Disturbance {
     Rules,
     Trigger,
     Obstacle,
+    Stuck,
     Release,
     NotRun,
     NotShown,
@@ -37,6 +38,7 @@ impl Disturbance {
             Self::Rules => "the server changed speed, gravity, a powerup or a setting",
             Self::Trigger => "the player touched an item or a server-side trigger",
             Self::Obstacle => "a mover or a body was near",
+            Self::Stuck => "the player was stuck in the map",
             Self::Release => "a button was let go, which can release a grapple",
             Self::NotRun => "the server did not run the command at once",
             Self::NotShown => "cgame did not show the player",
@@ -83,6 +85,30 @@ pub(super) fn in_think(previous: Option<UserCmd>, think: &Think) -> Option<Distu
     }
 }
 
+/// The milliseconds of each step, under `pmove_fixed`.
+pub(super) fn fixed_step(server: &Server) -> Option<i32> {
+    const USUAL_MS: i32 = 8;
+    let number = |cvar| server.cvar(cvar).and_then(|value| value.trim().parse().ok());
+    number("pmove_fixed").filter(|&on| on != 0).map(|_| number("pmove_msec").unwrap_or(USUAL_MS))
+}
+
+/// Only the scenario can put a player inside a wall, and mods have ways of their own to free it.
+pub(super) fn in_map(map: &Map, body: Bounds, player: &PlayerState) -> Option<Disturbance> {
+    let point = Sweep::ray(player.origin, player.origin, Contents::SOLID | Contents::PLAYER_CLIP);
+    let is_stuck = || map.trace(&Sweep { bounds: body, ..point }, Shape::WORLD).start_solid;
+    (player.pm_type == 0 && is_stuck()).then_some(Disturbance::Stuck)
+}
+
+/// Some servers look for triggers after each fixed step, and cgame only after each command.
+pub(super) fn between_steps(
+    step: Option<i32>,
+    contact: &Contact,
+    Think { before, after, .. }: &Think,
+) -> Option<Disturbance> {
+    let has_several_steps = after.command_time.wrapping_sub(before.command_time) > step?;
+    contact.trigger.filter(|_| has_several_steps).map(|_| Disturbance::Trigger)
+}
+
 /// What the server decides, and the shared code only obeys.
 fn rules(ps: &PlayerState) -> impl PartialEq {
     (ps.pm_type, ps.gravity, ps.speed, ps.client, ps.powerups.map(|until| until != 0))
@@ -98,7 +124,6 @@ pub(super) fn in_snapshot(frame: Frame<'_>, given: &VecDeque<UserCmd>) -> Option
         (command.angles[PITCH].wrapping_add(player.delta_angles[PITCH]) as i16).unsigned_abs()
             > STEEP
     };
-    let is_fixed = || frame.server.cvar("pmove_fixed").is_some_and(|value| value != "0");
     // cgame reads its cvars before its commands, so new settings reach it a frame late.
     let settings = [&b"cs 0 "[..], b"cs 1 ", b"bcs2 0 ", b"bcs2 1 ", b"map_restart"];
     if frame.message.commands.iter().any(|text| settings.iter().any(|s| text.starts_with(s))) {
@@ -107,7 +132,9 @@ pub(super) fn in_snapshot(frame: Frame<'_>, given: &VecDeque<UserCmd>) -> Option
         Some(Disturbance::Backlog)
     } else if player.client != i32::from(frame.player) {
         Some(Disturbance::NotShown)
-    } else if (player.pm_type != 0 || given.iter().any(is_steep)) && is_fixed() {
+    } else if (player.pm_type != 0 || given.iter().any(is_steep))
+        && fixed_step(frame.server).is_some()
+    {
         // The stock game ignores `pmove_fixed` for spectators. The stock cgame applies the limit
         // on pitch again, for commands that are long past.
         Some(Disturbance::FixedSteps)

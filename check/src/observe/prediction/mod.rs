@@ -21,7 +21,7 @@ use qvmkit_world::Vec3;
 pub(crate) use self::disturbance::Disturbance;
 use self::disturbance::Surroundings;
 use self::moves::{Move, Moves};
-pub(crate) use self::results::{Fault, Results};
+pub(crate) use self::results::{Condition, Fault, Results};
 use self::state::Finder;
 use super::{Frame, Think, truncations};
 
@@ -120,7 +120,11 @@ impl Prediction {
         let previous = self.last.replace((think.command, think.after)).map(|(command, _)| command);
         let contact = self.surroundings.contact(server, self.player, think);
         let mut moves = Moves::of(self.level.map(), &contact.body, think);
-        let disturbance = disturbance::in_think(previous, think).or(contact.disturbance);
+        let step = disturbance::fixed_step(server);
+        let disturbance = (disturbance::in_think(previous, think).or(contact.disturbance))
+            .or_else(|| disturbance::between_steps(step, &contact, think))
+            .or_else(|| disturbance::in_map(self.level.map(), contact.body, &think.after));
+        moves.set(Move::Fixed, step.is_some());
         moves.set(Move::JumpPad, contact.trigger.is_some());
         for window in &mut self.open {
             let is_unknown = contact.trigger.is_some_and(|known| !window.triggers.contains(&known));

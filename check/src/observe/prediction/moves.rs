@@ -46,6 +46,18 @@ moves! {
     Powerup "with a powerup" "PM_FlyMove and the other powerup cases",
     Special "dead, spectating or in noclip" "PM_DeadMove, PM_FlyMove and PM_NoclipMove",
     Firing "firing" "PM_Weapon",
+    Slow "at a low frame rate" "the way that Pmove cuts up a long command",
+    Fixed "with pmove_fixed" "the way that Pmove cuts up a command",
+}
+
+impl Move {
+    /// Conditions that a mod's authors may never have played in, or cared about.
+    const RARE: [Self; 3] = [Self::Special, Self::Slow, Self::Fixed];
+
+    /// Whether a player that has never entered the game can do this too.
+    pub(crate) fn needs_no_body(name: &str) -> bool {
+        Self::RARE.iter().any(|kind| kind.name() == name)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -56,6 +68,8 @@ impl Moves {
     const BLOCKING: Contents = Contents(Contents::SOLID.0 | Contents::PLAYER_CLIP.0);
     /// The stock code takes a move up to this for walking.
     const WALK: u8 = 64;
+    /// The stock code cuts up a longer command.
+    const LONGEST_STEP_MS: i32 = 66;
 
     pub(super) fn of(map: &Map, body: &Bounds, think: &Think) -> Self {
         let Think { command, before, after } = think;
@@ -66,6 +80,7 @@ impl Moves {
         let is_idle = before.weapon_time == 0 && after.weapon_time == 0;
         let was_wound = !is_idle && after.weapon_time > before.weapon_time.saturating_sub(elapsed);
         moves.set(Move::Firing, is_attacking && was_wound);
+        moves.set(Move::Slow, elapsed > Self::LONGEST_STEP_MS);
         if after.pm_type != 0 {
             moves.set(Move::Special, true);
             return moves;
@@ -123,6 +138,10 @@ impl Moves {
             self.set(Move::Steep, !is_level && !stands);
             self.set(Move::Slick, ground.surface.0 & SurfaceFlags::SLICK.0 != 0);
         }
+    }
+
+    pub(super) fn are_rare(self) -> bool {
+        Move::RARE.into_iter().any(|kind| self.has(kind))
     }
 
     pub(super) fn set(&mut self, kind: Move, applies: bool) {

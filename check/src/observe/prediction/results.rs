@@ -19,21 +19,29 @@ const VELOCITY_SLACK: f32 = 0.01;
 
 #[derive(Default)]
 pub(crate) struct Results {
-    /// The failures while no shot was fired.
-    pub(crate) moving: Option<Fault>,
-    /// The others, which may come from a recoil that only the server is meant to know.
-    pub(crate) firing: Option<Fault>,
+    pub(crate) faults: BTreeMap<Condition, Fault>,
     /// The first field to differ although the position and velocity did not.
     pub(crate) state: Option<StateMismatch>,
     /// Whether cgame has ever put the player anywhere but where the snapshot has it.
     pub(crate) predicts: bool,
     /// How many comparisons each move was part of.
     pub(crate) compared: BTreeMap<Move, u64>,
-    pub(crate) total: u64,
+    total: u64,
+    /// How many of them followed a loss on the wire.
+    lossy: u64,
     pub(crate) skipped: BTreeMap<Disturbance, u64>,
     /// The last few comparisons of position and of velocity in this scene.
     recent: VecDeque<[Point; 2]>,
     scene: Option<Rc<str>>,
+}
+
+/// What a failure came with. The first is the surest sign of a stale module.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Condition {
+    Ordinary,
+    Rare,
+    /// It may be a recoil that only the server is meant to know.
+    Firing,
 }
 
 pub(crate) struct Fault {
@@ -41,7 +49,7 @@ pub(crate) struct Fault {
     /// How many failed comparisons each move was part of.
     pub(crate) failed: BTreeMap<Move, u64>,
     /// A loss on the wire that came with every one of them.
-    pub(crate) truncation: Option<Truncation>,
+    truncation: Option<Truncation>,
     is_recording: bool,
 }
 
@@ -50,13 +58,14 @@ impl Results {
         if self.scene.as_ref() != Some(scene) {
             self.scene = Some(scene.clone());
             self.recent.clear();
-            self.faults().for_each(|fault| fault.is_recording = false);
+            self.faults.values_mut().for_each(|fault| fault.is_recording = false);
         }
         if let Some(disturbance) = window.disturbance {
             *self.skipped.entry(disturbance).or_default() += 1;
             return;
         }
         self.total += 1;
+        self.lossy += u64::from(window.truncation.is_some());
         window.moves.iter().for_each(|kind| *self.compared.entry(kind).or_default() += 1);
 
         let velocity = window.state.map_or(truth.velocity, |state| state.velocity);
@@ -75,7 +84,7 @@ impl Results {
     }
 
     fn fail(&mut self, window: &Window, quantity: Quantity, points: [Point; 2], entity: i32) {
-        let Self { moving, firing, recent, scene, .. } = self;
+        let Self { faults, recent, scene, .. } = self;
         let evidence = || Divergence {
             subject: "player".to_owned(),
             entity,
@@ -87,8 +96,12 @@ impl Results {
             count: 0,
             series: recent.iter().map(|&points| pick(points, quantity)).collect(),
         };
-        let fault = if window.moves.has(Move::Firing) { firing } else { moving };
-        let fault = fault.get_or_insert_with(|| Fault {
+        let condition = match window.moves {
+            moves if moves.has(Move::Firing) => Condition::Firing,
+            moves if moves.are_rare() => Condition::Rare,
+            _ => Condition::Ordinary,
+        };
+        let fault = faults.entry(condition).or_insert_with(|| Fault {
             evidence: evidence(),
             failed: BTreeMap::new(),
             truncation: window.truncation,
@@ -117,8 +130,11 @@ impl Results {
         self.state.get_or_insert_with(first).count += 1;
     }
 
-    fn faults(&mut self) -> impl Iterator<Item = &mut Fault> {
-        self.moving.iter_mut().chain(&mut self.firing)
+    /// The loss on the wire that is behind a fault. One that is always there, and nearly always
+    /// harmless, only happened to come with it.
+    pub(crate) fn truncation_behind(&self, fault: &Fault) -> Option<Truncation> {
+        const MOST_LOSSES_PER_FAILURE: u64 = 100;
+        fault.truncation.filter(|_| self.lossy <= fault.evidence.count * MOST_LOSSES_PER_FAILURE)
     }
 
     pub(crate) fn coverage(&self) -> Coverage {
@@ -138,7 +154,7 @@ impl Results {
             self.recent.pop_front();
         }
         self.recent.push_back(points);
-        for Fault { evidence, is_recording, .. } in self.faults() {
+        for Fault { evidence, is_recording, .. } in self.faults.values_mut() {
             if *is_recording && evidence.series.len() < MAX_SERIES {
                 evidence.series.push(pick(points, evidence.quantity));
             }

@@ -1,0 +1,73 @@
+//! What a game that will not start is asking for.
+
+use qvmkit_syscalls::Side;
+
+use super::{Halt, Played};
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Want {
+    /// With a value to try.
+    Cvar {
+        name: String,
+        value: String,
+    },
+    File,
+    /// Entities that this map lacks.
+    Map,
+    /// Any of those, unless the game is simply broken. cgame has had no part in it.
+    Unknown,
+}
+
+impl Played {
+    pub(crate) fn want(&self) -> Option<Want> {
+        match self.halt.as_ref()? {
+            Halt::Refused(reason) => cvar_named_in(reason),
+            Halt::Stopped(stop) if stop.side == Side::Game && self.observer.is_none() => {
+                named_in(stop.own_words()?).or(stop.is_loading.then_some(Want::Unknown))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn named_in(message: &str) -> Option<Want> {
+    let is_path = |word: &str| word.split_once('/').is_some_and(|(_, rest)| rest.contains('.'));
+    if message.split_whitespace().any(is_path) {
+        Some(Want::File)
+    } else {
+        cvar_named_in(message).or(message.contains("spawn point").then_some(Want::Map))
+    }
+}
+
+/// Reads "g_foo must be 2" as `g_foo` and 2. With no number after the name, the guess is 1.
+fn cvar_named_in(message: &str) -> Option<Want> {
+    /// Tells a cvar from a class name such as `info_player_start`.
+    const LONGEST_PREFIX: usize = 3;
+    let is_cvar = |word: &&str| {
+        let prefix = word.split_once('_').map(|(prefix, _)| prefix);
+        prefix.is_some_and(|prefix| {
+            prefix.len() <= LONGEST_PREFIX && prefix.starts_with(char::is_lowercase)
+        })
+    };
+    let mut words = message.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let name = words.find(is_cvar)?.to_owned();
+    let value = words.find(|word| word.parse::<u32>().is_ok_and(|number| number > 0));
+    Some(Want::Cvar { name, value: value.unwrap_or("1").to_owned() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_gives_away_what_is_wanted() {
+        let cvar =
+            |name: &str, value: &str| Some(Want::Cvar { name: name.into(), value: value.into() });
+        assert_eq!(named_in("G_InitGame: set g_mode to 3."), cvar("g_mode", "3"));
+        assert_eq!(named_in("'sv_accept' is 0"), cvar("sv_accept", "1"));
+        assert_eq!(named_in("not found: models/my_players/legs.hit"), Some(Want::File));
+        assert_eq!(named_in("Couldn't find a spawn point"), Some(Want::Map));
+        assert_eq!(named_in("G_Alloc: failed on 12 bytes"), None);
+        assert_eq!(named_in("no info_player_start"), None);
+    }
+}
