@@ -13,4 +13,8 @@ mod reports;
 mod run;
 mod runaway;
 mod shell;
+
+#[path = "../common/command.rs"]
 mod support;
+#[path = "../common/transcript.rs"]
+mod transcript;

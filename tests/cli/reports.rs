@@ -10,7 +10,7 @@ use tempfile::tempdir;
 
 use crate::check::changes::{ACCEL, NO_HALF, PLAIN, tree};
 use crate::check::rebuild::{Built, Change, edit};
-use crate::support::{command, testdata, write};
+use crate::support::{command, copy_tree, testdata, write};
 
 /// Checks a mod, and returns its JUnit and HTML reports.
 fn reports(built: &Built, args: &[&str], status: i32) -> [String; 2] {
@@ -107,17 +107,8 @@ fn a_changed_module_is_checked_again() {
 
 #[test]
 fn a_saved_source_is_built_and_checked_again() {
-    let (scratch, example) = (tempdir().unwrap(), testdata("rockets"));
-    for file in walkdir::WalkDir::new(&example)
-        .into_iter()
-        .flatten()
-        .filter(|entry| entry.file_type().is_file())
-    {
-        write(
-            scratch.path().join(file.path().strip_prefix(&example).unwrap()),
-            fs::read(file.path()).unwrap(),
-        );
-    }
+    let scratch = tempdir().unwrap();
+    copy_tree(&testdata("rockets"), scratch.path());
     let watcher =
         Watcher::start(command().args(["build", "--check", "--watch"]).arg(scratch.path()));
     watcher.round_prints("agree: ");

@@ -11,12 +11,12 @@
 
 mod c_testsuite;
 mod lcc;
-#[path = "../real/compiler/programs.rs"]
+#[path = "../common/programs.rs"]
 mod programs;
-#[path = "../real/compiler/random/mod.rs"]
+#[path = "../common/random/mod.rs"]
 mod random;
 #[allow(unused_imports, unused_macros, reason = "the first suite uses the rest")]
-#[path = "../cli/support.rs"]
+#[path = "../common/command.rs"]
 mod support;
 
 use std::path::{Path, PathBuf};

@@ -7,7 +7,11 @@ mod compiler;
 mod conformance;
 mod debugging;
 mod inspect;
+mod manual;
 mod probe;
 mod rockets;
 mod services;
 mod support;
+
+#[path = "../common/transcript.rs"]
+mod transcript;

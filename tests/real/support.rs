@@ -1,9 +1,7 @@
 //! Finds Debian's engine, OpenArena's data and OpenArena's source, or fails with the name of the
 //! package that is missing.
 
-#![allow(dead_code, reason = "a filtered build may use a part of it")]
-
-#[path = "../cli/support.rs"]
+#[path = "../common/command.rs"]
 mod cli;
 
 use std::path::{Path, PathBuf};

@@ -9,8 +9,8 @@ use qvmkit_compiler::{Compiler, Diagnostics, Disk, Linked, Options, Project, Tar
 use qvmkit_syscalls::Mod;
 use zip::write::SimpleFileOptions;
 
-use super::flags::{Format, InOrder, Preprocessor};
-use super::{Output, failure, module_files, show};
+use super::flags::{Format, InOrder, Preprocessor, Warnings};
+use super::{Output, failure, module_files};
 use crate::commands::check::{CheckOptions, Modules};
 use crate::outcome::Outcome;
 use crate::watch::Watch;
@@ -43,9 +43,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE", require_equals = true)]
     pk3: Option<Option<PathBuf>>,
 
-    /// Show no warnings
-    #[arg(short = 'w')]
-    no_warnings: bool,
+    #[command(flatten)]
+    warnings: Warnings,
 
     #[command(flatten)]
     preprocessor: InOrder<Preprocessor>,
@@ -98,10 +97,8 @@ impl Args {
             Ok(compiled) => compiled,
             Err(errors) => return Ok(failure(&errors)),
         };
-        if !self.no_warnings {
-            show(project.warnings());
-            show(&Diagnostics::merge(modules.iter().map(Linked::warnings)));
-        }
+        self.warnings.show(project.warnings());
+        self.warnings.show(&Diagnostics::merge(modules.iter().map(Linked::warnings)));
         let usual_out = || self.dir.join(project.out()).components().collect();
         let out: PathBuf = self.out.clone().unwrap_or_else(usual_out);
         let names = project.targets().map(|(name, _)| PathBuf::from(format!("vm/{name}.qvm")));

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use qvmkit_compiler::{Compiler, Diagnostics, Disk, Options, Target, Translation};
 
-use super::flags::{Format, InOrder, Preprocessor};
-use super::{Output, failure, module_files, show};
+use super::flags::{Format, InOrder, Preprocessor, Warnings};
+use super::{Output, failure, module_files};
 use crate::outcome::Outcome;
 use crate::output;
 
@@ -41,9 +41,8 @@ pub(crate) struct Args {
     #[arg(short = 'E')]
     preprocess: bool,
 
-    /// Show no warnings
-    #[arg(short = 'w')]
-    no_warnings: bool,
+    #[command(flatten)]
+    warnings: Warnings,
 
     #[command(flatten)]
     preprocessor: InOrder<Preprocessor>,
@@ -74,9 +73,7 @@ impl Args {
             Ok(made) => made,
             Err(errors) => return Ok(failure(&errors)),
         };
-        if !self.no_warnings {
-            show(&warnings);
-        }
+        self.warnings.show(&warnings);
         self.write(&outputs)?;
         Ok(Outcome::Pass)
     }

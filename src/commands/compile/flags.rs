@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::{ArgMatches, Command, FromArgMatches};
-use qvmkit_compiler::Options;
+use qvmkit_compiler::{Diagnostics, Options};
 use qvmkit_vm::Version;
 
 #[derive(clap::Args)]
@@ -56,6 +56,21 @@ fn source_date_epoch() -> Result<Option<i64>> {
         Ok("") | Err(VarError::NotPresent) => Ok(None),
         Ok(text) if let Ok(seconds @ 0..=LATEST) = text.parse() => Ok(Some(seconds)),
         _ => bail!("SOURCE_DATE_EPOCH must be a number of seconds since 1970"),
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct Warnings {
+    /// Show no warnings
+    #[arg(short = 'w')]
+    hidden: bool,
+}
+
+impl Warnings {
+    pub(super) fn show(&self, warnings: &Diagnostics) {
+        if !self.hidden {
+            super::show(warnings);
+        }
     }
 }
 

@@ -2,7 +2,9 @@
 
 pub(crate) mod changes;
 mod inputs;
+#[path = "../../common/rebuild.rs"]
 pub(crate) mod rebuild;
+#[path = "../../common/table.rs"]
 mod table;
 
 use self::changes::{ACCEL, HIGH_JUMP, LEAD, NO_CHEATS, PLAIN, tree};

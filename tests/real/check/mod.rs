@@ -2,9 +2,9 @@
 
 pub(crate) mod changes;
 mod guide;
-#[path = "../../cli/check/rebuild.rs"]
+#[path = "../../common/rebuild.rs"]
 pub(crate) mod rebuild;
-#[path = "../../cli/check/table.rs"]
+#[path = "../../common/table.rs"]
 mod table;
 
 use serde_json::json;

@@ -1,7 +1,9 @@
 //! The compiler against gcc, Debian's engine and OpenArena.
 
+#[path = "../../common/programs.rs"]
 mod programs;
 #[allow(dead_code, reason = "the suite for other peers uses its other dialect")]
+#[path = "../../common/random/mod.rs"]
 mod random;
 
 use std::fs;

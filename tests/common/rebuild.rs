@@ -1,5 +1,4 @@
-//! Builds a mod with edits to its source, which may differ between the two modules. The second
-//! suite shares this file.
+//! Builds a mod with edits to its source, which may differ between the two modules.
 
 use std::path::{Path, PathBuf};
 
@@ -72,8 +71,7 @@ impl Tree {
             let project = Project::find(&files, &Options::new().timestamp(0)).unwrap();
             let linked = self.compiler.build(&files, project.target(name).unwrap());
             let linked = linked.unwrap_or_else(|errors| panic!("{errors}"));
-            let path =
-                write(folder.path().join(format!("vm/{name}.qvm")), linked.image().to_bytes());
+            let path = write(folder.path().join(format!("vm/{name}.qvm")), linked.to_bytes());
             maps.push((path.with_extension("map"), linked.map_file().to_owned()));
         }
         Built { folder, maps }

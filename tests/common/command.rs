@@ -1,4 +1,4 @@
-//! Runs the `qvm` binary. The second suite shares this file.
+//! Runs the `qvm` binary.
 
 #![allow(dead_code, reason = "each suite uses a part of it")]
 
@@ -12,6 +12,12 @@ pub(crate) const ENGINES: [&str; 3] = ["interp", "jit", "jit-exact"];
 /// A file or folder under `testdata/`.
 pub(crate) fn testdata(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(name)
+}
+
+/// The README and the manual.
+pub(crate) fn pages() -> Vec<PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    [files_in(&root.join("docs"), "md"), vec![root.join("README.md")]].concat()
 }
 
 /// Runs `qvm` with arguments that are any mix of strings and paths.
@@ -88,6 +94,14 @@ pub(crate) fn write(path: impl Into<PathBuf>, contents: impl AsRef<[u8]>) -> Pat
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     std::fs::write(&path, contents).unwrap();
     path
+}
+
+pub(crate) fn copy_tree(from: &Path, to: &Path) {
+    let entries = walkdir::WalkDir::new(from).into_iter().map(Result::unwrap);
+    for file in entries.filter(|entry| entry.file_type().is_file()) {
+        let name = file.path().strip_prefix(from).unwrap();
+        write(to.join(name), std::fs::read(file.path()).unwrap());
+    }
 }
 
 /// Writes a pk3 that holds these files, under exactly these names.

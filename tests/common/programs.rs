@@ -1,7 +1,7 @@
-//! Our C programs, built by us, in another engine. The suite for other peers shares this file.
+//! Our C programs, built by us, in another engine.
 
 #[allow(dead_code, reason = "the command uses the rest")]
-#[path = "../../../src/peer.rs"]
+#[path = "../../src/peer.rs"]
 mod peer;
 
 use std::fs;
