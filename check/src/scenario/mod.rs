@@ -26,7 +26,7 @@ type CommandLength = Within<1, 1000>;
 
 /// The script of a match: settings, then scenes of timed player input.
 ///
-/// The [default](Self::DEFAULT_TOML) one fires every weapon and moves in every way.
+/// The default one fires every weapon and moves in every way. `qvm check --print-scenario` prints it.
 #[derive(Clone, Debug)]
 pub struct Scenario(pub(crate) Script);
 
@@ -101,6 +101,7 @@ pub(crate) struct Step {
 
 impl Scenario {
     /// The text of the default scenario, which is a starting point for others.
+    #[doc(hidden)]
     pub const DEFAULT_TOML: &str = include_str!("default.toml");
 
     /// Reads a scenario from its text.
