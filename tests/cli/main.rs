@@ -8,6 +8,7 @@ mod debugging;
 mod demo;
 mod files;
 mod inspect;
+mod install;
 mod manual;
 mod reports;
 mod run;
