@@ -8,10 +8,12 @@ pub(crate) struct Armoury {
     stat: Option<usize>,
     /// Whether the commands gave anything, once they have been tried.
     has_cheats: Option<bool>,
-    last_forced: Option<u8>,
+    /// The weapon that the script last asked for, and how the player came by it.
+    in_hand: Option<(u8, Supply)>,
 }
 
 /// How the player comes by a weapon.
+#[derive(Clone, Copy)]
 pub(super) enum Supply {
     None,
     /// The player has it, or may have.
@@ -27,13 +29,18 @@ impl Armoury {
         self.has_cheats == Some(false)
     }
 
+    pub(crate) fn in_hand(&self) -> Option<u8> {
+        self.in_hand.map(|(weapon, _)| weapon)
+    }
+
     /// The weapon in hand, if the mod did not give it.
     pub(super) fn last_forced(&self) -> Option<u8> {
-        self.last_forced
+        let (weapon, supply) = self.in_hand?;
+        matches!(supply, Supply::Forced { .. }).then_some(weapon)
     }
 
     pub(super) fn put_away(&mut self) {
-        self.last_forced = None;
+        self.in_hand = None;
     }
 
     /// Learns from what the commands did to the player, the first time that they are given.
@@ -56,7 +63,7 @@ impl Armoury {
             }
             Some(stat) => Supply::Forced { stat },
         };
-        self.last_forced = matches!(supply, Supply::Forced { .. }).then_some(weapon);
+        self.in_hand = Some((weapon, supply));
         supply
     }
 }

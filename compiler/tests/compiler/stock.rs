@@ -106,6 +106,15 @@ fn a_module_borrows_what_is_not_another_modules_own() {
 }
 
 #[test]
+fn a_makefile_tells_which_other_files_of_qcommon_are_not_the_engines() {
+    let mut files = game_with(&[("code/qcommon/Hash.c", PART)]);
+    files.insert("Makefile", "OBJ = \\\n\t$(B)/baseq3/qcommon/Hash.o \\\n");
+    assert_eq!(built(&files), "qagame 7");
+    files.insert("Makefile", "$(B)/client/Hash.o: $(MOUNT_DIR)/qcommon/Hash.c\n");
+    assert_says(results(&files, &Options::new()), "undefined symbol `part`");
+}
+
+#[test]
 fn qcommon_is_preferred_to_what_was_left_in_game() {
     let old = ("code/game/q_math.c", "int part(void) { return 0; }");
     assert_eq!(built(&game_with(&[old, ("code/qcommon/q_math.c", PART)])), "qagame 7");

@@ -79,6 +79,17 @@ fn a_hang_is_a_module_error_with_a_backtrace() {
 }
 
 #[test]
+fn a_stop_on_taking_up_a_weapon_names_the_weapon() {
+    const NO_ITEM: Change = &[edit(
+        "cgame/draw.c",
+        "trap_R_ClearScene();",
+        "if (player->weapon == WP_PLASMA) trap_Error(\"no item\"); @",
+    )];
+    let report = tree().both(&[NO_ITEM]).gets("disagree", &["error module-error"]);
+    says(&report["findings"][0]["advice"], "taken up weapon 8");
+}
+
+#[test]
 fn a_modules_words_cannot_steer_the_terminal() {
     const SHOUT: Change =
         &[edit("cgame/main.c", "load_map();", "trap_Error(\"\\033[2J\\rgone\");")];

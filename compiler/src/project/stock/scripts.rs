@@ -35,10 +35,23 @@ impl Tree<'_> {
 
     /// Whether a Makefile descended from ioquake3's takes the usual menus from `ui`.
     pub(super) fn makefile_prefers_ui(&self) -> bool {
-        let Ok(Some(file)) = self.loader.load(&self.top().join("Makefile")) else { return false };
-        let text = decode(file.text());
+        let text = self.makefile();
         let setting = text.lines().map(str::trim).find(|line| line.starts_with("Q3UIDIR"));
         setting.is_some_and(|line| line.ends_with("/ui"))
+    }
+
+    /// The stems of the files of `qcommon` that such a Makefile puts in a module. It keeps the
+    /// engine's objects in other folders.
+    pub(super) fn common_in_makefile(&self) -> Vec<String> {
+        let text = self.makefile().to_lowercase();
+        let names = text.split_whitespace().filter_map(|word| word.split_once("/qcommon/"));
+        names.filter_map(|(_, name)| name.strip_suffix(".o")).map(str::to_owned).collect()
+    }
+
+    /// Empty if there is none.
+    fn makefile(&self) -> String {
+        let file = self.loader.load(&self.top().join("Makefile")).ok().flatten();
+        file.map(|file| decode(file.text()).into_owned()).unwrap_or_default()
     }
 
     /// The first file in `places` that is named after `folder`.

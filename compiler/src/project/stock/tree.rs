@@ -65,8 +65,10 @@ impl<'a> Tree<'a> {
     pub(super) fn candidates(&self, folder: &str) -> Vec<PathBuf> {
         let inner = self.folder(folder).into_iter().flat_map(|own| self.loader.entries(&own));
         let inner = inner.flat_map(|inner| self.files_at(&inner)).filter(|path| is_c(path));
+        let named = self.common_in_makefile();
+        let is_shared = |stem: String| stem.starts_with("q_") || named.contains(&stem);
         // Trees that moved these to `qcommon` often left the old ones in `game`.
-        let common = self.files("qcommon").filter(|path| stem(path).starts_with("q_"));
+        let common = self.files("qcommon").filter(|path| is_shared(stem(path)));
         let paths = common.chain(self.files(folder)).chain(self.borrowed(folder)).chain(inner);
         let (mut c, mut assembly): (Vec<_>, Vec<_>) = paths.partition(|path| is_c(path));
         // `NAME.asm` stands in for `NAME.c` if it lists traps. Otherwise an earlier build left it.
