@@ -1,4 +1,4 @@
-//! What a game that will not start is asking for.
+//! What a mod that will not start is asking for.
 
 use qvmkit_syscalls::Side;
 
@@ -22,8 +22,13 @@ impl Played {
     pub(crate) fn want(&self) -> Option<Want> {
         match self.halt.as_ref()? {
             Halt::Refused(reason) => cvar_named_in(reason),
-            Halt::Stopped(stop) if stop.side == Side::Game && self.observer.is_none() => {
-                named_in(stop.own_words()?).or(stop.is_loading.then_some(Want::Unknown))
+            Halt::Stopped(stop) if self.observer.is_none() => {
+                let words = stop.own_words()?;
+                match stop.side {
+                    Side::Game => named_in(words).or(stop.is_loading.then_some(Want::Unknown)),
+                    // Anything else that cgame lacks may be the game's doing.
+                    Side::Cgame => names_a_file(words).then_some(Want::File),
+                }
             }
             _ => None,
         }
@@ -31,12 +36,20 @@ impl Played {
 }
 
 fn named_in(message: &str) -> Option<Want> {
-    let is_path = |word: &str| word.split_once('/').is_some_and(|(_, rest)| rest.contains('.'));
-    if message.split_whitespace().any(is_path) {
+    if names_a_file(message) {
         Some(Want::File)
     } else {
         cvar_named_in(message).or(message.contains("spawn point").then_some(Want::Map))
     }
+}
+
+/// The stock cgame also puts a slash between two versions that do not match.
+fn names_a_file(message: &str) -> bool {
+    let is_path = |word: &str| {
+        let name = word.split_once('/').map_or("", |(_, rest)| rest);
+        name.split('.').skip(1).any(|extension| extension.starts_with(char::is_alphabetic))
+    };
+    !message.contains("mismatch") && message.split_whitespace().any(is_path)
 }
 
 /// Reads "g_foo must be 2" as `g_foo` and 2. With no number after the name, the guess is 1.
@@ -66,6 +79,8 @@ mod tests {
         assert_eq!(named_in("G_InitGame: set g_mode to 3."), cvar("g_mode", "3"));
         assert_eq!(named_in("'sv_accept' is 0"), cvar("sv_accept", "1"));
         assert_eq!(named_in("not found: models/my_players/legs.hit"), Some(Want::File));
+        assert_eq!(named_in("Client/Server game mismatch: mod-1.a/mod-1.b"), None);
+        assert_eq!(named_in("wrong version: 1.1/1.2"), None);
         assert_eq!(named_in("Couldn't find a spawn point"), Some(Want::Map));
         assert_eq!(named_in("G_Alloc: failed on 12 bytes"), None);
         assert_eq!(named_in("no info_player_start"), None);

@@ -90,6 +90,14 @@ fn a_stop_on_taking_up_a_weapon_names_the_weapon() {
 }
 
 #[test]
+fn a_cgame_that_lacks_its_files_does_not_disagree() {
+    const HUD: Change =
+        &[edit("cgame/main.c", "load_map();", "trap_Error(\"not found: hud/default.cfg\");")];
+    let report = tree().both(&[HUD]).gets("inconclusive", &["warning module-error"]);
+    says(&report["findings"][0]["advice"], "--data");
+}
+
+#[test]
 fn a_modules_words_cannot_steer_the_terminal() {
     const SHOUT: Change =
         &[edit("cgame/main.c", "load_map();", "trap_Error(\"\\033[2J\\rgone\");")];
