@@ -43,7 +43,7 @@ struct Args {
     /// Try only the mutants with these numbers
     #[arg(long, value_name = "N,N", value_delimiter = ',')]
     only: Vec<usize>,
-    /// Put each mutant in both modules instead, where none must be flagged
+    /// Put each mutant in both modules instead, and fail if any is flagged
     #[arg(long)]
     both: bool,
 }

@@ -31,12 +31,16 @@ pub(super) fn findings(results: &Results, shared: &SharedCode<'_>) -> Option<Fin
     Some(Finding { severity: Severity::Warning, ..finding }.advise(advice))
 }
 
-fn cure(shared: &SharedCode<'_>) -> &'static str {
+/// The same code also gives two results if it reads what an earlier call left on the stack.
+fn cure(shared: &SharedCode<'_>) -> String {
+    const UNSET: &str = "look for a local that the movement code reads before it is set";
     match shared.comparison().whole {
-        Likeness::Same => {
-            "Move the change into the shared code, and keep all that it needs in playerState_t."
-        }
-        _ => REBUILD,
+        Likeness::Different => REBUILD.to_owned(),
+        Likeness::Same => format!(
+            "Move the change into the shared code, and keep all that it needs in playerState_t. \
+             If it is there already, {UNSET}."
+        ),
+        Likeness::Unknown => format!("{REBUILD} If they still disagree, {UNSET}."),
     }
 }
 

@@ -140,7 +140,8 @@ fn a_misprediction_in_rare_conditions_is_an_error_only_if_shared_code_differs() 
         "@ if (elapsed > 99) player->origin.z += 1;",
     )];
     const SHARED: Change = &[edit("shared/movement.c", "bumps < 4", "bumps <= 3")];
-    tree().both(&[SERVERS]).gets("agree", &["warning prediction"]);
+    let report = tree().both(&[SERVERS]).gets("agree", &["warning prediction"]);
+    says(&report["findings"][0]["advice"], "reads before it is set");
     tree().build(&[SERVERS, SHARED], &[]).gets("disagree", &["error prediction"]);
 }
 
