@@ -1,6 +1,5 @@
 //! One file's text, cleaned of everything that depends on who saved it.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
@@ -97,13 +96,4 @@ impl Site {
     pub(crate) fn line_number(&self) -> u32 {
         self.file.line_number(self.range.start)
     }
-}
-
-/// Text in UTF-8, or else in Latin-1.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| latin_1(bytes).into(), Cow::from)
-}
-
-pub(crate) fn latin_1(bytes: &[u8]) -> String {
-    bytes.iter().copied().map(char::from).collect()
 }

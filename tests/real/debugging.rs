@@ -44,7 +44,7 @@ fn plant(folder: &TempDir) -> (PathBuf, usize) {
     let linked = Compiler::new().build(&files, project.target("qagame").unwrap());
     let linked = linked.unwrap_or_else(|errors| panic!("{errors}"));
     write(folder.path().join("qagame.debug"), linked.debug_file());
-    let module = write(folder.path().join("qagame.qvm"), linked.image().to_bytes());
+    let module = write(folder.path().join("qagame.qvm"), linked.to_bytes());
     (module, before.matches('\n').count() + 1)
 }
 

@@ -77,7 +77,7 @@ pub use crate::{
     bytecode::{Function, Image, Instruction, Opcode, OperandKind, STACK_SIZE, Version},
     inspect::{Hazard, Lockstep, Profile, Profiler, Routine, Sample, Strict, Warning},
     symbols::{Symbols, SymbolsError},
-    text::clean_text,
+    text::{clean_text, decode, latin_1},
 };
 
 /// What an engine needs to know. For `qvmkit-jit`, and free to change in any release.

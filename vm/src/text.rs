@@ -1,5 +1,7 @@
 //! Text files as editors save them.
 
+use std::borrow::Cow;
+
 /// The text of a file, without a byte order mark and with `\n` alone at the end of each line.
 ///
 /// UTF-16 becomes UTF-8. Other bytes stay as they are, whatever their encoding.
@@ -16,6 +18,16 @@ pub fn clean_text(bytes: &[u8]) -> Vec<u8> {
         [0, 1..=127, 0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
         _ => unify_line_ends(bytes),
     }
+}
+
+/// Text in UTF-8, or else in Latin-1.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| latin_1(bytes).into(), Cow::from)
+}
+
+/// Takes each byte for one character.
+pub fn latin_1(bytes: &[u8]) -> String {
+    bytes.iter().copied().map(char::from).collect()
 }
 
 /// `\r\n` and `\r` end lines, and so does the `\r\r\n` of a file that was converted twice.

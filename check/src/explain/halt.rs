@@ -79,7 +79,7 @@ fn stopped(stop: &Stopped, played: &Played, level: &Level, shared: &SharedCode<'
         None if stop.own_words().is_none() => {
             (Severity::Error, "Follow the backtrace to the fault in the module.".to_owned())
         }
-        None if let Some(weapon) = untried_weapon(played) => {
+        None if let Some(weapon) = played.untried_weapon() => {
             (Severity::Error, how_to_leave_out(weapon))
         }
         None if has_begun => {
@@ -96,12 +96,6 @@ fn stopped(stop: &Stopped, played: &Played, level: &Level, shared: &SharedCode<'
             .caused_by(format!("{module} {:?}", stop.fault.backtrace().frames().first()))
             .advise(advice);
     if stop.side == Side::Cgame { finding.citing(shared) } else { finding }
-}
-
-/// The weapon in hand, unless a missile has shown that it works.
-fn untried_weapon(played: &Played) -> Option<u8> {
-    let missiles = &played.observer.as_ref()?.missiles;
-    played.armoury.in_hand().filter(|&weapon| !missiles.has_flown(weapon))
 }
 
 /// `give all` hands out every number below `WP_NUM_WEAPONS`, even those that have no item.

@@ -29,14 +29,13 @@ impl Armoury {
         self.has_cheats == Some(false)
     }
 
-    pub(crate) fn in_hand(&self) -> Option<u8> {
+    pub(super) fn in_hand(&self) -> Option<u8> {
         self.in_hand.map(|(weapon, _)| weapon)
     }
 
-    /// The weapon in hand, if the mod did not give it.
-    pub(super) fn last_forced(&self) -> Option<u8> {
-        let (weapon, supply) = self.in_hand?;
-        matches!(supply, Supply::Forced { .. }).then_some(weapon)
+    /// Whether there is a weapon in hand that the mod did not give.
+    pub(super) fn is_forced(&self) -> bool {
+        matches!(self.in_hand, Some((_, Supply::Forced { .. })))
     }
 
     pub(super) fn put_away(&mut self) {

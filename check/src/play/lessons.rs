@@ -62,7 +62,6 @@ impl Lessons {
             |text: &&String| text.starts_with("give ") && !self.cheats.contains(text);
         let cheat =
             stop.command.as_ref().filter(is_new_cheat).filter(|_| stop.own_words().is_some());
-        let is_unfired = |&weapon: &u8| !observer.missiles.has_flown(weapon);
         // A velocity formula that lacks a case which the game's has is stale, whatever set it off.
         let is_innocent = |&twin: &Twin| {
             twin != Twin::Velocity || shared.comparison().velocity != Likeness::Different
@@ -70,7 +69,8 @@ impl Lessons {
         let twin = observer.entities.twins.last_sent().filter(|_| stop.side == Side::Cgame);
         if let Some(cheat) = cheat {
             self.cheats.push(cheat.clone());
-        } else if let Some(weapon) = played.armoury.last_forced().filter(is_unfired) {
+        } else if let Some(weapon) = played.untried_weapon().filter(|_| played.armoury.is_forced())
+        {
             self.weapons.push(weapon);
         } else if stop.novelty.is_none() {
             match twin {

@@ -64,6 +64,14 @@ pub(crate) struct Stopped {
     is_loading: bool,
 }
 
+impl Played {
+    /// The weapon in hand, unless a missile has shown that it works.
+    pub(crate) fn untried_weapon(&self) -> Option<u8> {
+        let missiles = &self.observer.as_ref()?.missiles;
+        self.armoury.in_hand().filter(|&weapon| !missiles.has_flown(weapon))
+    }
+}
+
 impl Halt {
     fn stopped(side: Side) -> impl Fn(Fault) -> Self {
         move |fault| Stopped::new(side, fault).into()

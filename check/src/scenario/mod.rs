@@ -196,9 +196,7 @@ fn read_text(path: &Path) -> Result<String, Problem> {
 }
 
 fn decode(bytes: &[u8]) -> String {
-    let latin_1 = |bytes: &[u8]| bytes.iter().copied().map(char::from).collect();
-    String::from_utf8(qvmkit_vm::clean_text(bytes))
-        .unwrap_or_else(|error| latin_1(error.as_bytes()))
+    qvmkit_vm::decode(&qvmkit_vm::clean_text(bytes)).into_owned()
 }
 
 #[cfg(test)]

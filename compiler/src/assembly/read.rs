@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use qvmkit_vm::{Opcode, OperandKind};
+use qvmkit_vm::{Opcode, OperandKind, decode};
 
 use super::quoted::unquote;
 use super::words::{Read, Words};
 use super::{Assembly, FrameSize, Operand, Segment, Statement, SymbolId, WORD, mnemonics};
 use crate::diagnostic::{Diagnostic, Diagnostics, did_you_mean};
 use crate::limits;
-use crate::source::{Site, SourceFile, decode};
+use crate::source::{Site, SourceFile};
 
 const DIRECTIVES: [&str; 17] = [
     "address", "align", "bss", "byte", "code", "data", "endproc", "equ", "file", "LABELV", "line",

@@ -4,9 +4,10 @@ use std::fmt;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use qvmkit_vm::latin_1;
 
 use super::Diagnostic;
-use crate::source::{Site, latin_1};
+use crate::source::Site;
 
 /// A longer line was not written by a person, and only its position is shown.
 const LONGEST_LINE: usize = 2000;

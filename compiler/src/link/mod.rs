@@ -36,7 +36,7 @@ impl Linked {
         self.image().to_bytes()
     }
 
-    /// The code and data. [`Image::to_bytes`] gives the `.qvm` file.
+    /// The code and data.
     #[doc(hidden)]
     pub fn image(&self) -> &Image {
         &self.image

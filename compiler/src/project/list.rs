@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use qvmkit_vm::decode;
+
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::files::{Files, Loader, portable_path};
-use crate::source::{END_OF_DOS_FILE, Site, SourceFile, decode};
+use crate::source::{END_OF_DOS_FILE, Site, SourceFile};
 
 /// The contents of a `.q3asm` file: the files of a module, and where it goes.
 #[doc(hidden)]

@@ -27,7 +27,7 @@ const USUAL_MODULES: [(&str, &str); 3] = [("qagame", "QAGAME"), ("cgame", "CGAME
 /// let project = Project::find(&files, &Options::new())?;
 /// let cgame = project.target("cgame").ok_or("the mod has no cgame")?;
 /// let linked = Compiler::new().build(&files, cgame)?;
-/// std::fs::write("cgame.qvm", linked.image().to_bytes())?;
+/// std::fs::write("cgame.qvm", linked.to_bytes())?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]

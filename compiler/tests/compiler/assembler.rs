@@ -20,7 +20,7 @@ fn each_fixture_gives_q3asms_module_and_map_and_ours_survives_being_text() {
             build_from(files, &[first.to_str().unwrap(), "syscalls.asm"]).unwrap()
         };
         let theirs = build(&files, &source.with_extension("asm"));
-        assert_eq!(theirs.image().to_bytes(), fs::read(source.with_extension("qvm")).unwrap());
+        assert_eq!(theirs.to_bytes(), fs::read(source.with_extension("qvm")).unwrap());
         assert_eq!(theirs.map_file(), fs::read_to_string(source.with_extension("map")).unwrap());
 
         files.insert(

@@ -90,14 +90,6 @@ fn a_stop_on_taking_up_a_weapon_names_the_weapon() {
 }
 
 #[test]
-fn a_cgame_that_lacks_its_files_does_not_disagree() {
-    const HUD: Change =
-        &[edit("cgame/main.c", "load_map();", "trap_Error(\"not found: hud/default.cfg\");")];
-    let report = tree().both(&[HUD]).gets("inconclusive", &["warning module-error"]);
-    says(&report["findings"][0]["advice"], "--data");
-}
-
-#[test]
 fn a_modules_words_cannot_steer_the_terminal() {
     const SHOUT: Change =
         &[edit("cgame/main.c", "load_map();", "trap_Error(\"\\033[2J\\rgone\");")];
@@ -118,12 +110,14 @@ fn a_mod_that_will_not_have_a_second_player_is_played_alone() {
 }
 
 #[test]
-fn a_game_that_needs_its_own_map_or_files_is_not_blamed() {
+fn a_mod_that_needs_its_own_map_or_files_is_not_blamed() {
     const BALLS: Change =
         &[edit("game/level.c", "add_to_level(&spawn);", "@ trap_Error(\"No balls\");")];
     const HITS: Change =
         &[edit("game/level.c", "level.time = time;", "trap_Error(\"no my_mod/a.hit\");")];
-    for (change, flag) in [(BALLS, "--map"), (HITS, "--data")] {
+    const HUD: Change =
+        &[edit("cgame/main.c", "load_map();", "trap_Error(\"not found: hud/default.cfg\");")];
+    for (change, flag) in [(BALLS, "--map"), (HITS, "--data"), (HUD, "--data")] {
         let report = tree().both(&[change]).gets("inconclusive", &["warning module-error"]);
         says(&report["findings"][0]["advice"], flag);
     }

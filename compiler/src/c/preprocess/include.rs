@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use qvmkit_vm::decode;
+
 use super::Preprocessor;
 use crate::c::context::Reported;
 use crate::c::lex::{Name, Token, TokenKind};
 use crate::diagnostic::Diagnostic;
 use crate::files::portable_path;
 use crate::limits;
-use crate::source::decode;
 
 impl Preprocessor<'_> {
     pub(super) fn include(&mut self, keyword: Token, mut line: Vec<Token>) -> Result<(), Reported> {

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use qvmkit_vm::decode;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
 
 use crate::diagnostic::{Diagnostic, did_you_mean};
-use crate::source::{Site, SourceFile, decode};
+use crate::source::{Site, SourceFile};
 
 /// The newest version of the format. A file that names none is of version 1.
 const VERSION: i64 = 1;

@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use qvmkit_vm::decode;
+
 use super::Tree;
 use crate::c::Options;
 use crate::diagnostic::Diagnostic;
 use crate::project::LinkList;
-use crate::source::{SourceFile, decode};
+use crate::source::SourceFile;
 
 impl Tree<'_> {
     /// The `.q3asm` list of the module in `folder`, from a folder of scripts, from beside the
