@@ -10,6 +10,7 @@ mod files;
 mod inspect;
 mod install;
 mod manual;
+mod released;
 mod reports;
 mod run;
 mod runaway;

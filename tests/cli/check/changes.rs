@@ -10,7 +10,7 @@ pub(crate) fn tree() -> &'static Tree {
     &TREE
 }
 
-pub(super) const POSITION_FUNCTION: &str = "trajectory_position";
+pub(crate) const POSITION_FUNCTION: &str = "trajectory_position";
 
 const MOVEMENT: &str = "shared/movement.c";
 const RULES: &str = "shared/movement.h";
@@ -26,22 +26,22 @@ pub(crate) const PLAIN: Change = &[
 
 pub(crate) const NO_HALF: Change =
     &[edit(MOVEMENT, "path->duration * t * t / 2", "path->duration * t * t")];
-pub(super) const WRONG_SPEED: Change =
+pub(crate) const WRONG_SPEED: Change =
     &[edit(MOVEMENT, "path->duration * t;", "path->duration * t / 2;")];
-pub(super) const EARLY_FORMULA: Change = &[edit(MOVEMENT, "float distance =", "t += 0.02f; @")];
-pub(super) const SQUARE_ROOT: Change = &[edit(
+pub(crate) const EARLY_FORMULA: Change = &[edit(MOVEMENT, "float distance =", "t += 0.02f; @")];
+pub(crate) const SQUARE_ROOT: Change = &[edit(
     MOVEMENT,
     DISTANCE,
     "path->duration / 2.0f * (t * t) + sqrt(dot(path->delta, path->delta)) * t",
 )];
-pub(super) const TINY_DRIFT: Change = &[edit(MOVEMENT, "-GRAVITY * t * t", "-800.1f * t * t")];
-pub(super) const GROWN: Change = &[edit("shared/engine.h", "vec3 delta;", "@ float acceleration;")];
-pub(super) const TYPE_258: Change = &[edit(RULES, "TR_ACCEL = 6", "TR_ACCEL = 258")];
-pub(super) const HIGH_JUMP: Change = &[edit(MOVEMENT, "270", "300").after("JUMP_VELOCITY")];
-pub(super) const SNAPPED: Change =
+pub(crate) const TINY_DRIFT: Change = &[edit(MOVEMENT, "-GRAVITY * t * t", "-800.1f * t * t")];
+pub(crate) const GROWN: Change = &[edit("shared/engine.h", "vec3 delta;", "@ float acceleration;")];
+pub(crate) const TYPE_258: Change = &[edit(RULES, "TR_ACCEL = 6", "TR_ACCEL = 258")];
+pub(crate) const HIGH_JUMP: Change = &[edit(MOVEMENT, "270", "300").after("JUMP_VELOCITY")];
+pub(crate) const SNAPPED: Change =
     &[edit(MISSILE, "missile->origin = eye_of(player);", "trap_SnapVector(&velocity); @")];
 
-pub(super) const HOMING: Change = &[edit(
+pub(crate) const HOMING: Change = &[edit(
     MISSILE,
     "trap_LinkEntity(missile);",
     "if (missile->state.weapon == WP_ROCKET) {
@@ -52,7 +52,7 @@ pub(super) const HOMING: Change = &[edit(
     } @",
 )];
 
-pub(super) const SEEKING: Change = &[edit(
+pub(crate) const SEEKING: Change = &[edit(
     MISSILE,
     "trap_LinkEntity(missile);",
     "for (int client = 0; client < MAX_CLIENTS; client++) {
@@ -66,19 +66,19 @@ pub(super) const SEEKING: Change = &[edit(
     } @",
 )];
 
-pub(super) const SILENT_GRENADE: Change =
+pub(crate) const SILENT_GRENADE: Change =
     &[edit("cgame/draw.c", "case ET_MISSILE: {", "@ if (entity->weapon == WP_GRENADE) break;")];
-pub(super) const WRONG_FALL: Change = &[edit(MOVEMENT, "-GRAVITY * t)", "-GRAVITY * t * 0.9f)")];
-pub(super) const NO_FALL: Change =
+pub(crate) const WRONG_FALL: Change = &[edit(MOVEMENT, "-GRAVITY * t)", "-GRAVITY * t * 0.9f)")];
+pub(crate) const NO_FALL: Change =
     &[edit(MOVEMENT, "case TR_GRAVITY:", "case 7:").after("trajectory_velocity(")];
 
-pub(super) const LEAD: Change = &[edit(
+pub(crate) const LEAD: Change = &[edit(
     "cgame/draw.c",
     "drawn_model_t drawn = {",
     "if (entity->type == ET_MISSILE) time += 70; @",
 )];
 
-pub(super) const DOUBLE_JUMP: Change = &[edit(
+pub(crate) const DOUBLE_JUMP: Change = &[edit(
     MOVEMENT,
     "if (command->up <= 0) {",
     "enum { SPENT = 0x80 };
@@ -89,9 +89,9 @@ pub(super) const DOUBLE_JUMP: Change = &[edit(
         player->velocity.z = 200;
     } @",
 )];
-pub(super) const WIDE_FLAG: Change = &[edit(MOVEMENT, "SPENT = 0x80", "SPENT = 0x10000")];
+pub(crate) const WIDE_FLAG: Change = &[edit(MOVEMENT, "SPENT = 0x80", "SPENT = 0x10000")];
 
-pub(super) const WALL_JUMP: Change = &[edit(
+pub(crate) const WALL_JUMP: Change = &[edit(
     MOVEMENT,
     "if (command->up <= 0) {",
     "if (!standing && command->up > 0 && !(player->move_flags & MOVE_JUMP_HELD)) {
@@ -102,7 +102,7 @@ pub(super) const WALL_JUMP: Change = &[edit(
     } @",
 )];
 
-pub(super) const RENUMBERED: Change = &[
+pub(crate) const RENUMBERED: Change = &[
     edit(
         RULES,
         "ET_PLAYER = 1, ET_MISSILE = 3, ET_MOVER = 4",
@@ -112,16 +112,16 @@ pub(super) const RENUMBERED: Change = &[
     edit(RULES, "FLAG_TELEPORTED = 4", "FLAG_TELEPORTED = 64"),
 ];
 
-pub(super) const NO_CHEATS: Change =
+pub(crate) const NO_CHEATS: Change =
     &[edit(PLAYER, "!trap_Cvar_VariableIntegerValue(\"sv_cheats\")", "true")];
 
-pub(super) const REQUIRED_CVAR: Change = &[edit(
+pub(crate) const REQUIRED_CVAR: Change = &[edit(
     "game/level.c",
     "level.time = time;",
     "if (trap_Cvar_VariableIntegerValue(\"g_rules\") != 2) trap_Error(\"g_rules must be 2\"); @",
 )];
 
-pub(super) const SERVER_RULES: Change = &[
+pub(crate) const SERVER_RULES: Change = &[
     edit(PLAYER, "RUNNING_SPEED 320", "RUNNING_SPEED 450"),
     edit(
         PLAYER,
@@ -135,5 +135,5 @@ pub(super) const SERVER_RULES: Change = &[
     ),
 ];
 
-pub(super) const RECOIL: Change =
+pub(crate) const RECOIL: Change =
     &[edit(PLAYER, "player->ammo[player->weapon]--;", "@ player->velocity.x -= 80;")];

@@ -1,0 +1,1 @@
+void trap_Print(const char *text);

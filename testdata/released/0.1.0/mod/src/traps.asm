@@ -1,0 +1,2 @@
+code
+equ trap_Print -1
