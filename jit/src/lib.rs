@@ -27,7 +27,8 @@
 //!
 //! A small module is optimised whole when it is prepared. In a large one, each function is compiled
 //! quickly when it is first called, and again with care if it proves hot. Background threads, one
-//! for each core but one, do most of both.
+//! for each core but one, do most of both. A function that is far longer than those of real mods
+//! is interpreted.
 //!
 //! The guest runs on a stack of its own, and so does [`Host::trap`](qvmkit_vm::Host::trap), which has
 //! 4 MiB of it. No signal handler is installed. On a processor other than x86-64 and AArch64, or a

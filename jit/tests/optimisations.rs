@@ -300,3 +300,72 @@ fn a_switch_is_a_jump_table() {
     assert_eq!([run(source, 1), run(source, 4), run(source, 5)], [Ok(9), Ok(8), Ok(0)]);
     assert!(clif(source).contains("br_table"));
 }
+
+#[test]
+fn a_long_function_recurses_as_deep_as_in_the_interpreter() {
+    let body = "a[0] = a[3] + n / d; a[3] = a[1] + n / d;".repeat(100);
+    let source =
+        format!("int a[8], d = 3; int test(int n) {{ if (n) {{ test(n - 1); {body} }} return n; }}");
+    assert_eq!(run(&source, 2500), Ok(2500));
+    assert!(run(&source, 100_000).unwrap_err().starts_with("stack overflow"));
+}
+
+#[test]
+fn an_inlined_call_that_is_not_made_needs_no_stack() {
+    let source = "
+        int never, calls;
+        int wide(int n) { int cells[200]; cells[n] = n; return cells[0]; }
+        int leaf(void) { int i; for (i = 0; i < 300000; i++) if (never) wide(i); return ++calls; }
+        int test(int n) { return n ? test(n - 1) : leaf(); }";
+    let program = Interpreter.prepare(&compile(source), &intrinsics()).unwrap();
+    let fits = |&n: &i32| Instance::new(&program, Limits::default()).call(&mut Bumper, &[n]).is_ok();
+    let too_deep = Vec::from_iter(0..20_000).partition_point(fits) as i32;
+    assert_eq!(run(source, too_deep - 1), Ok(1));
+    assert!(run(source, too_deep).unwrap_err().starts_with("stack overflow"));
+}
+
+#[test]
+fn a_function_too_long_to_compile_is_interpreted_between_compiled_ones() {
+    let body = "total += n;".repeat(8000);
+    let source = format!(
+        "int total;
+         int inner(int n) {{ return 1000 / n; }}
+         int huge(int n) {{ {body} bump(&total); return total + inner(n); }}
+         int test(int n) {{ int kept = n * 3; return huge(n) + kept; }}"
+    );
+    assert_eq!(run(&source, 2), Ok(16_507));
+    let backtrace = run(&source, 0).unwrap_err();
+    assert!(backtrace.contains("1: huge") && backtrace.contains("3: vmMain"), "{backtrace}");
+}
+
+#[test]
+fn a_runaway_recursion_is_folded_down_to_its_two_ends() {
+    let source = "
+        int pong(int n);
+        int ping(int n) { return pong(n) + 1; }
+        int pong(int n) { return ping(n) + 1; }
+        int test(int n) { return ping(n) + 1; }";
+    let fault = run(source, 0).unwrap_err();
+    let names: Vec<_> = fault.lines().filter_map(|line| line.split_whitespace().nth(1)).collect();
+    assert!(names.len() == 7 && names.ends_with(&["test", "vmMain"]), "{fault}");
+    let folded: usize = names[4].parse().unwrap();
+    assert!(fault.contains(&format!("{}: vmMain", folded + 4)), "{fault}");
+}
+
+#[test]
+fn the_exact_jit_keeps_the_bits_of_a_nan() {
+    let source = "
+        union { unsigned bits; float value; } a = {0x7fc00001}, b = {0xffc00002}, result;
+        float two = 2;
+        int test(int n) {
+            result.value = n == 0 ? -a.value * -two : n == 1 ? a.value + b.value : b.value * a.value;
+            return result.bits;
+        }";
+    let engines: [&dyn Engine; 2] = [&Interpreter, &Jit::exact()];
+    for engine in engines {
+        let program = engine.prepare(&compile(source), &intrinsics()).unwrap();
+        let mut instance = Instance::new(&program, Limits::default());
+        let bits = [0, 1, 2].map(|n| instance.call(&mut Bumper, &[n]).unwrap() as u32);
+        assert_eq!(bits, [0xffc0_0001, 0x7fc0_0001, 0xffc0_0002]);
+    }
+}

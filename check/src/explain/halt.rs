@@ -46,7 +46,7 @@ fn evidence(stop: &Stopped, time: i32, trajectory: Option<SentTrajectory>) -> Ev
         module: module_name(stop.side),
         time,
         message: stop.own_words().map_or_else(|| stop.fault.to_string(), str::to_owned),
-        backtrace: stop.fault.backtrace().frames().iter().map(ToString::to_string).collect(),
+        backtrace: stop.fault.backtrace().to_lines(),
         trajectory,
     })
 }

@@ -93,7 +93,8 @@ pub struct Stop {
     pub time: i32,
     /// The module's own message, or the fault.
     pub message: String,
-    /// The calls that led there, innermost first.
+    /// The calls that led there, innermost first. A line that starts with `...` stands for the
+    /// repeats of a runaway recursion.
     pub backtrace: Vec<String>,
     /// The trajectory whose type cgame does not know, if that is the cause.
     pub trajectory: Option<SentTrajectory>,

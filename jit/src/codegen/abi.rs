@@ -31,7 +31,7 @@ pub(crate) struct Mailbox {
 pub(crate) struct Owner {
     /// The address of the driver.
     pub(crate) driver: u64,
-    /// The lowest host stack pointer from which a function may call another.
+    /// The lowest host stack pointer from which compiled code may call a function.
     pub(crate) stack_limit: u64,
 }
 
@@ -57,15 +57,20 @@ pub(crate) struct Slot {
     pub(crate) heat: AtomicU64,
 }
 
+/// Tells a result from the address of code.
+pub(crate) const RETURNED: u64 = 1 << 63;
+
 /// What a stub asks of the runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Request {
-    /// Operands: the stack pointer and a call's target. The reply is a trap's result, or the code
-    /// of a function.
+    /// Operands: the stack pointer and a call's target. The reply is the code of a function; or, if
+    /// the runtime has made the call itself, its result with [`RETURNED`] set.
     Dispatch,
     /// The fuel is overdrawn. Operand: the instruction at which other code could take over from
     /// the waiting function, or 0. The reply is that code, or 0.
     Refuel,
+    /// Operands: the stack pointer and a function's number. The reply is its result.
+    Interpret,
     /// Operands: those of `memcpy`.
     Copy,
     /// Operands: those of `memset`.
@@ -80,9 +85,10 @@ pub(crate) enum Request {
 }
 
 impl Request {
-    pub(crate) const ALL: [Self; 9] = [
+    pub(crate) const ALL: [Self; 10] = [
         Self::Dispatch,
         Self::Refuel,
+        Self::Interpret,
         Self::Copy,
         Self::Fill,
         Self::StackOverflow,
@@ -98,11 +104,13 @@ impl Request {
 pub(crate) enum Stub {
     /// The host's way in: `(base, sp, code) -> result`.
     Enter,
-    /// Called like a function, with a target as its argument. Serves a trap, or compiles the target
-    /// and goes there.
+    /// Called like a function, with a target as its argument. Compiles the target and goes there,
+    /// unless it is a trap or a function that is left to the interpreter.
     Dispatch,
     /// Called like a function, with the number of a trap that is no intrinsic.
     Trap,
+    /// Called like a function, with the number of one that the interpreter is to run.
+    Interpret,
     /// `(base, fuel, instruction)`: leaves its answers in the mailbox, and every register as it was.
     Refuel,
     /// `(base, to, from, len)`.
@@ -114,10 +122,11 @@ pub(crate) enum Stub {
 }
 
 impl Stub {
-    pub(crate) const ALL: [Self; 7] = [
+    pub(crate) const ALL: [Self; 8] = [
         Self::Enter,
         Self::Dispatch,
         Self::Trap,
+        Self::Interpret,
         Self::Refuel,
         Self::Copy,
         Self::Fill,
@@ -127,7 +136,7 @@ impl Stub {
     pub(super) fn signature(self, host: CallConv) -> ir::Signature {
         match self {
             Self::Enter => signature(host, &[I64; 3], &[I32]),
-            Self::Dispatch | Self::Trap => {
+            Self::Dispatch | Self::Trap | Self::Interpret => {
                 signature(CallConv::Tail, &[I64, I64, I64, I32], &[I32, I64])
             }
             Self::Refuel => signature(CallConv::PreserveAll, &[I64, I64, I32], &[]),

@@ -8,6 +8,7 @@ use qvmkit_vm::backend::{BinaryOp, Condition, DivideOp, Expr, UnaryOp, Width};
 
 use super::abi::Request;
 use super::translator::Translator;
+use crate::mir::Mode;
 
 impl Translator<'_> {
     pub(super) fn int(&mut self, expr: &Expr) -> Value {
@@ -73,7 +74,13 @@ impl Translator<'_> {
         }
     }
 
-    fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
+    fn binary(&mut self, op: BinaryOp, a: Value, mut b: Value) -> Value {
+        if self.mode == Mode::Exact && matches!(op, BinaryOp::AddF | BinaryOp::MulF) {
+            // As in `BinaryOp::apply`. It also hides `-a * -b` from Cranelift, which would make
+            // that `a * b` and so change the sign of a NaN.
+            let is_nan = self.b.ins().fcmp(FloatCC::Unordered, a, a);
+            b = self.b.ins().select(is_nan, a, b);
+        }
         let ins = self.b.ins();
         match op {
             BinaryOp::Add => ins.iadd(a, b),

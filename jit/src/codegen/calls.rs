@@ -73,6 +73,11 @@ impl Translator<'_> {
         self.b.ins().call(stub, arguments)
     }
 
+    pub(super) fn tail_call_stub(&mut self, stub: Stub, arguments: &[Value]) {
+        let stub = self.import(Symbol::Stub(stub));
+        self.b.ins().return_call(stub, arguments);
+    }
+
     /// Declares `symbol` as code that lies within reach of a relative call.
     fn import(&mut self, symbol: Symbol) -> FuncRef {
         *self.imports.entry(symbol).or_insert_with(|| {

@@ -63,7 +63,7 @@ impl Target {
 }
 
 fn unsupported(cause: impl Display) -> EngineError {
-    EngineError::new(format!("the JIT cannot run on this machine ({cause}); use the interpreter"))
+    EngineError::new(format!("the JIT cannot run on this machine ({cause})"))
 }
 
 thread_local! {

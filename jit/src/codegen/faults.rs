@@ -6,6 +6,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder, Value};
 
+use super::Tier;
 use super::abi::{Mailbox, Request, Stub, UNREACHABLE};
 use super::translator::Translator;
 use crate::mir::Op;
@@ -13,26 +14,36 @@ use crate::mir::Op;
 impl Translator<'_> {
     /// Checks that there is room for this frame and those inlined below it; and, in a function that
     /// can recurse, that the host's stack has room too.
+    ///
+    /// A call that lacks either is left to the interpreter. That needs no host stack to recurse, and
+    /// overflows the guest's only if it does get that deep.
     pub(super) fn check_stack(&mut self) {
         let lowest = self.layout.stack_floor + self.function.frame + self.function.reach;
         let has_room =
             self.b.ins().icmp_imm_u(IntCC::UnsignedGreaterThanOrEqual, self.sp, i64::from(lowest));
-        let overflow = self.b.create_block();
-        self.go_on_if(has_room, overflow);
+        if let Tier::Resumed(_) = self.tier {
+            // It cannot start afresh, so quick code hands over only with room to spare.
+            return self.require(has_room, Request::StackOverflow, &[]);
+        }
+        let cramped = self.b.create_block();
+        self.go_on_if(has_room, cramped);
         if self.function.statements().any(|statement| matches!(statement.op, Op::Call(_))) {
             let limit = self.mailbox(offset_of!(Mailbox, owner.stack_limit));
             let host_sp = self.b.ins().get_stack_pointer(I64);
             let has_room = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, host_sp, limit);
-            self.go_on_if(has_room, overflow);
+            self.go_on_if(has_room, cramped);
         }
-        self.fill_with_fault(overflow, Request::StackOverflow, &[]);
+        self.fill_cold(cramped, |this| {
+            let arguments = [this.base, this.sp, this.fuel(), this.constant(this.function.id.0)];
+            this.tail_call_stub(Stub::Interpret, &arguments);
+        });
     }
 
     /// Faults unless `condition` is non-zero.
     pub(super) fn require(&mut self, condition: Value, fault: Request, operands: &[Value]) {
         let failed = self.b.create_block();
         self.go_on_if(condition, failed);
-        self.fill_with_fault(failed, fault, operands);
+        self.fill_cold(failed, |this| this.fault(fault, operands));
     }
 
     fn go_on_if(&mut self, condition: Value, otherwise: ir::Block) {
@@ -43,10 +54,10 @@ impl Translator<'_> {
     }
 
     /// Fills a block, then returns to the current one, which must still be empty.
-    fn fill_with_fault(&mut self, block: ir::Block, fault: Request, operands: &[Value]) {
+    fn fill_cold(&mut self, block: ir::Block, fill: impl FnOnce(&mut Self)) {
         let current = self.b.current_block().expect("a block is being filled");
         self.start_cold(block);
-        self.fault(fault, operands);
+        fill(self);
         self.b.switch_to_block(current);
     }
 

@@ -9,24 +9,16 @@ use qvmkit_vm::backend::BlockId;
 
 use super::Tier;
 use super::abi::{self, Mailbox, Slot, Stub};
-use super::memory::write_mailbox;
 use super::translator::Translator;
+use crate::mir::MAX_REACH;
 
 impl Translator<'_> {
     pub(super) fn fuel(&mut self) -> Value {
-        match self.fuel {
-            Some(variable) => self.b.use_var(variable),
-            None => self.mailbox(offset_of!(Mailbox, fuel)),
-        }
+        self.b.use_var(self.fuel)
     }
 
     pub(super) fn set_fuel(&mut self, fuel: Value) {
-        match self.fuel {
-            Some(variable) => self.b.def_var(variable, fuel),
-            None => {
-                write_mailbox(&mut self.b, self.layout, self.base, offset_of!(Mailbox, fuel), fuel)
-            }
-        }
+        self.b.def_var(self.fuel, fuel);
     }
 
     pub(super) fn pay(&mut self, amount: u32) {
@@ -48,7 +40,7 @@ impl Translator<'_> {
     }
 
     fn is_quick_loop_head(&self) -> bool {
-        self.tier == Tier::Quick && !self.is_huge && self.current != BlockId(0)
+        self.tier == Tier::Quick && self.current != BlockId(0)
     }
 
     /// Gets more fuel and goes on to `next`, unless better code is ready to take over the loop.
@@ -56,7 +48,7 @@ impl Translator<'_> {
         let overdrawn = self.fuel();
         let head = self.function.sites[self.site.0 as usize].at;
         let can_hand_over = self.is_quick_loop_head() && self.module.is_statement(head);
-        let head = self.constant(if can_hand_over { head.0 } else { 0 });
+        let head = if can_hand_over { self.if_stack_has_room(head.0) } else { self.constant(0) };
         self.call_stub(Stub::Refuel, &[self.base, overdrawn, head]);
         let fuel = self.mailbox(offset_of!(Mailbox, fuel));
         self.set_fuel(fuel);
@@ -71,6 +63,14 @@ impl Translator<'_> {
         let sp = self.b.ins().iadd_imm_u(self.sp, i64::from(self.function.frame));
         let signature = self.b.import_signature(abi::function_signature());
         self.b.ins().return_call_indirect(signature, code, &[self.base, sp, fuel]);
+    }
+
+    /// `value` if the frames of any inlined calls would fit on the stack, and otherwise 0.
+    fn if_stack_has_room(&mut self, value: u32) -> Value {
+        let lowest = i64::from(self.layout.stack_floor + MAX_REACH);
+        let has_room = self.b.ins().icmp_imm_u(IntCC::UnsignedGreaterThanOrEqual, self.sp, lowest);
+        let [value, zero] = [value, 0].map(|bits| self.constant(bits));
+        self.b.ins().select(has_room, value, zero)
     }
 
     pub(super) fn count_heat(&mut self, instructions: u32) {

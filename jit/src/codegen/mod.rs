@@ -40,10 +40,12 @@ pub enum Listing {
     Native,
 }
 
-/// Whether a function must stay quick code, because optimising takes more than linear time. The
-/// longest functions of real mods have about 6,000 instructions.
-pub(crate) fn is_huge(module: &Module, id: FunctionId) -> bool {
-    module.function(id).length() > 40_000
+/// A longer function is left to the interpreter: compiling takes more than linear time, and
+/// hundreds of bytes for each instruction. The longest in real mods have about 6,000.
+pub(crate) const LONGEST: u32 = 40_000;
+
+pub(crate) fn is_compilable(module: &Module, id: FunctionId) -> bool {
+    module.function(id).length() <= LONGEST
 }
 
 /// How much care a function is compiled with.
@@ -131,7 +133,10 @@ impl Compiler {
     }
 
     pub(crate) fn listing(&self, id: FunctionId, listing: Listing) -> Result<String, EngineError> {
-        let tier = if is_huge(self.module(), id) { Tier::Quick } else { Tier::Optimised };
+        if !is_compilable(self.module(), id) {
+            return Ok(format!("; interpreted, as it has over {LONGEST} instructions\n"));
+        }
+        let tier = Tier::Optimised;
         let links = Links { slots: 0, slot_offsets: 0, is_final: &|_| true, is_warm: &|_| true };
         with_contexts(|context, builder| {
             self.translate(FunctionBuilder::new(&mut context.func, builder), id, tier, &links);
@@ -159,6 +164,6 @@ impl Compiler {
             Tier::Optimised => self.optimiser.optimised(id, None, links.is_warm),
             Tier::Resumed(block) => self.optimiser.optimised(id, Some(block), links.is_warm),
         };
-        Translator::new(builder, &function, tier, self.module(), self.isa(tier), links).run()
+        Translator::new(builder, &function, tier, &self.optimiser, self.isa(tier), links).run()
     }
 }

@@ -30,6 +30,7 @@ pub(super) fn build(
         (Stub::Enter, &[sp, code]) => builder.enter(sp, code),
         (Stub::Dispatch, &[sp, fuel, target]) => builder.dispatch(sp, fuel, target),
         (Stub::Trap, &[sp, fuel, number]) => builder.trap(sp, fuel, number),
+        (Stub::Interpret, &[sp, fuel, function]) => builder.interpret(sp, fuel, function),
         (Stub::Refuel, &[fuel, head]) => builder.refuel(fuel, head),
         (Stub::Copy, &[to, from, len]) => builder.bulk(Request::Copy, [to, from, len]),
         (Stub::Fill, &[to, byte, len]) => builder.bulk(Request::Fill, [to, byte, len]),
@@ -64,10 +65,10 @@ impl StubBuilder<'_> {
         let reply = self.ask(Request::Dispatch, &[narrow_sp, target]);
         let fuel = self.read(offset_of!(Mailbox, fuel));
 
-        let (trap, function) = (self.b.create_block(), self.b.create_block());
-        let is_trap = self.b.ins().icmp_imm_s(IntCC::SignedLessThan, target, 0);
-        self.b.ins().brif(is_trap, trap, &[], function, &[]);
-        self.b.switch_to_block(trap);
+        let (returned, function) = (self.b.create_block(), self.b.create_block());
+        let has_returned = self.b.ins().band_imm_s(reply, abi::RETURNED as i64);
+        self.b.ins().brif(has_returned, returned, &[], function, &[]);
+        self.b.switch_to_block(returned);
         let result = self.b.ins().ireduce(I32, reply);
         self.b.ins().return_(&[result, fuel]);
         self.b.switch_to_block(function);
@@ -76,9 +77,18 @@ impl StubBuilder<'_> {
     }
 
     fn trap(&mut self, sp: Value, fuel: Value, number: Value) {
+        self.return_reply(sp, fuel, |this, sp| this.call_driver(this.callbacks.trap, &[sp, number]));
+    }
+
+    fn interpret(&mut self, sp: Value, fuel: Value, function: Value) {
+        self.return_reply(sp, fuel, |this, sp| this.ask(Request::Interpret, &[sp, function]));
+    }
+
+    /// Lends the fuel to the runtime, and returns what that replies as a function's result.
+    fn return_reply(&mut self, sp: Value, fuel: Value, ask: impl FnOnce(&mut Self, Value) -> Value) {
         self.write(offset_of!(Mailbox, fuel), fuel);
         let sp = self.b.ins().ireduce(I32, sp);
-        let reply = self.call_driver(self.callbacks.trap, &[sp, number]);
+        let reply = ask(self, sp);
         let results = [self.b.ins().ireduce(I32, reply), self.read(offset_of!(Mailbox, fuel))];
         self.b.ins().return_(&results);
     }

@@ -13,12 +13,13 @@ use super::abi::{self, Stub};
 use super::remembered::Remembered;
 use super::temps::TempState;
 use super::{Links, Symbol, Tables, Tier};
-use crate::mir::{Function, Op, SiteId, argument_slot};
+use crate::mir::{Function, Mode, Op, Optimiser, SiteId, argument_slot};
 
 pub(super) struct Translator<'a> {
     pub(super) b: FunctionBuilder<'a>,
     pub(super) function: &'a Function,
     pub(super) tier: Tier,
+    pub(super) mode: Mode,
     pub(super) module: &'a Module,
     pub(super) isa: &'a dyn TargetIsa,
     pub(super) links: &'a Links<'a>,
@@ -29,10 +30,7 @@ pub(super) struct Translator<'a> {
     pub(super) sp: Value,
     /// The host address of the guest's stack pointer.
     pub(super) frame: Value,
-    /// The quick register allocator's time grows with blocks times the values that live between
-    /// them. So a huge function keeps none: its fuel is in the mailbox, and it inherits no words.
-    pub(super) is_huge: bool,
-    pub(super) fuel: Option<Variable>,
+    pub(super) fuel: Variable,
     pub(super) blocks: Vec<ir::Block>,
     pub(super) remembered: Remembered,
     pub(super) site: SiteId,
@@ -48,21 +46,21 @@ impl<'a> Translator<'a> {
         mut b: FunctionBuilder<'a>,
         function: &'a Function,
         tier: Tier,
-        module: &'a Module,
+        Optimiser { module, mode, .. }: &'a Optimiser,
         isa: &'a dyn TargetIsa,
         links: &'a Links<'a>,
     ) -> Self {
         let blocks: Vec<_> = function.blocks.iter().map(|_| b.create_block()).collect();
         let temps = TempState::of(function, &mut b);
         let [base, sp, _fuel] = [I64; 3].map(|ty| b.append_block_param(blocks[0], ty));
-        let is_huge = super::is_huge(module, function.id);
-        let fuel = (!is_huge).then(|| b.declare_var(I64));
+        let fuel = b.declare_var(I64);
         b.switch_to_block(blocks[0]);
         b.seal_block(blocks[0]);
         Self {
             b,
             function,
             tier,
+            mode: *mode,
             module,
             isa,
             links,
@@ -70,7 +68,6 @@ impl<'a> Translator<'a> {
             base,
             sp,
             frame: base,
-            is_huge,
             fuel,
             blocks,
             remembered: Remembered::default(),
@@ -138,7 +135,7 @@ impl<'a> Translator<'a> {
                 if ways_seen[next] == ways_in[next] {
                     self.b.seal_block(self.blocks[next]);
                 }
-                if ways_in[next] == 1 && !self.is_huge {
+                if ways_in[next] == 1 {
                     inherited[next] = self.remembered.clone();
                 }
             }

@@ -1,8 +1,7 @@
 //! Replaces calls with the callee's blocks.
 //!
-//! The callee's frame, its fuel and its place in backtraces stay what they were. One thing moves:
-//! the stack is checked for all the inlined frames on entry to the outermost, so an overflow can be
-//! reported a call or two early.
+//! The callee's frame, its fuel and its place in backtraces stay what they were. The stack is
+//! checked for all the inlined frames on entry to the outermost.
 
 use std::cmp::Reverse;
 
@@ -19,6 +18,8 @@ const WORTHWHILE: usize = 200;
 const GROWTH: usize = 1000;
 /// Larger frames are left to check the stack for themselves.
 const MAX_FRAME: u32 = 1024;
+/// The most that [`Function::reach`] can be.
+pub(crate) const MAX_REACH: u32 = INLINE_DEPTH as u32 * MAX_FRAME;
 /// Loops nested deeper than this are not told apart.
 const MAX_NESTING: usize = 8;
 

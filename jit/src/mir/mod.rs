@@ -30,6 +30,7 @@ use qvmkit_vm::{Intrinsics, Module};
 pub(crate) use self::function::{
     Block, Call, Function, Op, Site, SiteId, Statement, argument_slot,
 };
+pub(crate) use self::inline::MAX_REACH;
 use self::sharing::Sharing;
 pub(crate) use self::usage::{Usage, usage};
 
@@ -53,7 +54,7 @@ pub(crate) type IsWarm<'a> = &'a (dyn Fn(FunctionId) -> bool + Sync);
 pub(crate) struct Optimiser {
     pub(crate) module: Module,
     pub(crate) intrinsics: Intrinsics,
-    mode: Mode,
+    pub(crate) mode: Mode,
     sharing: OnceLock<Sharing>,
     /// Form `n` has calls inlined `n` deep, and is made from the forms below `n` alone.
     inlinable: Box<[[OnceLock<Box<Function>>; INLINE_DEPTH]]>,

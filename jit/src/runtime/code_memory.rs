@@ -7,7 +7,7 @@ use memmap2::{MmapOptions, MmapRaw};
 use qvmkit_vm::{CodeAddress, EngineError, Module};
 use region::Protection;
 
-use crate::codegen::{MachineCode, Relocation, Symbol, Tables};
+use crate::codegen::{MachineCode, Relocation, Symbol, Tables, is_compilable};
 
 /// A function starts on a cache line. Cranelift aligns the constants in it from there.
 const ALIGNMENT: usize = 64;
@@ -30,7 +30,9 @@ impl CodeMemory {
     pub(super) fn new(module: &Module) -> Result<Self, EngineError> {
         // Each tier of each function may have to start on a new page: see `open`.
         let padding = 2 * module.functions().len() * region::page::size();
-        let size = MIN_SIZE + module.image().code.len() * ROOM_PER_INSTRUCTION + padding;
+        let compiled = module.function_ids().filter(|&id| is_compilable(module, id));
+        let instructions: usize = compiled.map(|id| module.function(id).range().len()).sum();
+        let size = MIN_SIZE + instructions * ROOM_PER_INSTRUCTION + padding;
         let region = MmapOptions::new().len(size.min(MAX_SIZE)).map_anon();
         let region = region.and_then(|map| map.make_exec()).map_err(failed)?;
         Ok(Self { region: region.into(), used: 0, tables: BTreeMap::new() })
@@ -104,7 +106,7 @@ impl CodeMemory {
 }
 
 fn failed(cause: impl std::fmt::Display) -> EngineError {
-    EngineError::new(format!("the JIT cannot get executable memory ({cause}); use the interpreter"))
+    EngineError::new(format!("the JIT cannot get executable memory ({cause})"))
 }
 
 fn relocate(code: &mut [u8], relocation: &Relocation, start: usize, target: usize) {

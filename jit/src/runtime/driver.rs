@@ -6,12 +6,12 @@ use std::ptr;
 
 use corosensei::stack::Stack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
-use qvmkit_vm::backend::{Activation, FunctionId};
+use qvmkit_vm::backend::{Activation, Executable, FunctionId};
 use qvmkit_vm::{Address, CodeAddress, Fault, FaultKind};
 
 use super::stack;
 use super::tiering::Tiering;
-use crate::codegen::abi::{Mailbox, Owner, Request, Stub};
+use crate::codegen::abi::{Mailbox, Owner, RETURNED, Request, Stub};
 
 /// Why a guest is abandoned.
 enum Abort {
@@ -26,7 +26,9 @@ pub(super) fn run(
     activation: &mut Activation<'_>,
 ) -> Result<i32, Fault> {
     tiering.tick()?;
-    let code = tiering.code(FunctionId::MAIN)?;
+    let Some(code) = tiering.code(FunctionId::MAIN)? else {
+        return tiering.interpreter.execute(activation);
+    };
     let stack = stack::take(activation.sp() - activation.layout().stack_floor, stack_margin)?;
     let stack_limit = (stack.limit().get() + stack_margin) as u64;
 
@@ -100,6 +102,7 @@ impl Driver<'_, '_> {
         let fault = match request {
             Request::Dispatch => return self.dispatch(a, b),
             Request::Refuel => return self.refuel(CodeAddress(a)),
+            Request::Interpret => return self.interpret(FunctionId(b), a),
             Request::Copy => return self.activation.copy(a, b, c).map(|()| 0),
             Request::Fill => return self.activation.fill(a, b as u8, c).map(|()| 0),
             Request::StackOverflow => FaultKind::StackOverflow,
@@ -116,7 +119,14 @@ impl Driver<'_, '_> {
         let result = self.with_fuel(|activation| activation.trap(number, sp));
         // The host may have run anything in this memory, on any engine.
         self.mailbox().owner = self.owner;
-        result.map(|result| result as u64)
+        result.map(returned)
+    }
+
+    fn interpret(&mut self, function: FunctionId, sp: u32) -> Result<u64, Fault> {
+        let interpreter = &self.tiering.interpreter;
+        let result = self.with_fuel(|activation| interpreter.call(activation, function, sp));
+        self.mailbox().owner = self.owner;
+        result.map(returned)
     }
 
     #[inline(always)]
@@ -131,13 +141,13 @@ impl Driver<'_, '_> {
         let library = &self.tiering.library;
         if (target as i32) < 0 {
             return match library.intrinsics().get(!target) {
-                Some(intrinsic) => Ok(self.activation.intrinsic(intrinsic, sp)? as u64),
+                Some(intrinsic) => self.activation.intrinsic(intrinsic, sp).map(returned),
                 None => self.trap(!target, sp),
             };
         }
         let target = CodeAddress(target);
         let id = library.module().function_id(target).ok_or(FaultKind::BadCall(target))?;
-        Ok(self.tiering.code(id)? as u64)
+        self.tiering.code(id)?.map_or_else(|| self.interpret(id, sp), |code| Ok(code as u64))
     }
 
     fn refuel(&mut self, head: CodeAddress) -> Result<u64, Fault> {
@@ -163,4 +173,8 @@ impl Driver<'_, '_> {
             frame = outer;
         }
     }
+}
+
+fn returned(result: i32) -> u64 {
+    RETURNED | u64::from(result as u32)
 }

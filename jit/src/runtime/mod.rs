@@ -48,7 +48,7 @@ impl Runtime {
 
 impl Executable for Runtime {
     fn compile_time(&self) -> Duration {
-        self.tiering.waiting.total()
+        self.tiering.waiting.total() + self.tiering.interpreter.compile_time()
     }
 
     fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault> {

@@ -5,8 +5,10 @@ use std::cell::RefCell;
 use corosensei::stack::{DefaultStack, Stack};
 use qvmkit_vm::{EngineError, Function, Module};
 
-/// Host bytes for each byte of guest stack, so that the guest's runs out first. The smallest guest
-/// frame that can recurse has 8 bytes, and its host frame under 100.
+use crate::codegen::LONGEST;
+
+/// Host bytes for each byte of guest stack. That is enough for a short function to recurse until the
+/// guest's runs out. The host frames of a long one are larger, so the interpreter has to take over.
 const RATIO: usize = 16;
 /// Twice what Rust gives a new thread.
 const HOST_ROOM: usize = 4 << 20;
@@ -20,7 +22,7 @@ thread_local! {
 /// The room kept below the limit that functions check: for one function's frame, a leaf that it
 /// calls, and the host's traps. A frame holds at most a spilled value for each instruction.
 pub(super) fn margin(module: &Module) -> usize {
-    let longest = module.functions().iter().map(Function::length).max();
+    let longest = module.functions().iter().map(Function::length).filter(|&n| n <= LONGEST).max();
     HOST_ROOM + 2 * 16 * longest.unwrap_or(0) as usize
 }
 

@@ -10,13 +10,13 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use qvmkit_vm::backend::{BlockId, Callee, Effect, FunctionId, Stopwatch, lock};
+use qvmkit_vm::backend::{BlockId, Callee, Effect, FunctionId, Stopwatch, ThreadedCode, lock};
 use qvmkit_vm::{CodeAddress, EngineError};
 
 use super::background;
 use super::batch::Batch;
 use super::library::Library;
-use crate::codegen::{Tier, is_huge};
+use crate::codegen::{Tier, is_compilable};
 
 /// The thresholds.
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +51,8 @@ const BATCH: u64 = 3000;
 
 pub(super) struct Tiering {
     pub(super) library: Arc<Library>,
+    /// For functions that are too long to compile, and calls that the stack has no room for.
+    pub(super) interpreter: ThreadedCode,
     /// How long guests have waited for code.
     pub(super) waiting: Stopwatch,
     policy: Policy,
@@ -77,17 +79,19 @@ impl Tiering {
             Batch::start(&library, all, warm).install(&library)?;
         }
         let (waiting, batch, loops, forecast) = Default::default();
-        Ok(Self { library, waiting, policy, ticks: AtomicU64::new(0), batch, loops, forecast })
+        let interpreter = ThreadedCode::new(library.module(), library.intrinsics());
+        Ok(Self { library, interpreter, waiting, policy, ticks: AtomicU64::new(0), batch, loops, forecast })
     }
 
-    /// The code of a function that is being called.
-    pub(super) fn code(&self, id: FunctionId) -> Result<usize, EngineError> {
-        if let Some(code) = self.library.installed(id) {
-            return Ok(code);
+    /// The code of a function that is being called, unless it is left to the interpreter.
+    pub(super) fn code(&self, id: FunctionId) -> Result<Option<usize>, EngineError> {
+        let installed = self.library.installed(id);
+        if installed.is_some() || !is_compilable(self.library.module(), id) {
+            return Ok(installed);
         }
         self.waiting.time(|| {
             self.work_ahead(id);
-            self.library.install_quick(id)
+            self.library.install_quick(id).map(Some)
         })
     }
 
@@ -97,7 +101,7 @@ impl Tiering {
             let Effect::Call { callee: Callee::Function(id), .. } = statement.effect else {
                 continue;
             };
-            if self.library.installed(id).is_some() {
+            if self.library.installed(id).is_some() || !is_compilable(self.library.module(), id) {
                 continue;
             }
             lock(&self.forecast).push(id);
@@ -134,7 +138,6 @@ impl Tiering {
         let is_hot = |&id: &FunctionId| {
             self.runs(id) >= self.policy.hot
                 && !self.library.is_optimised(id)
-                && !is_huge(module, id)
         };
         let mut hot: Vec<_> = module.function_ids().filter(is_hot).collect();
         if hot.is_empty() {

@@ -235,16 +235,11 @@ impl Generator {
         self.emit_reference(Ltu, head);
     }
 
-    /// Which NaN an operation on two NaNs gives is unspecified, so each is replaced by the same.
     fn float_assignment(&mut self, depth: u32) {
-        let (done, variable) = (self.label(), self.variable());
+        let variable = self.variable();
         self.code.push(variable);
         self.float(depth);
-        self.code.extend([Store4.into(), variable, Load4.into(), variable, Load4.into()]);
-        self.emit_reference(Eqf, done);
-        self.code.push(variable);
-        self.emit_with_constant(QUIET_NAN, Store4);
-        self.place(done);
+        self.emit(Store4, 0);
     }
 
     /// The instruction that pushes the address of a global, a local or a parameter.
@@ -335,12 +330,15 @@ impl Generator {
         self.place(done);
     }
 
-    /// Pushes a value whose bits must not be looked at if it is a NaN.
     fn float(&mut self, depth: u32) {
         match self.rng.u32(..if depth == 0 { 1 } else { 8 }) {
+            0 | 1 if self.one_in(4) => {
+                let nan = self.rng.i32(..) | 0x7f80_0001;
+                self.emit(Const, nan);
+            }
             0 | 1 => self.expression(depth),
             2 => {
-                self.expression(depth - 1);
+                self.float(depth - 1);
                 self.emit(Arg, 8);
                 let trap = self.pick(&traps::MATH);
                 self.emit_with_constant(!trap.cast_signed(), Call);

@@ -46,7 +46,8 @@ impl Guest<'_> {
 
     pub(super) fn backtrace(&self) -> Backtrace {
         let mut backtrace = Backtrace::default();
-        backtrace.extend(self.module, self.stack());
+        let depth = self.frames.len();
+        backtrace.extend(self.module, depth, |index| self.frames[depth - 1 - index].at);
         backtrace
     }
 

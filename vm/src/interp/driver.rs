@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::Code;
+use super::ThreadedCode;
 use super::machine::{Op, Registers, State, Stop};
 use crate::bytecode::{CodeAddress, FunctionId};
 use crate::runtime::{Activation, Fault, FaultKind};
@@ -11,11 +11,11 @@ use crate::runtime::{Activation, Fault, FaultKind};
 /// of their tail calls a call, a loop through that op then cannot fill the host's stack.
 const SIP: i64 = 1 << 14;
 
-pub(super) fn run(code: &Code, activation: &mut Activation<'_>) -> Result<i32, Fault> {
+pub(super) fn run(code: &ThreadedCode, activation: &mut Activation<'_>, function: FunctionId, sp: u32) -> Result<i32, Fault> {
     let (base, layout) = (activation.base(), activation.layout());
     let parked = Registers {
-        ip: code.translated(FunctionId::MAIN),
-        frame: base.wrapping_add(activation.sp() as usize),
+        ip: code.translated(function),
+        frame: base.wrapping_add(sp as usize),
         base,
         mask: layout.mask(),
         acc: 0,
@@ -45,7 +45,7 @@ impl<'a> Driver<'a, '_> {
     fn run(&mut self) -> Result<i32, Fault> {
         self.take_fuel();
         loop {
-            // SAFETY: `ip` is at `vmMain`'s first op, or where a handler or `help` has left it.
+            // SAFETY: `ip` is at a function's first op, or where a handler or `help` has left it.
             let stop = unsafe { self.state.parked.resume(&mut self.state) };
             if self.help(stop)?.is_break() {
                 return Ok(self.state.parked.acc as i32);

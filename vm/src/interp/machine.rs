@@ -2,7 +2,7 @@
 //!
 //! # Why this is sound
 //!
-//! - `ip` points at an op of a live [`Code`]. Each function's ops end with one that does not go
+//! - `ip` points at an op of a live [`ThreadedCode`]. Each function's ops end with one that does not go
 //!   on, and the translator aims every jump at an op of the same function.
 //! - A computed address is masked, and spare bytes follow the image, so a word there is in bounds.
 //! - A `Fixed` place was masked when it was translated, or lies in the scratch space.
@@ -11,7 +11,7 @@
 
 use std::ops::ControlFlow;
 
-use super::Code;
+use super::ThreadedCode;
 use super::place::kind;
 use crate::bytecode::CodeAddress;
 
@@ -63,7 +63,7 @@ pub(super) type Flow = ControlFlow<Stop>;
 
 /// What is needed too seldom to deserve a register.
 pub(super) struct State<'a> {
-    pub(super) code: &'a Code,
+    pub(super) code: &'a ThreadedCode,
     pub(super) fuel: i64,
     pub(super) stack_floor: *mut u8,
     /// The call op of each function that is waiting.

@@ -34,21 +34,12 @@ pub struct Interpreter;
 
 impl Engine for Interpreter {
     fn prepare(&self, module: &Module, intrinsics: &Intrinsics) -> Result<Program, EngineError> {
-        let table = || bytemuck::zeroed_slice_box(module.image().code.len());
-        let code = Code {
-            module: module.clone(),
-            intrinsics: intrinsics.clone(),
-            functions: module.functions().iter().map(|_| OnceLock::new()).collect(),
-            entries: table(),
-            cases: table(),
-            translating: Stopwatch::default(),
-        };
-        Ok(Program::new(module, code))
+        Ok(Program::new(module, ThreadedCode::new(module, intrinsics)))
     }
 }
 
-/// The functions that have been translated so far.
-struct Code {
+/// The functions of a module that have been translated so far.
+pub struct ThreadedCode {
     module: Module,
     intrinsics: Intrinsics,
     functions: Box<[OnceLock<Box<[Op]>>]>,
@@ -59,7 +50,36 @@ struct Code {
     translating: Stopwatch,
 }
 
-impl Code {
+impl ThreadedCode {
+    /// Translates nothing yet.
+    pub fn new(module: &Module, intrinsics: &Intrinsics) -> Self {
+        let table = || bytemuck::zeroed_slice_box(module.image().code.len());
+        Self {
+            module: module.clone(),
+            intrinsics: intrinsics.clone(),
+            functions: module.functions().iter().map(|_| OnceLock::new()).collect(),
+            entries: table(),
+            cases: table(),
+            translating: Stopwatch::default(),
+        }
+    }
+
+    /// Interprets one call, with all that it calls, for an engine that runs the rest. The arguments
+    /// are in the frame at `sp`. It overwrites the scratch space.
+    ///
+    /// # Panics
+    /// If the activation's memory is not this module's, or `sp` is not within its stack.
+    pub fn call(
+        &self,
+        activation: &mut Activation<'_>,
+        function: FunctionId,
+        sp: u32,
+    ) -> Result<i32, Fault> {
+        let layout = self.module.layout();
+        assert!(activation.layout() == layout && (layout.stack_floor..=activation.sp()).contains(&sp));
+        driver::run(self, activation, function, sp)
+    }
+
     /// The function's first op.
     fn translated(&self, id: FunctionId) -> *const Op {
         let ops = self.functions[id.index()].get_or_init(|| {
@@ -77,12 +97,12 @@ impl Code {
     }
 }
 
-impl Executable for Code {
+impl Executable for ThreadedCode {
     fn compile_time(&self) -> Duration {
         self.translating.total()
     }
 
     fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault> {
-        driver::run(self, activation)
+        self.call(activation, FunctionId::MAIN, activation.sp())
     }
 }

@@ -100,9 +100,9 @@ impl BinaryOp {
             Self::Shl => a.wrapping_shl(b),
             Self::ShrS => (a as i32).wrapping_shr(b) as u32,
             Self::ShrU => a.wrapping_shr(b),
-            Self::AddF => (x + y).to_bits(),
+            Self::AddF => (x + second_operand(x, y)).to_bits(),
             Self::SubF => (x - y).to_bits(),
-            Self::MulF => (x * y).to_bits(),
+            Self::MulF => (x * second_operand(x, y)).to_bits(),
             Self::DivF => (x / y).to_bits(),
         }
     }
@@ -111,6 +111,17 @@ impl BinaryOp {
     pub const fn is_float(self) -> bool {
         matches!(self, Self::AddF | Self::SubF | Self::MulF | Self::DivF)
     }
+}
+
+/// Of two NaNs a processor passes on the first, but a compiler is free to swap the operands of a sum
+/// or a product. So a NaN on the left takes the place of the right operand too.
+#[inline(always)]
+fn second_operand(x: f32, y: f32) -> f32 {
+    if x.is_nan() {
+        std::hint::cold_path();
+        return x;
+    }
+    y
 }
 
 impl DivideOp {

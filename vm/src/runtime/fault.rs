@@ -91,7 +91,8 @@ impl Fault {
         module: &Module,
         stack: impl IntoIterator<Item = CodeAddress>,
     ) -> Self {
-        self.0.backtrace.extend(module, stack);
+        let stack = Vec::from_iter(stack);
+        self.0.backtrace.extend(module, stack.len(), |index| stack[index]);
         self
     }
 }

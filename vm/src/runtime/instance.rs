@@ -23,8 +23,8 @@ pub struct Instance {
 impl Instance {
     /// An instance with the module's initial data.
     pub fn new(program: &Program, limits: Limits) -> Self {
-        let memory = Memory::new(program.module());
-        Self { program: program.clone(), memory, meter: Meter::start(limits), engine_state: None }
+        let (memory, meter) = (Memory::new(program.module()), Meter::new(program, limits));
+        Self { program: program.clone(), memory, meter, engine_state: None }
     }
 
     /// Calls `vmMain` with a command and its arguments. Missing ones are zero.
@@ -32,7 +32,7 @@ impl Instance {
     /// # Panics
     /// If there are more than 13 words in all.
     pub fn call(&mut self, host: &mut dyn Host, args: &[i32]) -> Result<i32, Fault> {
-        self.meter.restart();
+        self.meter.start();
         self.enter(host, args, self.module().memory_size(), 0)
     }
 

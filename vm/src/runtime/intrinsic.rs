@@ -69,6 +69,8 @@ impl Intrinsic {
             Self::Acos => libm::acos(wide) as f32,
             Self::Atan2 => libm::atan2(wide, f64::from(second)) as f32,
             Self::Sqrt => first.sqrt(),
+            // A rounding instruction makes a NaN quiet, but the code that stands in for one may not.
+            Self::Floor | Self::Ceil if first.is_nan() => f32::from_bits(first.to_bits() | 1 << 22),
             Self::Floor => first.floor(),
             Self::Ceil => first.ceil(),
             Self::MemSet | Self::MemCopy => unreachable!("{self:?} is not a math function"),

@@ -1,16 +1,17 @@
 //! Stopping a module that hangs.
 //!
 //! Engines count fuel down at function entries and loop heads. They get it a slice at a time, and
-//! the clock is read between slices, so one counter serves both limits.
+//! the clock is read between slices, so one counter serves both limits. A trap costs no fuel but can
+//! be slow, so the clock is also read at each: a coarse one, which takes a few nanoseconds.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::{Fault, FaultKind};
+use coarsetime::Instant;
+
+use super::{Fault, FaultKind, Program};
 
 /// About a millisecond of interpreting.
 const SLICE: i64 = 1 << 20;
-/// A trap costs no fuel but can be slow, so the clock is also read after this many.
-const TRAPS_PER_READING: u32 = 128;
 /// An engine may copy or fill this many bytes by itself. More must go through its
 /// [`Activation`](super::Activation), which reads the clock.
 pub const SHORT_COPY: u32 = 4096;
@@ -26,7 +27,7 @@ impl Limits {
     /// The time limit unless another is set.
     pub const DEFAULT_TIME: Duration = Duration::from_secs(8);
 
-    /// Sets or lifts the limit on wall-clock time.
+    /// Sets or lifts the limit on wall-clock time. Waiting for a compiler does not count.
     #[must_use]
     pub fn with_time(self, time: Option<Duration>) -> Self {
         Self { time, ..self }
@@ -51,22 +52,27 @@ impl Default for Limits {
 #[derive(Debug)]
 pub(super) struct Meter {
     pub(super) limits: Limits,
+    program: Program,
     started: Instant,
+    /// The program's compile time when the call started.
+    compiled_before: Duration,
     /// The rest of the current slice, while no engine holds it.
     pub(super) slice: i64,
     reserve: i64,
-    traps: u32,
 }
 
 impl Meter {
-    pub(super) fn start(limits: Limits) -> Self {
-        let total = limits.fuel.and_then(|fuel| i64::try_from(fuel).ok()).unwrap_or(i64::MAX);
-        let slice = total.min(SLICE);
-        Self { limits, started: Instant::now(), slice, reserve: total - slice, traps: 0 }
+    pub(super) fn new(program: &Program, limits: Limits) -> Self {
+        let (program, started) = (program.clone(), Instant::recent());
+        Self { limits, program, started, compiled_before: Duration::ZERO, slice: 0, reserve: 0 }
     }
 
-    pub(super) fn restart(&mut self) {
-        *self = Self::start(self.limits);
+    pub(super) fn start(&mut self) {
+        let fuel = self.limits.fuel.and_then(|fuel| i64::try_from(fuel).ok()).unwrap_or(i64::MAX);
+        self.slice = fuel.min(SLICE);
+        self.reserve = fuel - self.slice;
+        self.started = Instant::now_without_cache_update();
+        self.compiled_before = self.program.compile_time();
     }
 
     /// Pays for an overdrawn slice and starts the next.
@@ -80,22 +86,20 @@ impl Meter {
         }
     }
 
-    #[inline]
-    pub(super) fn count_trap(&mut self) -> Result<(), Fault> {
-        self.traps = self.traps.wrapping_add(1);
-        if self.traps.is_multiple_of(TRAPS_PER_READING) { self.read_clock() } else { Ok(()) }
-    }
-
     /// Accounts for a copy or fill, which costs the same fuel whatever its length.
     #[inline]
     pub(super) fn count_bytes(&mut self, len: usize) -> Result<(), Fault> {
         if len > SHORT_COPY as usize { self.read_clock() } else { Ok(()) }
     }
 
-    fn read_clock(&self) -> Result<(), Fault> {
-        match self.limits.time {
-            Some(limit) if self.started.elapsed() > limit => Err(FaultKind::TimedOut(limit).into()),
-            _ => Ok(()),
+    #[inline]
+    pub(super) fn read_clock(&self) -> Result<(), Fault> {
+        let Some(limit) = self.limits.time else { return Ok(()) };
+        let elapsed = Duration::from(Instant::now_without_cache_update() - self.started);
+        let compiling = || self.program.compile_time() - self.compiled_before;
+        if elapsed > limit && elapsed - limit > compiling() {
+            return Err(FaultKind::TimedOut(limit).into());
         }
+        Ok(())
     }
 }

@@ -8,6 +8,7 @@ mod writer;
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use self::tape::{Ending, Entry, Player, Recorder, Tape, ending};
 use self::writer::last_writer;
@@ -83,6 +84,10 @@ struct Pair {
 }
 
 impl Executable for Pair {
+    fn compile_time(&self) -> Duration {
+        self.first.compile_time()
+    }
+
     fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault> {
         let (words, is_nested) = (activation.entry_words(), activation.nesting > 0);
         let twin = match Twin::take_from(activation.instance) {
