@@ -3,7 +3,9 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-pub(crate) fn normalise(args: impl Iterator<Item = OsString>) -> Vec<OsString> {
+use anyhow::{Result, bail};
+
+pub(crate) fn normalise(args: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
     let args = with_implied_command(args.collect());
     let is_cc = args.get(1).is_some_and(|command| command == "cc");
     let mut words = args.into_iter().peekable();
@@ -19,11 +21,11 @@ pub(crate) fn normalise(args: impl Iterator<Item = OsString>) -> Vec<OsString> {
             Some("--trace") if words.peek().is_some_and(|next| is_path(next.as_ref())) => {
                 normal.push("--trace=".into())
             }
-            Some(flag) if is_cc && is_idle_lcc_flag(flag) => {}
+            Some(flag) if is_cc => normal.extend(from_lcc(flag)?.map(OsString::from)),
             _ => normal.push(word),
         }
     }
-    normal
+    Ok(normal)
 }
 
 /// Called `q3lcc`, `lcc` or `q3asm`, the program acts as that tool.
@@ -46,10 +48,41 @@ fn is_path(word: &Path) -> bool {
     word.exists() || word.extension().is_some()
 }
 
-/// Flags that choose lcc's target, its warnings or its optimisation, or ask for line numbers.
-fn is_idle_lcc_flag(flag: &str) -> bool {
-    ["-W", "-O", "-g", "-std=", "-target=", "-tempdir=", "-lccdir="]
-        .iter()
-        .any(|start| flag.starts_with(start))
-        || matches!(flag, "-A" | "-N" | "-v")
+/// What an argument of lcc's means to `qvm cc`; `None` if it changes no code.
+///
+/// lcc hands what follows `-Wp` to its preprocessor, and what follows `-Wf` to its compiler.
+fn from_lcc(word: &str) -> Result<Option<&str>> {
+    /// They choose warnings or optimisation, ask for line numbers, or say where lcc's parts are.
+    const IDLE: [&str; 7] = ["-W", "-O", "-g", "-std=", "-target=", "-tempdir=", "-lccdir="];
+    /// The compiler's settings that would change the code, each with the value that it has here.
+    const SETTINGS: [(&str, &str); 7] = [
+        ("target", "bytecode"),
+        ("little_endian", "0"),
+        ("left_to_right", "1"),
+        ("mulops_calls", "0"),
+        ("wants_argb", "0"),
+        ("wants_callb", "0"),
+        ("wants_dag", "0"),
+    ];
+    let changes_code = |name: &str, value: &str| {
+        name.ends_with("metric")
+            || SETTINGS.iter().any(|&(known, ours)| known == name && ours != value)
+    };
+    Ok(match word.split_at_checked(3) {
+        Some(("-Wp", flag)) if ["-D", "-U", "-I"].iter().any(|start| flag.starts_with(start)) => {
+            Some(flag)
+        }
+        Some(("-Wf", "-unsigned_char=0")) => Some("--signed-char"),
+        Some(("-Wf", flag)) if flag.starts_with("-unsigned_char=") => Some("--unsigned-char"),
+        Some(("-Wf", flag))
+            if let Some((name, value)) = flag.trim_start_matches('-').split_once('=')
+                && changes_code(name, value) =>
+        {
+            bail!("{word} is not supported: it would change the code")
+        }
+        // The first lists dependencies in place of compiling, and the second tests for null pointers.
+        Some(("-Wp", "-M") | ("-Wf", "-n")) => bail!("{word} is not supported"),
+        _ if IDLE.iter().any(|start| word.starts_with(start)) => None,
+        _ => Some(word).filter(|word| !matches!(*word, "-A" | "-N" | "-v")),
+    })
 }

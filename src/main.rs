@@ -6,6 +6,7 @@
 
 mod command_line;
 mod commands;
+mod inputs;
 mod inspect;
 mod modules;
 mod options;
@@ -17,7 +18,6 @@ mod report;
 mod terminal;
 mod watch;
 
-use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -26,20 +26,11 @@ use crate::commands::Cli;
 use crate::outcome::Outcome;
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse_from(command_line::normalise(std::env::args_os())).run() {
-        Ok(outcome) => outcome,
-        Err(error) if is_closed_pipe(&error) => Outcome::Pass,
-        Err(error) => {
-            terminal::error(format_args!("{error:#}"));
-            Outcome::Inconclusive
-        }
-    };
+    let outcome =
+        command_line::normalise(std::env::args_os()).and_then(|args| Cli::parse_from(args).run());
+    let outcome = outcome.unwrap_or_else(|error| {
+        terminal::error(format_args!("{error:#}"));
+        Outcome::Inconclusive
+    });
     outcome.into()
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error
-        .chain()
-        .filter_map(|cause| cause.downcast_ref::<io::Error>())
-        .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -3,12 +3,14 @@
 //! It polls. A mod has a few hundred files, and unlike the systems' notifications, polling works
 //! on shared drives and in containers, and when a build deletes the folder being watched.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use walkdir::{DirEntry, WalkDir};
 
+use crate::inputs::{Inputs, Stamp, stamp};
 use crate::outcome::Outcome;
 use crate::terminal;
 
@@ -24,8 +26,7 @@ struct Tree {
     extensions: &'static [&'static str],
 }
 
-/// Each file with its length and its time of change.
-type State = Vec<(PathBuf, u64, Option<SystemTime>)>;
+type State = BTreeMap<PathBuf, Stamp>;
 
 impl Watch {
     pub(crate) fn file(self, path: &Path) -> Self {
@@ -37,9 +38,9 @@ impl Watch {
         self.with(path, 2, &["qvm", "pk3"])
     }
 
-    /// All that a build may read in a source tree.
+    /// What a build may come to read in a source tree, as a new file.
     pub(crate) fn sources(self, path: &Path) -> Self {
-        self.with(path, usize::MAX, &["c", "h", "inc", "def", "asm", "q3asm", "toml", "cmake"])
+        self.with(path, usize::MAX, &["c", "h", "asm", "q3asm", "toml", "cmake"])
     }
 
     fn with(mut self, root: &Path, depth: usize, extensions: &'static [&'static str]) -> Self {
@@ -47,40 +48,38 @@ impl Watch {
         self
     }
 
-    /// Runs `action` now and after each change, until the process is interrupted.
+    /// Runs `action` now and after each change, until the process is interrupted. The inputs that it
+    /// records are watched too.
     ///
     /// An error is only reported, as the next change may well mend it.
-    pub(crate) fn repeat(&self, mut action: impl FnMut() -> anyhow::Result<Outcome>) -> ! {
-        // This is from before the action, so that a change during it is not missed.
-        let mut seen = self.state();
+    pub(crate) fn repeat(&self, mut action: impl FnMut(&Inputs) -> anyhow::Result<Outcome>) -> ! {
         loop {
-            if let Err(error) = action() {
+            // This is from before the action, so that a change during it is not missed.
+            let (before, inputs) = (self.state([]), Inputs::default());
+            if let Err(error) = action(&inputs) {
                 terminal::error(format_args!("{error:#}"));
             }
             terminal::say("\nWatching for changes; Ctrl-C stops.");
-            seen = self.next_change(&seen);
+            self.wait_for_change(&inputs.into_stamps().into_iter().chain(before).collect());
         }
     }
 
     /// Waits until the files differ from `seen` and have stopped changing.
-    fn next_change(&self, seen: &State) -> State {
+    fn wait_for_change(&self, seen: &State) {
         let mut last = seen.clone();
         loop {
             thread::sleep(INTERVAL);
-            let now = self.state();
+            let now = self.state(seen.keys());
             if now == last && now != *seen {
-                return now;
+                return;
             }
             last = now;
         }
     }
 
-    fn state(&self) -> State {
-        let describe = |entry: DirEntry| {
-            let metadata = entry.path().metadata().ok().filter(|found| found.is_file())?;
-            Some((entry.into_path(), metadata.len(), metadata.modified().ok()))
-        };
-        self.0.iter().flat_map(Tree::entries).filter_map(describe).collect()
+    fn state<'a>(&self, known: impl IntoIterator<Item = &'a PathBuf>) -> State {
+        let found = self.0.iter().flat_map(Tree::entries).map(DirEntry::into_path);
+        found.chain(known.into_iter().cloned()).map(|path| (path.clone(), stamp(&path))).collect()
     }
 }
 

@@ -54,7 +54,9 @@ impl Check {
                 program.map(|program| Prepared { program, source: source.clone() })
             },
         );
-        Ok(Self { game: game?, cgame: cgame?, setup })
+        let mut game = game?;
+        game.source.notes.extend(setup.files().warnings());
+        Ok(Self { game, cgame: cgame?, setup })
     }
 
     /// This check's game with the cgame of another, without compiling either again.

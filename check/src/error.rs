@@ -22,7 +22,7 @@ pub(crate) enum Cause {
     /// A scene starts at a place that the map does not have.
     #[error("in the scene \"{scene}\" on {map}: {problem}")]
     Place { scene: String, map: String, problem: String },
-    /// The host failed while a module was running.
+    /// The host or our own engine failed while a module was running.
     #[error(transparent)]
     Host(Fault),
 }

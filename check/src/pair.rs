@@ -45,8 +45,9 @@ impl Pair {
     }
 
     fn of(game: Located, cgame: Located, root: Option<PathBuf>) -> Self {
-        let [game, cgame] = [game, cgame].map(|Located { module, origin, notes, .. }| {
-            (module, Source { origin: origin.to_string(), notes })
+        let [game, cgame] = [game, cgame].map(|located| {
+            let notes = [located.engine_warnings(), located.notes].concat();
+            (located.module, Source { origin: located.origin.to_string(), notes })
         });
         Self { game, cgame, root }
     }

@@ -304,8 +304,9 @@ fn a_switch_is_a_jump_table() {
 #[test]
 fn a_long_function_recurses_as_deep_as_in_the_interpreter() {
     let body = "a[0] = a[3] + n / d; a[3] = a[1] + n / d;".repeat(100);
-    let source =
-        format!("int a[8], d = 3; int test(int n) {{ if (n) {{ test(n - 1); {body} }} return n; }}");
+    let source = format!(
+        "int a[8], d = 3; int test(int n) {{ if (n) {{ test(n - 1); {body} }} return n; }}"
+    );
     assert_eq!(run(&source, 2500), Ok(2500));
     assert!(run(&source, 100_000).unwrap_err().starts_with("stack overflow"));
 }
@@ -318,7 +319,8 @@ fn an_inlined_call_that_is_not_made_needs_no_stack() {
         int leaf(void) { int i; for (i = 0; i < 300000; i++) if (never) wide(i); return ++calls; }
         int test(int n) { return n ? test(n - 1) : leaf(); }";
     let program = Interpreter.prepare(&compile(source), &intrinsics()).unwrap();
-    let fits = |&n: &i32| Instance::new(&program, Limits::default()).call(&mut Bumper, &[n]).is_ok();
+    let fits =
+        |&n: &i32| Instance::new(&program, Limits::default()).call(&mut Bumper, &[n]).is_ok();
     let too_deep = Vec::from_iter(0..20_000).partition_point(fits) as i32;
     assert_eq!(run(source, too_deep - 1), Ok(1));
     assert!(run(source, too_deep).unwrap_err().starts_with("stack overflow"));

@@ -60,7 +60,7 @@ impl Args {
             leave_in(dir, [("vm/qagame.qvm", &game), ("vm/cgame.qvm", &cgame)])?;
         }
 
-        let mut out = anstream::stdout().lock();
+        let mut out = output::styled_stdout();
         writeln!(
             out,
             "The example mod adds a trajectory type, TR_ACCEL, for rockets that speed up."

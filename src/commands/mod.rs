@@ -85,7 +85,7 @@ mod tests {
             assert!(!examples.is_empty() && help.contains("\nExit status: "), "{command}");
             for example in examples {
                 let words = example.split_whitespace().take_while(|word| *word != ">");
-                let parsed = Cli::try_parse_from(normalise(words.map(Into::into)));
+                let parsed = Cli::try_parse_from(normalise(words.map(Into::into)).unwrap());
                 assert_eq!(parsed.err().map(|error| error.to_string()), None);
             }
         }

@@ -1,14 +1,15 @@
 //! `qvm run`: boots a game module.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use qvmkit_syscalls::{Clock, Ending, HostError, Located, Mod, ModError, Origin, Server, Side};
+use anyhow::bail;
+use qvmkit_syscalls::{Clock, Ending, Located, Mod, ModError, Origin, Server, Side, blames_module};
 use qvmkit_vm::{Engine, Fault, FaultKind};
 
 use crate::options::{MapOption, RunOptions};
 use crate::outcome::Outcome;
-use crate::{modules, terminal};
+use crate::{modules, output, terminal};
 
 /// Boot a game module as a server would, and pass on what it prints
 #[derive(clap::Args)]
@@ -42,12 +43,13 @@ impl Args {
         let (game, game_mod) = load(&self.module)?;
         modules::warn(&game);
         let setup = self.map.apply(self.options.setup(game_mod.as_ref().map(Mod::root))?)?;
-        let setup = setup.with_clock(Clock::Wall).with_output(io::stdout());
+        setup.files().warnings().for_each(terminal::warning);
+        let setup = setup.with_clock(Clock::Wall).with_output(output::stdout());
         let program = engine.prepare(&game.module, &setup.intrinsics(Side::Game))?;
 
         let mut server = Server::new(&program, &setup);
         let result = play(&mut server, self.frames);
-        io::stdout().flush()?;
+        output::stdout().flush()?;
         if let Some(Ending::MapChange(map)) = server.ending() {
             terminal::note(format_args!(
                 "the run ends here, as the game asked for the map {map:?}"
@@ -78,8 +80,9 @@ fn play(server: &mut Server, frames: u32) -> Result<(), Fault> {
 }
 
 fn report(origin: &Origin, fault: Fault) -> anyhow::Result<Outcome> {
-    if fault.host_error().is_some_and(|error: &HostError| !error.blames_module()) {
-        return Err(fault.into());
+    if !blames_module(&fault) {
+        let backtrace = fault.backtrace().to_string();
+        bail!("{:#}\n{backtrace}", anyhow::Error::from(fault));
     }
     terminal::error(format_args!("{origin} stopped: {fault}\n{}", fault.backtrace()));
     if matches!(fault.kind(), FaultKind::TimedOut(_)) {

@@ -13,6 +13,7 @@ use qvmkit_vm::{Profile, Routine};
 
 use crate::modules::side_of;
 use crate::output;
+use crate::terminal::Plain;
 
 const ROWS: usize = 25;
 
@@ -20,7 +21,7 @@ pub(crate) fn show_profiles(profiles: &[Profile], graph: &Path) -> anyhow::Resul
     let mut folded = Vec::new();
     for profile in profiles.iter().filter(|profile| !profile.samples.is_empty()) {
         let side = side_of(&profile.module);
-        write_table(&mut io::stderr().lock(), profile, side)?;
+        write_table(&mut output::stderr(), profile, side)?;
         folded.extend(profile.samples.iter().map(|sample| {
             let names =
                 sample.stack.iter().map(|&routine| name(profile, side, routine).replace(';', "?"));
@@ -39,7 +40,7 @@ pub(crate) fn show_profiles(profiles: &[Profile], graph: &Path) -> anyhow::Resul
 
 fn name(profile: &Profile, side: Side, routine: Routine) -> String {
     match routine {
-        Routine::Function(entry) => profile.module.function_name(entry),
+        Routine::Function(entry) => Plain(&profile.module.function_name(entry)).to_string(),
         Routine::Trap(number) => {
             side.trap_name(number).map_or_else(|| format!("trap {number}"), str::to_owned)
         }

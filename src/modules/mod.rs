@@ -19,6 +19,7 @@ pub(crate) const KINDS: [ModuleKind; 3] = [ModuleKind::Game, ModuleKind::Cgame, 
 pub(crate) fn open(path: &Path, kinds: &[ModuleKind]) -> anyhow::Result<Vec<Located>> {
     let modules = if Mod::is_at(path) {
         let game_mod = Mod::open(path)?;
+        game_mod.files().warnings().for_each(terminal::warning);
         let found = kinds.iter().filter_map(|&kind| game_mod.find(kind).transpose());
         found.collect::<Result<_, _>>()?
     } else {

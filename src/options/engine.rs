@@ -1,18 +1,20 @@
 //! `--engine`.
 
 use std::fmt;
+use std::sync::Once;
 
 use clap::ValueEnum;
 use qvmkit_jit::Jit;
-use qvmkit_vm::{Engine, Interpreter};
+use qvmkit_vm::{Engine, EngineError, Interpreter, Intrinsics, Module, Program};
+
+use crate::terminal;
 
 /// A way to run bytecode.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(crate) enum EngineChoice {
     /// The interpreter
     Interp,
     /// Machine code
-    #[default]
     Jit,
     /// Machine code that leaves the module's memory exactly as the interpreter does
     JitExact,
@@ -41,5 +43,18 @@ impl EngineChoice {
 impl fmt::Display for EngineChoice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.to_possible_value().map_or(Ok(()), |value| f.pad(value.get_name()))
+    }
+}
+
+/// The engine if none is named: the JIT, or the interpreter on a machine where that cannot run.
+pub(super) struct Fastest;
+
+impl Engine for Fastest {
+    fn prepare(&self, module: &Module, intrinsics: &Intrinsics) -> Result<Program, EngineError> {
+        static TOLD: Once = Once::new();
+        Jit::new().prepare(module, intrinsics).or_else(|error| {
+            TOLD.call_once(|| terminal::note(format_args!("{error}, so the interpreter is used")));
+            Interpreter.prepare(module, intrinsics)
+        })
     }
 }

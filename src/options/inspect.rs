@@ -6,7 +6,7 @@ use anyhow::Context;
 use qvmkit_jit::Jit;
 use qvmkit_vm::{Engine, Interpreter, Lockstep, Profiler, Strict};
 
-use super::engine::EngineChoice;
+use super::engine::{EngineChoice, Fastest};
 use crate::{inspect, platform};
 
 /// The first three each bring an engine of their own, in place of `--engine`.
@@ -34,7 +34,7 @@ pub(super) struct InspectOptions {
 impl InspectOptions {
     pub(super) fn with_engine<T>(
         &self,
-        choice: EngineChoice,
+        choice: Option<EngineChoice>,
         work: impl FnOnce(&dyn Engine) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
         if self.strict {
@@ -50,10 +50,15 @@ impl InspectOptions {
         } else if self.lockstep {
             work(&Lockstep::new(Interpreter, Jit::exact()))
         } else if self.perf_map {
-            let jit = choice.jit().context("--perf-map needs a JIT engine")?;
+            let jit = choice
+                .unwrap_or(EngineChoice::Jit)
+                .jit()
+                .context("--perf-map needs a JIT engine")?;
             work(&jit.with_perf_map(platform::create_perf_map()?))
-        } else {
+        } else if let Some(choice) = choice {
             work(&*choice.engine())
+        } else {
+            work(&Fastest)
         }
     }
 }

@@ -4,7 +4,6 @@ mod engine;
 mod host;
 mod inspect;
 
-use std::io;
 use std::path::Path;
 
 use anyhow::Context;
@@ -14,13 +13,14 @@ use qvmkit_vm::Engine;
 pub(crate) use self::engine::EngineChoice;
 pub(crate) use self::host::{HostOptions, MapOption};
 use self::inspect::InspectOptions;
+use crate::output;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Running")]
 pub(crate) struct RunOptions {
-    /// How to run the bytecode
-    #[arg(long, value_enum, default_value_t)]
-    engine: EngineChoice,
+    /// How to run the bytecode [default: jit, or interp where that cannot run]
+    #[arg(long, value_enum)]
+    engine: Option<EngineChoice>,
 
     #[command(flatten)]
     host: HostOptions,
@@ -45,7 +45,7 @@ impl RunOptions {
 
     /// A match in the built-in arena. The mod's own files hide those of `--data`.
     pub(crate) fn setup(&self, mod_root: Option<&Path>) -> anyhow::Result<Setup> {
-        let tracer = self.trace.as_deref().map(|filter| Tracer::new(filter, io::stderr()));
+        let tracer = self.trace.as_deref().map(|filter| Tracer::new(filter, output::stderr()));
         let tracer = tracer.transpose().context("bad --trace filter")?;
         Ok(tracer.into_iter().fold(self.host.setup(mod_root)?, Setup::with_tracer))
     }

@@ -5,7 +5,7 @@ mod junit;
 mod text;
 mod words;
 
-use std::io;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use qvmkit_check::report::Comparison;
@@ -14,6 +14,10 @@ use serde::Serialize;
 
 pub(crate) use self::text::write_report;
 use crate::output;
+
+/// What stands near the start of every such file that we write, and of no other.
+pub(crate) const JUNIT_MARK: &str = "<testsuites name=\"qvm ";
+const HTML_MARK: &str = "<title>qvm check: ";
 
 /// The result of `qvm check`.
 #[derive(Serialize)]
@@ -50,15 +54,25 @@ pub(crate) struct ReportOptions {
 }
 
 impl ReportOptions {
+    /// Does `work`, which may [write](Self::write) the reports. No report of an earlier run outlasts
+    /// it, and none at all if it fails, so that CI cannot show a pass that did not happen.
+    pub(crate) fn afresh<T>(&self, work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+        let withdraw = || {
+            self.junit.iter().try_for_each(|path| output::withdraw(path, JUNIT_MARK))?;
+            self.html.iter().try_for_each(|path| output::withdraw(path, HTML_MARK))
+        };
+        withdraw()?;
+        work().inspect_err(|_| _ = withdraw())
+    }
+
     pub(crate) fn write(&self, checked: &Checked) -> anyhow::Result<()> {
         self.print(checked)?;
+        let mut files = Vec::new();
         if let Some(path) = &self.junit {
-            output::write(path, junit::render(checked)?.as_bytes())?;
+            files.push((path, junit::render(checked)?));
         }
-        if let Some(path) = &self.html {
-            output::write(path, html::render(checked).as_bytes())?;
-        }
-        Ok(())
+        files.extend(self.html.iter().map(|path| (path, html::render(checked))));
+        output::write_all(&files)
     }
 
     fn print(&self, checked: &Checked) -> io::Result<()> {
@@ -68,6 +82,6 @@ impl ReportOptions {
             Checked::Pair(report) => write_report(&mut text, report)?,
             Checked::Builds(comparison) => text::write_comparison(&mut text, comparison)?,
         }
-        output::print_styled(&text)
+        output::styled_stdout().write_all(&text)
     }
 }

@@ -12,7 +12,6 @@ use crate::terminal::{BOLD, CYAN, GREEN, Plain, RED, YELLOW, paragraph};
 
 /// The width of the column of labels.
 const LABEL: usize = 14;
-const MOST_FRAMES: usize = 10;
 const MOST_CHANGES: usize = 12;
 
 pub(crate) fn write_report(out: &mut impl Write, report: &Report) -> io::Result<()> {
@@ -92,7 +91,7 @@ fn finding(out: &mut impl Write, finding: &Finding, matches: usize) -> io::Resul
     }
     finding.details.iter().try_for_each(|sentence| paragraph(out, "  ", sentence))?;
     if let Evidence::Stop(stop) = &finding.evidence {
-        for frame in stop.backtrace.iter().take(MOST_FRAMES) {
+        for frame in &stop.backtrace {
             writeln!(out, "    in {}", Plain(frame))?;
         }
     }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use qvmkit_vm::Fault;
+use qvmkit_vm::{Fault, FaultKind};
 
 use crate::limits::Exceeded;
 use crate::text::printable;
@@ -40,11 +40,10 @@ pub enum HostError {
     Output(#[source] io::Error),
 }
 
-impl HostError {
-    /// False if the host failed, and the module was merely running at the time.
-    pub fn blames_module(&self) -> bool {
-        !matches!(self, Self::File(_) | Self::Output(_))
-    }
+/// False if the host or our own engine failed, and the module was merely running at the time.
+pub fn blames_module(fault: &Fault) -> bool {
+    !matches!(fault.kind(), FaultKind::Engine(_) | FaultKind::EnginesDiffer(_))
+        && !matches!(fault.host_error(), Some(HostError::File(_) | HostError::Output(_)))
 }
 
 /// Something that a module must not ask for.

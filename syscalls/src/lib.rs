@@ -34,7 +34,7 @@
 //! | `files`, `level` | Game folders and pk3s; the map of a match |
 //! | `error`, `collision` | Why a module is stopped; traces in the form that traps have |
 //! | `traps` | The table of traps, the checks of their arguments, and what watches the calls |
-//! | `mods`, `setup` | Finding a mod's modules; all that a match is given |
+//! | `mods`, `engines`, `setup` | Finding a mod's modules; whether real engines would load them; all that a match is given |
 //! | `services` | What both sides do for a module: cvars, the console, open files, scripts |
 //! | `server`, `client` | The two hosts |
 
@@ -43,6 +43,7 @@
 pub mod abi;
 mod client;
 mod collision;
+mod engines;
 mod error;
 mod files;
 mod level;
@@ -59,7 +60,8 @@ pub mod wire;
 
 pub use abi::Side;
 pub use client::{Client, LoopingSound, Scene};
-pub use error::HostError;
+pub use engines::RealEngine;
+pub use error::{HostError, blames_module};
 pub use files::{FileError, FileSystem, Origin};
 pub use level::{Level, LevelError};
 pub use mods::{Located, Mod, ModError, ModuleKind, WrongKind};

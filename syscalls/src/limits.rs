@@ -39,6 +39,7 @@ limits! {
     WAITING_COMMANDS = 4096, "commands waiting to cross the network";
     OPEN_FILES = 63, "open files";
     FILE_BYTES = 256 * MIB, "bytes in one file, or in all open files";
+    PK3_ENTRIES = 400_000, "files in a pk3";
     WRITTEN_FILES = 1024, "written files";
     WRITTEN_BYTES = 64 * MIB, "bytes in all written files";
     OPEN_SCRIPTS = 63, "open scripts";
@@ -52,7 +53,5 @@ pub(crate) const KEPT_OUTPUT: usize = 256 * KIB;
 pub(crate) const ASSETS: usize = 16_384;
 /// A longer name of a file or an asset names nothing.
 pub(crate) const PATH_LEN: usize = 255;
-/// How much of a pk3 may be read to find and list its files: some 400,000 of them.
-pub(crate) const PK3_DIRECTORY: usize = 32 * MIB;
 /// How many sounds, positions or models are recorded in one frame.
 pub(crate) const SCENE_ITEMS: usize = 16_384;

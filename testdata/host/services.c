@@ -71,6 +71,16 @@ static void list_files(const char *folder, const char *extension) {
 	I(sum); N();
 }
 
+/* A pk3 is listed in its own order. */
+static void list_packed(const char *folder, const char *extension) {
+	char list[512], *at = list;
+	int count = trap_FS_GetFileList(folder, extension, list, sizeof list);
+	L("= packed"); I(count);
+	for (; count > 0; count--)
+		for (S(at); *at++;);
+	N();
+}
+
 static void tight_list(void) {
 	char list[16];
 	int size;
@@ -156,5 +166,9 @@ static void test(void) {
 	trap_Cvar_Register(0, "blank", "second", 0);
 	command("reset blank", "blank");
 	tight_list();
+	list_packed("packed", ".cfg");
+	list_packed("packed/", ".CFG");
+	list_packed("packed", "/");
+	list_files("notes", "/");
 	vectors();
 }

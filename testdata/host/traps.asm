@@ -24,3 +24,5 @@ equ trap_PC_LoadSource -579
 equ trap_PC_FreeSource -580
 equ trap_PC_ReadToken -581
 equ trap_PC_SourceFileAndLine -582
+equ trap_SetConfigstring -19
+equ trap_GetConfigstring -20

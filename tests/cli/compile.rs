@@ -176,3 +176,38 @@ fn one_bad_module_stops_all_from_being_written() {
     qvm!("build", top).exits(1).complains("code/cgame/cg_main.c:1:27");
     assert_eq!(fs::read(old).unwrap(), b"old");
 }
+
+#[test]
+fn lccs_flags_that_change_the_code_are_obeyed_or_refused() {
+    let scratch = tempfile::tempdir().unwrap();
+    let top = scratch.path();
+    write(top.join("hidden/value.h"), "#ifndef V\n#define V 1\n#endif");
+    let source = r#"
+        #include <limits.h>
+        #include <value.h>
+        void trap_Print(const char *);
+        char text[] = "????", high = '\310';
+        int vmMain(int command) {
+            text[0] = '0' + V;
+            text[1] = high > 0 && "\310"[0] > 0 ? 'u' : 's';
+            text[2] = '\310' > 0 ? 'u' : 's';
+            text[3] = CHAR_MIN == 0 ? 'u' : 's';
+            if (!command) trap_Print(text);
+            return 0;
+        }"#;
+    write(top.join("a.c"), source);
+    write(top.join("t.asm"), "code\nequ trap_Print -1");
+    let cc = |flags: &str| qvm_in(top, &format!("cc -o a.qvm a.c t.asm -Wp-Ihidden {flags}"));
+    for (flags, expected) in [
+        ("-Wp-DV=7 -Wall", "7sss"),
+        ("-DV=7 -Wp-UV -Wf-wants_dag=0", "1sss"),
+        ("-Wf-unsigned_char=1", "1uuu"),
+        ("-Wf-unsigned_char=1 -Wf-unsigned_char=0", "1sss"),
+    ] {
+        cc(flags).exits(0);
+        assert_eq!(qvm_in(top, "run a.qvm").exits(0).stdout, expected, "{flags}");
+    }
+    for flag in ["-Wf-left_to_right=0", "-Wf-doublemetric=8,4,1", "-Wf-target=x86/linux", "-Wp-M"] {
+        cc(flag).exits(2).complains(&format!("{flag} is not supported"));
+    }
+}

@@ -94,27 +94,69 @@ fn a_damaged_pk3_is_named() {
     let module = build_cat(scratch.path());
     let pk3 = write_pk3(scratch.path().join("game/a.pk3"), &[("a.txt", &[b'a'; 500])]);
     let (game, whole) = (pk3.parent().unwrap(), fs::read(&pk3).unwrap());
-    for broken in [&b""[..], b"not a zip", &whole[..whole.len() - 9]] {
+    // Many ends of an archive, each of which could send a reader through the whole file.
+    let ends = [&b"PK\x05\x06\0\0\0\0\xff\x7f\xff\x7f\x64"[..], &[0; 9]].concat().repeat(100_000);
+    for broken in [&b""[..], b"not a zip", &whole[..whole.len() - 9], &ends] {
         write(&pk3, broken);
-        cat(&module, game, "a.txt").exits(2).complains("a.pk3 is cut off, corrupt or not a pk3");
+        let damage = "a.pk3 is cut off, corrupt or not a pk3";
+        cat(&module, game, "a.txt").exits(0).prints("missing").complains(damage);
+        cat(&module, &pk3, "a.txt").exits(2).complains(damage);
+        qvm!("check", game).exits(2).complains("has no vm/qagame.qvm").complains(damage);
     }
 
-    // Many ends of an archive, each of which sends a reader through the whole file.
-    let end = [&b"PK\x05\x06\0\0\0\0\xff\x7f\xff\x7f\x64"[..], &[0; 9]].concat();
-    write(&pk3, end.repeat(100_000));
-    cat(&module, game, "a.txt").exits(2).complains("in the limit of 32 MiB");
-
-    // The directory's entry holds a checksum at byte 16, and the unpacked length at byte 24.
+    // The directory's entry holds the unpacked length at byte 24.
     let entry = whole.windows(4).position(|magic| magic == b"PK\x01\x02").unwrap();
-    let cases =
-        [(16, 0, "cannot read a.txt in"), (24, 9, "not as long"), (24, 1 << 30, "is too large")];
-    for (offset, value, message) in cases {
+    for (length, message) in [(9, "not as long"), (1 << 30, "is too large")] {
         let mut bytes = whole.clone();
-        bytes[entry + offset..][..4].copy_from_slice(&u32::to_le_bytes(value));
+        bytes[entry + 24..][..4].copy_from_slice(&u32::to_le_bytes(length));
         write(&pk3, bytes);
         cat(&module, game, "a.txt").exits(2).complains(message).complains("a.pk3");
     }
     cat(&module, &game.join("nowhere"), "a.txt").exits(2).complains("nowhere");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_pk3_may_have_any_name_and_any_number_of_neighbours() {
+    use std::os::unix::ffi::OsStrExt;
+    let scratch = tempdir().unwrap();
+    let (module, game) = (build_cat(scratch.path()), scratch.path().join("game"));
+    let pack = |name: &[u8], text: &[u8]| {
+        write_pk3(game.join(std::ffi::OsStr::from_bytes(name)), &[("a.txt", text)])
+    };
+    (0..100).for_each(|number| _ = pack(format!("pak{number}.pk3").as_bytes(), b"early"));
+    pack(b"zz\xe9.pk3", b"Latin-1");
+    write(game.join("\x1b[2J.pk3"), "");
+    let run = || {
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", r#"ulimit -n 32 && exec "$@""#, "sh", env!("CARGO_BIN_EXE_qvm"), "run"]);
+        shell.arg(&module).args(["--color=always", "--set=file=a.txt", "--data"]);
+        Run::of(shell.arg(&game)).exits(0)
+    };
+    assert_eq!(run().complains(r"\u{1b}[2J.pk3").stdout, "Latin-1");
+    // Engines sort by signed bytes.
+    pack(b"zza.pk3", b"ASCII");
+    assert_eq!(run().stdout, "ASCII");
+}
+
+#[test]
+fn a_module_that_rereads_a_large_file_is_stopped_in_time() {
+    const GREEDY: &str = r#"
+        int trap_FS_FOpenFile(); void trap_FS_Read(), trap_FS_FCloseFile(), trap_Print();
+        int vmMain(int file) {
+            for (char byte;; trap_Print(".")) {
+                trap_FS_FOpenFile("large", &file, 0);
+                trap_FS_Read(&byte, 1, file);
+                trap_FS_FCloseFile(file);
+            }
+        }"#;
+    let scratch = tempdir().unwrap();
+    let (source, module) =
+        (write(scratch.path().join("a.c"), GREEDY), scratch.path().join("a.qvm"));
+    qvm!("cc", "-o", module, source, testdata("host/traps.asm")).exits(0);
+    let pk3 = write_pk3(scratch.path().join("a.pk3"), &[("large", &vec![0; 100 << 20])]);
+    let run = qvm!("run", module, "--data", pk3, "--time-limit", "0.001").exits(1);
+    assert!(run.complains("seems hung").stdout.len() < 10);
 }
 
 #[test]
@@ -169,7 +211,7 @@ fn a_missing_module_is_explained() {
     let scratch = tempdir().unwrap();
     qvm!("run", scratch.path()).exits(2).complains("has no vm/qagame.qvm\n");
     write(scratch.path().join("qagamex86.DLL"), "MZ");
-    qvm!("run", scratch.path()).exits(2).complains("qagamex86.DLL is native code");
+    qvm!("run", scratch.path()).exits(2).complains("qagamex86.dll is native code");
     let zipped_folder = [("MyMod/vm/qagame.qvm", &fixture("lcc/flow.qvm")[..])];
     let pk3 = write_pk3(scratch.path().join("mymod.pk3"), &zipped_folder);
     qvm!("run", pk3).exits(2).complains("engines do not look for mymod/vm/qagame.qvm");

@@ -73,11 +73,11 @@ fn info_gives_the_reason_why_an_engine_refuses() {
         (&[(Const, 1), (Jump, 0)], 2, "jumps to itself"),
         (&[(Const, 1), (Arg, 16)], 2, "argument outside its frame"),
         (&[(Local, 4), (Const, 1), (Store4, 0)], 2, "local outside its frame"),
-        (&[(Const, 1 << 20), (Load4, 0), (Pop, 0)], 2, "address outside memory"),
+        (&[(Const, 1 << 20), (Load4, 0), (Arg, 8)], 2, "address outside memory"),
         (&[(Push, 0), (Leave, 16)], 2, "does not end at its first PUSH"),
         (&[(Const, 1), (Pop, 0)], 2, "discards a value"),
-        (&[(Const, 8), (Const, 0x1_0001), (BlockCopy, 4)], 2, "address outside memory"),
-        (&[(Local, 8), (Local, 8), (BlockCopy, 1 << 20)], 2, "more than all of memory"),
+        (&[(Const, 8), (Const, 0x1_0004), (BlockCopy, 4)], 2, "address outside memory"),
+        (&[(Local, 8), (Local, 8), (BlockCopy, 1 << 20)], 2, "all of memory"),
         (&deep, 2, "too many operands"),
     ];
     let reason = |file: &[u8], engine: usize| info(file)["engines"][engine]["reason"].to_string();
@@ -92,6 +92,31 @@ fn info_gives_the_reason_why_an_engine_refuses() {
         reason(&Image { jump_targets: vec![99], ..image(&[&[]]) }.to_bytes(), 1)
             .contains("target 99")
     );
+}
+
+#[test]
+fn info_knows_what_real_engines_load() {
+    let table = fs::read_to_string(testdata("loads/loads.tsv")).unwrap();
+    for row in table.lines().skip(1) {
+        let [input, answers @ ..] = &Vec::from_iter(row.split('\t'))[..] else { unreachable!() };
+        let report = qvm!("info", testdata("loads").join(input), "--json").exits(0).json();
+        let loads = [1, 2].map(|engine| report["modules"][0]["engines"][engine]["loads"] == true);
+        assert_eq!(loads.map(|loads| if loads { "yes" } else { "no" }), answers, "{input}");
+    }
+}
+
+#[test]
+fn info_warns_of_a_float_result_that_quake3e_would_lose() {
+    use Opcode::*;
+    let warnings = |trap: i32, between: &[(Opcode, i32)]| {
+        let body = [&[(Const, !trap), (Call, 0)], between, &[(Negf, 0), (Arg, 8)]].concat();
+        info(&image(&[&body]).to_bytes())["warnings"].as_array().unwrap().len()
+    };
+    let [sin, sqrt] = [103, 106];
+    assert_eq!(warnings(sin, &[]), 1);
+    assert_eq!(warnings(sqrt, &[]), 0);
+    assert_eq!(warnings(sin, &[(Cvif, 0)]), 0);
+    assert_eq!(warnings(sin, &[(Const, -1), (Call, 0), (Pop, 0)]), 0);
 }
 
 #[test]

@@ -10,10 +10,12 @@ mod files;
 mod inspect;
 mod install;
 mod manual;
+mod outputs;
 mod released;
 mod reports;
 mod run;
 mod runaway;
+mod shapes;
 mod shell;
 
 #[path = "../common/command.rs"]

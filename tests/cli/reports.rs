@@ -53,10 +53,13 @@ fn each_pairing_of_two_builds_has_a_suite() {
 
 #[test]
 fn a_modules_words_stay_text() {
-    const SHOUT: Change =
-        &[edit("cgame/main.c", "load_map();", r#"trap_Error("<script>]]>\001\033[2J");"#)];
+    const SHOUT: Change = &[edit(
+        "cgame/main.c",
+        "load_map();",
+        r#"trap_Error("<script>]]>\001\033[2J\357\277\277");"#,
+    )];
     for report in reports(&tree().both(&[SHOUT]), &[], 1) {
-        assert!(report.contains(r"&lt;script&gt;]]&gt;\u{1}\u{1b}[2J"), "{report}");
+        assert!(report.contains(r"&lt;script&gt;]]&gt;\u{1}\u{1b}[2J\u{ffff}"), "{report}");
         assert!(!report.contains("<script") && !report.contains(['\x01', '\x1b']));
     }
 }
@@ -119,4 +122,17 @@ fn a_saved_source_is_built_and_checked_again() {
     watcher.round_prints("error");
     write(&source, text.replace("load_map();", "trap_Error(\"gone\");"));
     watcher.round_prints("disagree: ");
+}
+
+#[test]
+fn an_included_file_is_watched_wherever_it_lies_and_before_it_exists() {
+    let scratch = tempdir().unwrap();
+    let (top, table) = (scratch.path().join("mod"), scratch.path().join("elsewhere/table.txt"));
+    write(top.join("code/game/g_main.c"), "#include \"../../../elsewhere/table.txt\"");
+    let watcher = Watcher::start(command().args(["build", "--watch"]).arg(top));
+    watcher.round_prints("error");
+    write(&table, "int vmMain(void) { return 0; }");
+    watcher.round_prints("built");
+    write(&table, "broken again;;; {");
+    watcher.round_prints("error");
 }

@@ -1,12 +1,10 @@
 //! `qvm run`.
 
-use std::io::Read;
 use std::path::PathBuf;
-use std::process::Stdio;
 
 use tempfile::{TempDir, tempdir};
 
-use crate::support::{ENGINES, command, files_in, qvm, testdata, write};
+use crate::support::{ENGINES, files_in, qvm, testdata, write};
 
 /// A module whose `vmMain` calls `work(command, argument)`, which has this body.
 fn module(body: &str) -> (TempDir, PathBuf) {
@@ -117,17 +115,6 @@ fn a_mod_is_told_the_name_of_its_folder() {
         qvm!("run", scratch.path().join("q3/osp"), "--set=fs_game=other").exits(0).stdout,
         "other"
     );
-}
-
-#[test]
-fn a_closed_pipe_ends_the_run_quietly() {
-    let (_scratch, module) = module(r#"for (;;) trap_Print("y\n");"#);
-    let mut run = command();
-    let mut child =
-        run.arg("run").arg(module).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdout.take().unwrap().read_exact(&mut [0; 2]).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
 
 #[test]

@@ -113,3 +113,11 @@ pub(crate) fn write_pk3(path: impl Into<PathBuf>, files: &[(&str, &[u8])]) -> Pa
     }
     write(path, archive.finish().unwrap().into_inner())
 }
+
+/// Builds a file of `testdata/native` in `folder`, as a library for `LD_PRELOAD`.
+pub(crate) fn preloadable(name: &str, folder: &Path) -> PathBuf {
+    let (source, library) = (testdata("native").join(name), folder.join(name).with_extension("so"));
+    Run::of(Command::new("gcc").args(["-shared", "-fPIC", "-o"]).args([&library, &source]))
+        .exits(0);
+    library
+}

@@ -7,8 +7,11 @@
 //! | `C_TESTSUITE` | A checkout of c-testsuite |
 //! | `IOQ3_SOURCE` | ioquake3's source tree |
 //! | `OPENARENA_SOURCE` | OpenArena's source tree |
+//! | `OPENARENA_DATA` | OpenArena's `baseoa` folder |
 //! | `OPENARENA_BY_LCC` | A mod folder that q3lcc has built from that tree |
 
+#[path = "../common/bots.rs"]
+mod bots;
 mod c_testsuite;
 mod lcc;
 #[path = "../common/programs.rs"]
@@ -67,5 +70,20 @@ fn ioquake3s_game_and_mission_pack_build_and_agree() {
         let built =
             qvm!("build", peer("IOQ3_SOURCE"), "-D", define, "--out", out.path(), "--check");
         built.exits(0).complains("ui.qvm");
+    }
+}
+
+#[test]
+fn each_build_of_openarena_plays_one_match_in_an_engines_interpreter_and_its_jit() {
+    let ours = tempfile::tempdir().unwrap();
+    qvm!("build", peer("OPENARENA_SOURCE"), "--out", ours.path()).exits(0);
+    for server in std::env::split_paths(&peer("QVM_SERVERS")) {
+        for build in [ours.path(), &peer("OPENARENA_BY_LCC")] {
+            bots::assert_plays_alike(
+                &server,
+                &peer("OPENARENA_DATA"),
+                &build.join("vm/qagame.qvm"),
+            );
+        }
     }
 }

@@ -8,6 +8,7 @@ mod conformance;
 mod debugging;
 mod inspect;
 mod manual;
+mod no_exec;
 mod probe;
 mod rockets;
 mod services;

@@ -22,6 +22,13 @@ fn lay_out_game(game: &Path, program: &str) {
         ("notes/empty.txt", b""),
         ("notes/deep/one.txt", b"1"),
         ("notes/deep/deeper/two.txt", b"2"),
+        ("packed/", b""),
+        ("packed/zeta.cfg", b""),
+        ("packed/Alpha.cfg", b""),
+        ("packed/sub/", b""),
+        ("packed/sub/b.cfg", b""),
+        ("packed/sub/deep/c.cfg", b""),
+        ("packed2/other.cfg", b""),
         ("ui/main.menu", &menu),
         ("ui/defs.h", b"#define WIDE 640\n"),
     ];
@@ -61,4 +68,5 @@ fn the_host_answers_as_debians_engine_does() {
 #[test]
 fn the_level_is_loaded_again_as_in_debians_engine() {
     compare("host/loading.c", &[], 7);
+    compare("host/game_type.c", &[], 5);
 }

@@ -8,7 +8,7 @@ mod stations;
 mod target;
 mod wants;
 
-use qvmkit_syscalls::{HostError, Setup, Side, Userinfo};
+use qvmkit_syscalls::{HostError, Setup, Side, Userinfo, blames_module};
 use qvmkit_vm::{Fault, Program};
 
 use self::armoury::Armoury;
@@ -110,7 +110,7 @@ pub(crate) fn play(
     loop {
         let mut played = attempt(modules, setup, script, &stations, lessons);
         match played.halt.take() {
-            Some(Halt::Stopped(stop)) if is_hosts_fault(&stop.fault) => {
+            Some(Halt::Stopped(stop)) if !blames_module(&stop.fault) => {
                 return Err(CheckError::new(Cause::Host(stop.fault)));
             }
             halt => played.halt = halt,
@@ -147,8 +147,4 @@ fn attempt(
         Err(halt) => (Some(halt), 0, None),
     };
     Played { observer, halt, time, armoury, lessons }
-}
-
-fn is_hosts_fault(fault: &Fault) -> bool {
-    fault.host_error::<HostError>().is_some_and(|error| !error.blames_module())
 }

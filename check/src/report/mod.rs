@@ -109,6 +109,15 @@ impl Report {
         self
     }
 
+    /// Adds a match that could not be played.
+    #[doc(hidden)]
+    pub fn add_unplayed(&mut self, map: &str, reason: &dyn std::error::Error) {
+        let (verdict, digest) = (Verdict::Inconclusive, String::new());
+        self.verdict = self.verdict.max(verdict);
+        self.matches.push(Match { map: map.to_owned(), verdict, seconds: 0.0, digest });
+        self.coverage.notes.push(format!("{map} could not be played: {reason}"));
+    }
+
     /// How the server behaved differently from an `older` one that played the same first match.
     fn changes_since(&self, older: &Self) -> Vec<Change> {
         self.behaviour.changes_since(&older.behaviour)

@@ -163,7 +163,9 @@ impl Script {
             self.scenes.iter().find(|s| s.target.is_some() && s.at.is_none())
         {
             format!("the scene \"{}\" has a `target`, so it needs an `at`", scene.name)
-        } else if self.scenes.iter().map(Scene::longest_ms).sum::<u64>() > MAX_MATCH_MS {
+        } else if self.scenes.iter().map(Scene::longest_ms).fold(0, u64::saturating_add)
+            > MAX_MATCH_MS
+        {
             "the match could last more than ten hours".to_owned()
         } else {
             return Ok(Scenario(self));
@@ -176,7 +178,11 @@ impl Scene {
     fn longest_ms(&self) -> u64 {
         /// Time to respawn and to change weapon.
         const PREPARATION_MS: u64 = 8000;
-        let once = self.steps.iter().map(|step| step.ms.get() as u64).sum::<u64>();
+        /// A step that takes no time is still work, and what it sends has to be kept.
+        const INSTANT_MS: u64 = 50;
+        let length =
+            |step: &Step| if step.ms.get() == 0 { INSTANT_MS } else { step.ms.get() as u64 };
+        let once = self.steps.iter().map(length).sum::<u64>();
         let turns = self.weapons.as_ref().map_or(1, |weapons| weapons.candidates().len() as u64);
         (once + PREPARATION_MS).min(MAX_MATCH_MS + 1) * turns * self.repeat.get() as u64
     }

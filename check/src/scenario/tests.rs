@@ -44,6 +44,8 @@ fn a_match_that_cannot_be_played_is_refused() {
     assert!(error_of("version = 1").contains("nothing to play"));
     assert!(error_of_step("command-ms = 1").contains("keep the lag within 60 ms"));
     assert!(error_of(&format!("{SMALL}repeat = 100000")).contains("ten hours"));
+    let instants = format!("[[scene]]\nname = 'a'\nrepeat = 4000\nsteps = [{}]", "{},".repeat(999));
+    assert!(error_of(&format!("version = 1\n{instants}")).contains("ten hours"));
     assert!(Scenario::default().with_lag(250).is_ok());
     assert!(Scenario::default().with_lag(901).is_err());
 }

@@ -67,10 +67,12 @@ const NAMES: &[(Opcode, &str)] = &[
 /// Takes the size of its operand, and stands for `SEX8` or `SEX16`.
 pub(super) const SIGN_EXTEND: &str = "CVII4";
 pub(super) const PARAMETER: &str = "ADDRFP4";
-/// These make no code. `CVUU2`, which q3asm refuses, is taken as it takes `CVUU1`.
-pub(super) const WITHOUT_EFFECT: [&str; 12] = [
-    "INDIRB", "CVII1", "CVII2", "CVIU4", "CVPU4", "CVUI4", "CVUP4", "CVUU1", "CVUU2", "CVUU4",
-    "export", "import",
+/// A conversion to `unsigned short`, which q3asm refuses.
+pub(super) const KEEP_LOW_HALF: &str = "CVUU2";
+/// These make no code.
+pub(super) const WITHOUT_EFFECT: [&str; 11] = [
+    "INDIRB", "CVII1", "CVII2", "CVIU4", "CVPU4", "CVUI4", "CVUP4", "CVUU1", "CVUU4", "export",
+    "import",
 ];
 
 pub(super) fn all() -> impl Iterator<Item = (&'static str, Opcode)> {

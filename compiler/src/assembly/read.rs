@@ -68,6 +68,11 @@ impl<'a> Reader<'a> {
                     (words.number()? as u32, self.assembly.files.len().checked_sub(1));
                 statements.extend(file.map(|file| Statement::Line { file: file as u32, line }));
             }
+            mnemonics::KEEP_LOW_HALF => {
+                self.in_procedure()?;
+                self.push(Statement::Instruction(Opcode::Const, 0xffff.into()));
+                self.push(Statement::Instruction(Opcode::Band, Operand::default()));
+            }
             _ if mnemonics::WITHOUT_EFFECT.contains(&keyword) => {}
             _ => {
                 let statement = self.statement(keyword, words)?;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::c::lex::{Name, Names, SourceMap, Span};
+use crate::c::types::Integer;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::limits;
 use crate::source::Site;
@@ -16,9 +17,15 @@ pub(crate) struct Context {
     pub(crate) names: Names,
     pub(crate) sources: SourceMap,
     pub(crate) diagnostics: Diagnostics,
+    pub(crate) is_char_unsigned: bool,
 }
 
 impl Context {
+    /// What a plain `char` is.
+    pub(crate) fn char(&self) -> Integer {
+        if self.is_char_unsigned { Integer::UnsignedChar } else { Integer::Char }
+    }
+
     pub(crate) fn text(&self, name: Name) -> Cow<'_, str> {
         String::from_utf8_lossy(self.names.bytes(name))
     }

@@ -81,7 +81,7 @@ pub(crate) fn character(cx: &mut Context, token: Token) -> Result<i32, Reported>
     if units.len() > 1 {
         cx.warn(token.span, "only the first character of this constant counts");
     }
-    Ok(if wide { first.into() } else { (first as i8).into() })
+    Ok(if wide { first.into() } else { cx.char().wrap(first.into()) as i32 })
 }
 
 /// What lies between the quotes of a literal: bytes, or 16-bit units if `wide`.

@@ -80,7 +80,7 @@ impl<'a> FrontEnd<'a> {
         options: &Options,
         later_stages: impl FnOnce(&mut Context, Vec<Token>) -> Result<T, Reported>,
     ) -> Translated<T> {
-        let mut cx = Context::default();
+        let mut cx = Context { is_char_unsigned: options.is_char_unsigned, ..Context::default() };
         let Preprocessed { tokens, lookups, read_clock } =
             preprocess::preprocess(&mut cx, &self.loader, &self.lexer, options, file);
         let output = tokens.and_then(|tokens| later_stages(&mut cx, tokens));

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use crate::files::portable_path;
 
-/// The preprocessor's settings: what `-D`, `-U` and `-I` say.
+/// What flags such as `-D`, `-U` and `-I` say.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
     /// Each macro in turn, with its value, or `None` to remove it.
     macros: Vec<(String, Option<String>)>,
     pub(super) include_folders: Vec<PathBuf>,
     pub(super) timestamp: Option<i64>,
+    pub(super) is_char_unsigned: bool,
 }
 
 impl Options {
@@ -49,6 +50,13 @@ impl Options {
         self
     }
 
+    /// Makes `char` the same as `unsigned char`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn unsigned_char(self) -> Self {
+        Self { is_char_unsigned: true, ..self.define("__CHAR_UNSIGNED__") }
+    }
+
     /// Whether the last word on `name` is to define it.
     pub(crate) fn defines(&self, name: &str) -> bool {
         self.macros
@@ -70,6 +78,7 @@ impl Options {
     pub(crate) fn then(mut self, later: &Self) -> Self {
         self.macros.extend_from_slice(&later.macros);
         self.include_folders.extend_from_slice(&later.include_folders);
+        self.is_char_unsigned |= later.is_char_unsigned;
         self.timestamp = later.timestamp.or(self.timestamp);
         self
     }

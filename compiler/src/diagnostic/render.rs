@@ -32,14 +32,19 @@ impl fmt::Display for Diagnostic {
 
 fn shorten(message: &str) -> String {
     match message.char_indices().nth(LONGEST_MESSAGE) {
-        Some((end, _)) => format!("{}...", &message[..end]),
-        None => message.to_owned(),
+        Some((end, _)) => plain(&message[..end]) + "...",
+        None => plain(message),
     }
+}
+
+/// The name of a file may hold what a terminal would obey.
+fn plain(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }
 
 /// The first line of `site`, underlined.
 fn excerpt(site: &Site) -> Element<'static> {
-    let (path, number) = (site.file.name(), site.line_number());
+    let (path, number) = (plain(&site.file.name()), site.line_number());
     let line = site.file.line_range(number);
     let start = site.range.start as usize - line.start;
     let end = (site.range.end as usize).min(line.end) - line.start;

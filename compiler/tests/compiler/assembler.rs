@@ -64,3 +64,10 @@ fn as_with_q3asm_a_static_serves_another_file() {
     }
     assert_eq!(run(&build_from(&files, &["a.asm", "b.asm"]).unwrap()).unwrap(), 6);
 }
+
+#[test]
+fn a_conversion_to_unsigned_short_drops_the_high_half() {
+    let text = "code\nproc vmMain 0 0\nCNSTU4 74565\nCVUU2 4\nCVUI4 2\nRETI4\nendproc vmMain 0 0\n";
+    let linked = build_from(&MemoryFiles::from_iter([("a.asm", text)]), &["a.asm"]).unwrap();
+    assert_eq!(run(&linked).unwrap(), 0x2345);
+}

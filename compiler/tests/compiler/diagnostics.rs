@@ -102,3 +102,10 @@ fn a_fault_is_traced_to_its_lines() {
         "   0: divide at lib/divide.h:3\n   1: vmMain at main.c:4\n"
     );
 }
+
+#[test]
+fn a_files_name_cannot_steer_the_terminal() {
+    let files = MemoryFiles::from_iter([("a\x1b[2J.c", "int x = y;")]);
+    let errors = assert_says(build_from(&files, &["a\x1b[2J.c"]), "[2J.c:1:9");
+    assert!(!errors.to_string().contains('\x1b'));
+}

@@ -29,10 +29,10 @@ fn a_frame_address_never_strays_from_its_variable() {
 }
 
 #[test]
-fn a_result_goes_on_directly_but_never_straight_into_a_local() {
+fn a_result_goes_through_a_temporary() {
     assert_eq!(
-        code("int g(int); int f(void) { return g(g(1)); }"),
-        "CNSTI4 1; ARGI4; ADDRGP4 g; CALLI4; ARGI4; ADDRGP4 g; CALLI4; RETI4"
+        code("int g(void); int f(void) { return g(); }"),
+        "ADDRLP4 0; ADDRGP4 g; CALLI4; ASGNI4; ADDRLP4 0; INDIRI4; RETI4"
     );
     assert_eq!(
         code("int g(void); void f(int x) { x = g(); }"),

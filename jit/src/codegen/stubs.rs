@@ -77,7 +77,9 @@ impl StubBuilder<'_> {
     }
 
     fn trap(&mut self, sp: Value, fuel: Value, number: Value) {
-        self.return_reply(sp, fuel, |this, sp| this.call_driver(this.callbacks.trap, &[sp, number]));
+        self.return_reply(sp, fuel, |this, sp| {
+            this.call_driver(this.callbacks.trap, &[sp, number])
+        });
     }
 
     fn interpret(&mut self, sp: Value, fuel: Value, function: Value) {
@@ -85,7 +87,12 @@ impl StubBuilder<'_> {
     }
 
     /// Lends the fuel to the runtime, and returns what that replies as a function's result.
-    fn return_reply(&mut self, sp: Value, fuel: Value, ask: impl FnOnce(&mut Self, Value) -> Value) {
+    fn return_reply(
+        &mut self,
+        sp: Value,
+        fuel: Value,
+        ask: impl FnOnce(&mut Self, Value) -> Value,
+    ) {
         self.write(offset_of!(Mailbox, fuel), fuel);
         let sp = self.b.ins().ireduce(I32, sp);
         let reply = ask(self, sp);

@@ -80,7 +80,16 @@ impl Tiering {
         }
         let (waiting, batch, loops, forecast) = Default::default();
         let interpreter = ThreadedCode::new(library.module(), library.intrinsics());
-        Ok(Self { library, interpreter, waiting, policy, ticks: AtomicU64::new(0), batch, loops, forecast })
+        Ok(Self {
+            library,
+            interpreter,
+            waiting,
+            policy,
+            ticks: AtomicU64::new(0),
+            batch,
+            loops,
+            forecast,
+        })
     }
 
     /// The code of a function that is being called, unless it is left to the interpreter.
@@ -135,10 +144,8 @@ impl Tiering {
     /// The hottest functions. A batch is kept small, as none of it is used until all is ready.
     fn next_batch(&self, now: u64) -> Option<(Arc<Batch>, u64)> {
         let module = self.library.module();
-        let is_hot = |&id: &FunctionId| {
-            self.runs(id) >= self.policy.hot
-                && !self.library.is_optimised(id)
-        };
+        let is_hot =
+            |&id: &FunctionId| self.runs(id) >= self.policy.hot && !self.library.is_optimised(id);
         let mut hot: Vec<_> = module.function_ids().filter(is_hot).collect();
         if hot.is_empty() {
             return None;

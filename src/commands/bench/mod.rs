@@ -9,7 +9,6 @@ mod results;
 mod sample;
 mod table;
 
-use std::io;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
@@ -83,7 +82,7 @@ impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Outcome> {
         if let Some(engine) = self.sample {
             serde_json::to_writer(
-                io::stdout(),
+                output::stdout(),
                 &self.measure(engine).map_err(|error| format!("{error:#}")),
             )?;
             return Ok(Outcome::Pass);

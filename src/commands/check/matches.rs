@@ -1,6 +1,6 @@
 //! Playing every pairing on every map, in parallel.
 
-use anyhow::{Context, ensure};
+use anyhow::{anyhow, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use qvmkit_check::{Check, Report, Scenario, is_playable};
 use qvmkit_syscalls::{Level, Setup};
@@ -20,8 +20,17 @@ pub(super) struct Matches<'a> {
 enum Map {
     /// Loaded at once, so that a mistyped name is reported before anything is played.
     Named(Level),
-    /// One of all. It is loaded only while it is played, and passed over if it cannot be.
+    /// One of all. It is loaded only while it is played, and passed over if it has no spawn point.
     Listed(String),
+}
+
+impl Map {
+    fn name(&self) -> &str {
+        match self {
+            Self::Named(level) => level.name(),
+            Self::Listed(name) => name,
+        }
+    }
 }
 
 impl<'a> Matches<'a> {
@@ -49,16 +58,29 @@ impl<'a> Matches<'a> {
         Ok(Self { scenario, setup, maps })
     }
 
-    /// One report for each check, whatever the number of threads.
+    /// One report for each check, whatever the number of threads. A map that cannot be played is an
+    /// inconclusive match, unless none can.
     pub(super) fn play<const N: usize>(&self, checks: [Check; N]) -> anyhow::Result<[Report; N]> {
         let progress = progress_bar(self.maps.len() * N);
         let played: Vec<_> =
             self.maps.par_iter().map(|map| self.play_on(map, &checks, &progress)).collect();
-        let played = played.into_iter().collect::<anyhow::Result<Vec<_>>>()?;
+        let (mut reports, mut failures) = (Vec::new(), Vec::new());
+        for (map, result) in self.maps.iter().zip(played) {
+            match result {
+                Ok(played) => reports.extend(played),
+                Err(error) => failures.push((map.name(), error)),
+            }
+        }
         let merge =
             |all: Vec<Report>, more| std::iter::zip(all, more).map(|(a, b)| a.merge(b)).collect();
-        let reports = played.into_iter().flatten().reduce(merge);
-        reports.and_then(|all| all.try_into().ok()).context("no map has a deathmatch spawn point")
+        let Some(mut reports) = reports.into_iter().reduce(merge) else {
+            let first = failures.into_iter().next().map(|(_, error)| error);
+            return Err(first.unwrap_or_else(|| anyhow!("no map has a deathmatch spawn point")));
+        };
+        for (map, error) in failures {
+            reports.iter_mut().for_each(|report| report.add_unplayed(map, &*error));
+        }
+        Ok(reports.try_into().expect("each check has a report"))
     }
 
     fn play_on(

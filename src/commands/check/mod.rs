@@ -91,8 +91,12 @@ impl Args {
             output::print(Scenario::DEFAULT_TOML.as_bytes())?;
             return Ok(Outcome::Pass);
         }
-        let check = || self.options.run(&self.modules);
-        if self.watch { self.options.watch(self.modules.watch()).repeat(check) } else { check() }
+        let check = || self.options.afresh(|| self.options.run(&self.modules));
+        if self.watch {
+            self.options.watch(self.modules.watch()).repeat(|_| check())
+        } else {
+            check()
+        }
     }
 }
 
@@ -100,6 +104,12 @@ impl Modules {
     /// The modules of a mod folder, a `vm` folder or a pk3.
     pub(crate) fn at(path: impl Into<PathBuf>) -> Self {
         Self { path: Some(path.into()), game: None, cgame: None }
+    }
+
+    /// The loose modules of a mod folder, whatever its pk3s hold.
+    pub(crate) fn loose_in(folder: &Path) -> Self {
+        let [game, cgame] = ["vm/qagame.qvm", "vm/cgame.qvm"].map(|name| Some(folder.join(name)));
+        Self { path: Some(folder.to_owned()), game, cgame }
     }
 
     fn path(&self) -> &Path {
@@ -118,12 +128,17 @@ impl Modules {
             (Some(game), Some(cgame)) => Pair::open_files(game, cgame)?,
             _ => Pair::open(self.path())?,
         };
-        let setup = run.setup(pair.root())?;
+        let setup = run.setup(pair.root().or(self.path.as_deref()))?;
         Ok((pair, setup))
     }
 }
 
 impl CheckOptions {
+    /// See [`ReportOptions::afresh`].
+    pub(crate) fn afresh<T>(&self, work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+        self.report.afresh(work)
+    }
+
     /// Checks the modules and writes the reports.
     pub(crate) fn run(&self, modules: &Modules) -> anyhow::Result<Outcome> {
         let checked = self.run.with_engine(|engine| self.examine(modules, engine))?;

@@ -1,6 +1,6 @@
 //! `qvm asm`: q3asm's job.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -78,7 +78,7 @@ impl Args {
         output::write_all(if self.flags.map { &files } else { &files[..1] })?;
         if self.flags.verbose {
             writeln!(
-                io::stdout(),
+                output::stdout(),
                 "{}: {} instructions",
                 path.display(),
                 linked.image().code.len()

@@ -1,17 +1,16 @@
 //! `qvm build`: all of a mod's modules in one go.
 
-use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Arg;
-use qvmkit_compiler::{Compiler, Diagnostics, Disk, Linked, Options, Project, Target};
+use qvmkit_compiler::{Compiler, Diagnostics, Files, Linked, Options, Project, Target};
 use qvmkit_syscalls::Mod;
-use zip::write::SimpleFileOptions;
 
 use super::flags::{Format, InOrder, Preprocessor, Warnings};
-use super::{Output, failure, module_files};
+use super::{Output, failure, module_files, pk3};
 use crate::commands::check::{CheckOptions, Modules};
+use crate::inputs::Inputs;
 use crate::outcome::Outcome;
 use crate::watch::Watch;
 use crate::{modules, output, terminal};
@@ -39,7 +38,7 @@ pub(crate) struct Args {
     #[arg(short, long, value_name = "DIR", alias = "output")]
     out: Option<PathBuf>,
 
-    /// Also pack the modules into a pk3 [default: z-NAME.pk3 beside vm/]
+    /// Also put the modules into a pk3, which keeps its other files [default: z-NAME.pk3 beside vm/]
     #[arg(long, value_name = "FILE", require_equals = true)]
     pk3: Option<Option<PathBuf>>,
 
@@ -79,21 +78,21 @@ impl Args {
             }
         }
         let compiler = Compiler::new();
+        let round =
+            |inputs: &Inputs| self.check_options.afresh(|| self.build_and_check(&compiler, inputs));
         if !self.watch {
-            return self.build_and_check(&compiler);
+            return round(&Inputs::default());
         }
-        let folders = self.preprocessor.flags.include.iter().filter(|folder| folder.is_absolute());
-        let sources = folders
-            .fold(Watch::default().sources(&self.dir), |watch, folder| watch.sources(folder));
-        self.check_options.watch(sources).repeat(|| self.build_and_check(&compiler))
+        self.check_options.watch(Watch::default().sources(&self.dir)).repeat(round)
     }
 
     /// The same `compiler` makes a second build quick.
-    fn build_and_check(&self, compiler: &Compiler) -> Result<Outcome> {
+    fn build_and_check(&self, compiler: &Compiler, inputs: &Inputs) -> Result<Outcome> {
         let dir = self.dir.display();
         let is_folder = self.dir.metadata().with_context(|| format!("cannot read {dir}"))?.is_dir();
         ensure!(is_folder, "{dir} is not a folder: give the top of the source tree");
-        let (project, modules) = match self.compile(compiler, &self.preprocessor.options()?) {
+        let (sources, options) = (inputs.disk(&self.dir), self.preprocessor.options()?);
+        let (project, modules) = match self.compile(compiler, &sources, &options) {
             Ok(compiled) => compiled,
             Err(errors) => return Ok(failure(&errors)),
         };
@@ -102,47 +101,41 @@ impl Args {
         let usual_out = || self.dir.join(project.out()).components().collect();
         let out: PathBuf = self.out.clone().unwrap_or_else(usual_out);
         let names = project.targets().map(|(name, _)| PathBuf::from(format!("vm/{name}.qvm")));
-        self.write(&out, &names.zip(modules).collect::<Vec<_>>())?;
-        if self.check {
-            return self.check_options.run(&Modules::at(out));
+        let files = write(&out, &names.zip(modules).collect::<Vec<_>>())?;
+        match self.pk3_path(&out)? {
+            None if self.check => return self.check_options.run(&Modules::at(out)),
+            None => {}
+            Some(path) => {
+                // The old pk3 is about to be replaced, so the report need not say that it differs.
+                let check = self.check.then(|| self.check_options.run(&Modules::loose_in(&out)));
+                if let Some(outcome @ (Outcome::Fail | Outcome::Inconclusive)) =
+                    check.transpose()?
+                {
+                    terminal::note(format_args!("{} was not written", path.display()));
+                    return Ok(outcome);
+                }
+                output::write(&path, &pk3::updated(&path, &files)?)?;
+                terminal::say(format_args!("packed {}", path.display()));
+            }
         }
         warn_of_hiding(&out);
         Ok(Outcome::Pass)
     }
 
-    /// Writes every module, or none.
-    fn write(&self, out: &Path, modules: &[(PathBuf, Linked)]) -> Result<()> {
-        let files: Vec<_> =
-            modules.iter().flat_map(|(name, linked)| module_files(name, linked)).collect();
-        let pk3 = self.pk3_path(out)?;
-        let packed = pk3.as_ref().map(|_| pack(&files)).transpose()?;
-        let placed = files.into_iter().map(|(name, bytes)| (out.join(name), bytes));
-        output::write_all(&placed.chain(pk3.clone().zip(packed)).collect::<Vec<_>>())?;
-
-        for (name, linked) in modules {
-            let (path, size) = (out.join(name), linked.image().code.len());
-            terminal::say(format_args!("built {} ({size} instructions)", path.display()));
-        }
-        if let Some(path) = pk3 {
-            terminal::say(format_args!("packed {}", path.display()));
-        }
-        Ok(())
-    }
-
     fn compile(
         &self,
         compiler: &Compiler,
+        files: &dyn Files,
         options: &Options,
     ) -> Result<(Project, Vec<Linked>), Diagnostics> {
-        let files = Disk::at(&self.dir);
-        let project = Project::find(&files, options)?;
+        let project = Project::find(files, options)?;
         let adjusted = |target: Target| {
             if self.format.retail { target.with_version(self.format.version()) } else { target }
         };
         let targets: Vec<_> =
             project.targets().map(|(_, target)| adjusted(target.clone())).collect();
         let modules = compiler
-            .build_all(&files, &targets)
+            .build_all(files, &targets)
             .map_err(|errors| Diagnostics::merge([project.warnings(), &errors]))?;
         Ok((project, modules))
     }
@@ -155,20 +148,21 @@ impl Args {
     }
 }
 
+/// Writes every module or none. Returns their files, as named within `out`.
+fn write(out: &Path, modules: &[(PathBuf, Linked)]) -> Result<Vec<Output>> {
+    let files: Vec<_> =
+        modules.iter().flat_map(|(name, linked)| module_files(name, linked)).collect();
+    output::write_all(&Vec::from_iter(files.iter().map(|(name, bytes)| (out.join(name), bytes))))?;
+    for (name, linked) in modules {
+        let (path, size) = (out.join(name), linked.image().code.len());
+        terminal::say(format_args!("built {} ({size} instructions)", path.display()));
+    }
+    Ok(files)
+}
+
 /// Engines may prefer an old pk3 to what was just built.
 fn warn_of_hiding(out: &Path) {
     let Ok(built) = Mod::open(out) else { return };
     let found = modules::KINDS.map(|kind| built.find(kind));
     found.iter().flatten().flatten().for_each(modules::warn);
-}
-
-/// A pk3 whose bytes depend on nothing but the files.
-fn pack(files: &[Output]) -> Result<Vec<u8>> {
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, contents) in files {
-        let options = SimpleFileOptions::default().last_modified_time(zip::DateTime::default());
-        archive.start_file(name.to_string_lossy(), options)?;
-        archive.write_all(contents)?;
-    }
-    Ok(archive.finish()?.into_inner())
 }

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use qvmkit_compiler::{Compiler, Diagnostics, Disk, Options, Target, Translation};
+use qvmkit_compiler::{Compiler, Diagnostics, Files, Options, Target, Translation};
 
 use super::flags::{Format, InOrder, Preprocessor, Warnings};
 use super::{Output, failure, module_files};
+use crate::inputs::Inputs;
 use crate::outcome::Outcome;
 use crate::output;
 
@@ -19,8 +20,8 @@ Examples:
   qvm cc -I shared -D QAGAME -o vm/qagame.qvm game/*.c game/g_syscalls.asm
   qvm cc -S -o g_main.asm game/g_main.c
 
-A module gets a .map and a .debug file beside it. q3lcc's other flags (-Wf-g, -O, -A and so on) \
-are accepted and change nothing. Linked or copied to the name q3lcc, qvm runs `qvm cc -S`.
+A module gets a .map and a .debug file beside it. -Wp-D, -Wp-U and -Wp-I work as in q3lcc. Its flags \
+that change no code (-Wf-g, -O, -A and so on) are accepted, and the rest are refused. Linked or copied to the name q3lcc, qvm runs `qvm cc -S`.
 
 Exit status: 0 if it compiled, 1 if the code has errors, 2 if a file could not be read or written."
 )]
@@ -41,6 +42,14 @@ pub(crate) struct Args {
     #[arg(short = 'E')]
     preprocess: bool,
 
+    /// Make `char` unsigned; also spelled -Wf-unsigned_char=1
+    #[arg(long, overrides_with = "signed_char")]
+    unsigned_char: bool,
+
+    /// Undo an earlier --unsigned-char, as -Wf-unsigned_char=0 does
+    #[arg(long, hide = true)]
+    signed_char: bool,
+
     #[command(flatten)]
     warnings: Warnings,
 
@@ -53,10 +62,12 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<Outcome> {
-        let options = self.preprocessor.options()?;
+        let (inputs, options) = (Inputs::default(), self.preprocessor.options()?);
+        let options = if self.unsigned_char { options.unsigned_char() } else { options };
+        let disk = inputs.disk("");
         let stops_early = self.assembly || self.preprocess;
         let made = match self.output.as_deref().filter(|path| !stops_early && !is_assembly(path)) {
-            Some(path) => self.link(path, &options),
+            Some(path) => self.link(&disk, path, &options),
             None => {
                 ensure!(
                     self.output.is_none() || self.files.len() == 1,
@@ -66,7 +77,7 @@ impl Args {
                     !self.files.iter().any(|file| is_assembly(file)),
                     "to link assembly files, name the module: -o NAME.qvm"
                 );
-                self.translate(&options)
+                self.translate(&disk, &options)
             }
         };
         let (outputs, warnings) = match made {
@@ -74,18 +85,19 @@ impl Args {
             Err(errors) => return Ok(failure(&errors)),
         };
         self.warnings.show(&warnings);
-        self.write(&outputs)?;
+        self.write(&outputs, &inputs)?;
         Ok(Outcome::Pass)
     }
 
     fn link(
         &self,
+        disk: &dyn Files,
         path: &Path,
         options: &Options,
     ) -> Result<(Vec<Output>, Diagnostics), Diagnostics> {
         let target =
             Target::new(&self.files).with_options(options).with_version(self.format.version());
-        let linked = Compiler::new().build(&Disk::default(), &target)?;
+        let linked = Compiler::new().build(disk, &target)?;
         let mut outputs = Vec::from(module_files(path, &linked));
         // Nothing belongs beside a device such as /dev/null.
         if path.metadata().is_ok_and(|existing| !existing.is_file()) {
@@ -94,13 +106,17 @@ impl Args {
         Ok((outputs, linked.warnings().clone()))
     }
 
-    fn translate(&self, options: &Options) -> Result<(Vec<Output>, Diagnostics), Diagnostics> {
-        let (compiler, disk) = (Compiler::new(), Disk::default());
+    fn translate(
+        &self,
+        disk: &dyn Files,
+        options: &Options,
+    ) -> Result<(Vec<Output>, Diagnostics), Diagnostics> {
+        let compiler = Compiler::new();
         let stage = |file| {
             if self.preprocess {
-                compiler.preprocess(&disk, file, options)
+                compiler.preprocess(disk, file, options)
             } else {
-                compiler.compile(&disk, file, options)
+                compiler.compile(disk, file, options)
             }
         };
         let results: Vec<_> = self.files.iter().map(stage).collect();
@@ -119,19 +135,16 @@ impl Args {
         Ok((paths.zip(translations.into_iter().map(|done| done.text)).collect(), said))
     }
 
-    fn write(&self, outputs: &[Output]) -> Result<()> {
+    fn write(&self, outputs: &[Output], inputs: &Inputs) -> Result<()> {
         if self.output.as_ref().map_or(self.preprocess, |path| path == Path::new("-")) {
             let shown = if self.output.is_some() { &outputs[..1] } else { outputs };
             return Ok(shown.iter().try_for_each(|(_, text)| output::print(text))?);
         }
         for (path, _) in outputs {
-            let is_input = |real: PathBuf| {
-                self.files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == real))
-            };
-            let is_source =
-                path.extension().is_some_and(|end| end == "h" || (end == "c" && !self.preprocess));
+            let end = path.extension().unwrap_or_default().to_ascii_lowercase();
+            let is_source = end == "h" || (end == "c" && !self.preprocess);
             ensure!(
-                !is_source && !path.canonicalize().is_ok_and(is_input),
+                !is_source && !inputs.includes(path),
                 "{} is a source, and will not be overwritten",
                 path.display()
             );

@@ -4,6 +4,7 @@ pub(super) mod asm;
 pub(super) mod build;
 pub(super) mod cc;
 mod flags;
+mod pk3;
 
 use std::path::{Path, PathBuf};
 
@@ -26,7 +27,7 @@ pub(super) fn module_files(path: &Path, linked: &Linked) -> [Output; 3] {
 
 fn show(diagnostics: &Diagnostics) {
     if diagnostics.iter().next().is_some() {
-        terminal::say(format_args!("{diagnostics:#}"));
+        terminal::say_styled(format_args!("{diagnostics:#}"));
     }
 }
 

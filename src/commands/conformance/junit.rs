@@ -5,6 +5,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use qvmkit_conformance::Case;
 
 use super::results::{Cell, Results, Verdict};
+use crate::terminal::Plain;
 
 pub(super) fn render(results: &Results<'_>) -> Result<String> {
     let mut report = Report::new("qvm conformance");
@@ -26,6 +27,6 @@ fn status(case: &Case, cell: &Cell) -> TestCaseStatus {
         Verdict::Differs => TestCaseStatus::skipped(),
         Verdict::Fail => TestCaseStatus::non_success(NonSuccessKind::Failure),
     };
-    status.set_message(cell.outcome.to_string()).set_description(case.about());
+    status.set_message(Plain(&cell.outcome.to_string()).to_string()).set_description(case.about());
     status
 }

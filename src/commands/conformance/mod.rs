@@ -7,7 +7,7 @@ mod results;
 mod subject;
 mod text;
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -19,6 +19,7 @@ use crate::options::EngineChoice;
 use crate::outcome::Outcome;
 use crate::output;
 use crate::peer::{Mode, Peer};
+use crate::report::JUNIT_MARK;
 
 /// Run the VM conformance suite, here or in another engine
 #[derive(clap::Args)]
@@ -62,11 +63,12 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<Outcome> {
+        self.junit.iter().try_for_each(|path| output::withdraw(path, JUNIT_MARK))?;
         let cases = self.cases()?;
         if let Some(folder) = &self.export {
             export::write(&cases, folder)?;
             writeln!(
-                io::stdout(),
+                output::stdout(),
                 "wrote {} modules to {}; see its README.txt",
                 cases.len(),
                 folder.display()
@@ -77,9 +79,6 @@ impl Args {
         let peers = self.peers.iter().map(|path| Peer::open(path)).collect::<Result<Vec<_>>>()?;
         let subjects = if self.list { Vec::new() } else { self.subjects(&peers) };
         let results = Results::gather(cases, subjects)?;
-        if let Some(path) = &self.junit {
-            output::write(path, junit::render(&results)?.as_bytes())?;
-        }
         let mut out = Vec::new();
         match (self.json, self.list) {
             (true, _) => out = output::json(&json::render(&results))?,
@@ -87,6 +86,9 @@ impl Args {
             (false, false) => text::report(&results, &mut out)?,
         }
         output::print(&out)?;
+        if let Some(path) = &self.junit {
+            output::write(path, junit::render(&results)?.as_bytes())?;
+        }
         Ok(if results.conforms() { Outcome::Pass } else { Outcome::Fail })
     }
 

@@ -6,7 +6,7 @@ mod segments;
 mod source;
 mod switch;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
@@ -18,6 +18,7 @@ use self::code::CodeLister;
 use self::source::Sources;
 use crate::modules::{self, Names};
 use crate::outcome::Outcome;
+use crate::output;
 
 /// List a module's bytecode, in a form that `qvm asm` takes back
 #[derive(clap::Args)]
@@ -63,7 +64,7 @@ impl Args {
         let chosen = chosen.transpose().with_context(|| origin.to_string())?;
         let functions = chosen.as_ref().map_or(module.functions(), std::slice::from_ref);
 
-        let mut out = BufWriter::new(io::stdout().lock());
+        let mut out = BufWriter::new(output::stdout());
         if self.clif || self.native {
             let form = if self.clif { Listing::Clif } else { Listing::Native };
             let intrinsics =

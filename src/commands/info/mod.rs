@@ -1,6 +1,5 @@
 //! `qvm info`: what a module is, how large, and which engines would load it.
 
-mod loading;
 mod stack;
 mod summary;
 
@@ -41,7 +40,7 @@ impl Args {
             output::print_json(&json!({ "version": JSON_VERSION, "modules": summaries }))?;
             return Ok(Outcome::Pass);
         }
-        let mut out = io::stdout().lock();
+        let mut out = output::stdout();
         for (index, summary) in summaries.iter().enumerate() {
             writeln!(out, "{}{}", if index == 0 { "" } else { "\n" }, Plain(&summary.file))?;
             print(&mut out, summary)?;
@@ -71,6 +70,9 @@ fn print(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
         let answer =
             verdict.reason.as_ref().map_or("yes".to_owned(), |reason| format!("no: {reason}"));
         writeln!(out, "  {:<9}{answer}", verdict.engine)?;
+    }
+    for warning in &summary.warnings {
+        paragraph(out, "  warning  ", warning)?;
     }
     ranking(out, "Largest functions, in instructions", &summary.largest_functions)?;
     ranking(out, "Largest frames, in bytes", &summary.largest_frames)?;

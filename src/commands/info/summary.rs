@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use qvmkit_syscalls::{Located, ModuleKind};
+use qvmkit_syscalls::{Located, ModuleKind, RealEngine};
 use qvmkit_vm::{Function, Module, Version};
 use serde::Serialize;
 
-use super::loading::{self, Verdict};
 use super::stack::deepest_chain;
 use crate::modules::{Callee, Names, direct_calls};
 
@@ -26,9 +25,17 @@ pub(super) struct Summary {
     pub(super) memory: u32,
     pub(super) stack: Stack,
     pub(super) engines: Vec<Verdict>,
+    pub(super) warnings: Vec<String>,
     pub(super) largest_functions: Vec<Ranked>,
     pub(super) largest_frames: Vec<Ranked>,
     pub(super) traps: Vec<TrapUse>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Verdict {
+    pub(super) engine: &'static str,
+    loads: bool,
+    pub(super) reason: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -64,6 +71,10 @@ impl Summary {
         let (image, kind) = (module.image(), ModuleKind::of(module));
         let names = Names::new(module, kind);
         let chain = deepest_chain(module);
+        let verdict = |engine: RealEngine| {
+            let reason = engine.refusal(located);
+            Verdict { engine: engine.name(), loads: reason.is_none(), reason }
+        };
         Self {
             file: located.origin.to_string(),
             kind: kind.to_string(),
@@ -77,7 +88,11 @@ impl Summary {
                 bytes: chain.iter().map(|function| u64::from(function.frame)).sum(),
                 chain: chain.iter().map(|function| names.function(function.entry)).collect(),
             },
-            engines: loading::verdicts(module, &located.bytes),
+            engines: RealEngine::ALL.map(verdict).into(),
+            warnings: RealEngine::ALL
+                .iter()
+                .filter_map(|engine| engine.miscompilation(module))
+                .collect(),
             largest_functions: largest(module, names, |function| function.range().len() as u32),
             largest_frames: largest(module, names, |function| function.frame),
             traps: traps(module, names),

@@ -63,12 +63,17 @@ impl Origin {
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Loose(path) => path.display().fmt(f),
+            Self::Loose(path) => shown(path).fmt(f),
             Self::Packed { pk3, entry } => {
-                write!(f, "{} in {}", printable(entry), pk3.display())
+                write!(f, "{} in {}", printable(entry), shown(pk3))
             }
         }
     }
+}
+
+/// Whoever made a download chose its name.
+fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy())
 }
 
 /// Why a folder, a pk3 or a file in one cannot be read. The message names it, and the cause.
@@ -80,7 +85,7 @@ pub struct FileError(#[from] Problem);
 pub(super) enum Problem {
     #[error("cannot read {origin}: {cause}")]
     Unreadable { origin: Origin, cause: io::Error },
-    #[error("{} is cut off, corrupt or not a pk3 archive: {cause}", .path.display())]
+    #[error("{} is cut off, corrupt or not a pk3 archive: {cause}", shown(.path))]
     BadPk3 { path: PathBuf, cause: String },
     #[error("{origin} is too large: it has {len} bytes, and the limit is {}", limits::FILE_BYTES.most)]
     TooLarge { origin: Origin, len: u64 },

@@ -1,7 +1,10 @@
 //! Loose files, found without regard to case whatever the disk does.
 
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
+
+use qvmkit_vm::decode;
 
 use super::{FileError, Name};
 
@@ -21,7 +24,7 @@ impl Folder {
     pub(super) fn packs(&self) -> Result<Vec<PathBuf>, FileError> {
         let mut names = names(&self.path).map_err(FileError::unreadable(&self.path))?;
         // macOS leaves a `._` file of metadata beside each file that it copies.
-        names.retain(|name| is_pack(name) && !name.starts_with("._"));
+        names.retain(|name| is_pack(name) && !name.as_encoded_bytes().starts_with(b"._"));
         Ok(names.iter().map(|name| self.path.join(name)).collect())
     }
 
@@ -35,17 +38,16 @@ impl Folder {
         path.canonicalize().is_ok_and(|path| path.starts_with(&self.real_path))
     }
 
-    /// What a folder holds. The names of folders end in a slash.
-    pub(super) fn list(&self, folder: &Name) -> Vec<String> {
-        let held = |path: PathBuf| {
-            let names = names(&path).unwrap_or_default().into_iter();
-            names.map(move |name| if path.join(&name).is_dir() { name + "/" } else { name })
-        };
-        self.spellings(folder)
-            .into_iter()
-            .filter(|path| self.contains(path))
-            .flat_map(held)
-            .collect()
+    /// What a folder holds, each with whether it is a folder.
+    pub(super) fn list(&self, folder: &Name) -> impl Iterator<Item = (OsString, bool)> {
+        self.spellings(folder).into_iter().filter(|path| self.contains(path)).flat_map(|path| {
+            let all = names(&path).unwrap_or_default().into_iter();
+            let all = [".".into(), "..".into()].into_iter().chain(all);
+            all.map(move |name| {
+                let is_folder = path.join(&name).is_dir();
+                (name, is_folder)
+            })
+        })
     }
 
     /// The paths that have this name in any case, lower case first. A disk that tells `vm` from
@@ -61,21 +63,23 @@ impl Folder {
 
 fn entries_called(folder: &Path, name: &str) -> Vec<PathBuf> {
     let all = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
-    let mut found: Vec<_> = all.filter(|entry| entry.eq_ignore_ascii_case(name)).collect();
+    let mut found: Vec<_> =
+        all.filter(|entry| decode(entry.as_encoded_bytes()).eq_ignore_ascii_case(name)).collect();
     found.sort_unstable();
     found.iter().rev().map(|entry| folder.join(entry)).collect()
 }
 
-/// What a folder holds, in the engine's order: sorted as capitals.
-pub(super) fn names(folder: &Path) -> io::Result<Vec<String>> {
-    let entries = folder.read_dir()?.flatten();
-    let mut names: Vec<_> =
-        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
-    names.sort_by_cached_key(|name| (name.to_ascii_uppercase(), name.clone()));
+/// What a folder holds, in the engine's order: sorted as capitals, by signed bytes.
+pub(super) fn names(folder: &Path) -> io::Result<Vec<OsString>> {
+    let mut names: Vec<_> = folder.read_dir()?.flatten().map(|entry| entry.file_name()).collect();
+    names.sort_by_cached_key(|name| {
+        let bytes = name.as_encoded_bytes().iter();
+        (Vec::from_iter(bytes.map(|byte| byte.to_ascii_uppercase().cast_signed())), name.clone())
+    });
     Ok(names)
 }
 
-pub(super) fn is_pack(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    name.ends_with(".pk3") || name.ends_with(".pk3dir")
+pub(super) fn is_pack(name: &OsStr) -> bool {
+    let name = name.as_encoded_bytes().to_ascii_lowercase();
+    name.ends_with(b".pk3") || name.ends_with(b".pk3dir")
 }

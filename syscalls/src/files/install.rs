@@ -41,6 +41,9 @@ fn last_name(path: &Path) -> String {
 fn is_game_folder(path: &Path) -> bool {
     names(path).unwrap_or_default().iter().any(|name| {
         let name = name.to_ascii_lowercase();
-        is_pack(&name) || name.ends_with(".qvm") || name == "vm" || name == "maps"
+        is_pack(&name)
+            || name.as_encoded_bytes().ends_with(b".qvm")
+            || name == "vm"
+            || name == "maps"
     })
 }

@@ -5,19 +5,24 @@
 mod file;
 mod folder;
 mod install;
-mod metered;
+mod listing;
 mod name;
 mod pk3;
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::Path;
+
+use qvmkit_vm::decode;
 
 pub(crate) use self::file::File;
 pub use self::file::{FileError, Origin};
 use self::file::{Problem, regular_len};
 use self::folder::Folder;
 pub(crate) use self::install::{games_in, only_game};
-pub(crate) use self::name::{Name, select};
-use self::pk3::Pk3;
+pub(crate) use self::listing::Listing;
+pub(crate) use self::name::Name;
+use self::pk3::{Obstacle, Pk3};
 
 /// The files that modules may read.
 ///
@@ -26,6 +31,8 @@ use self::pk3::Pk3;
 pub struct FileSystem {
     /// In the order in which they are searched.
     sources: Vec<Source>,
+    /// Why each pk3 was skipped that was.
+    skipped: Vec<FileError>,
 }
 
 enum Source {
@@ -57,7 +64,8 @@ impl FileSystem {
     /// Adds a game folder or one pk3, whose files hide those added before.
     ///
     /// In a folder, loose files hide those in its pk3s, and a pk3 hides those whose names sort
-    /// before its own. An install folder stands for the base game in it.
+    /// before its own. An install folder stands for the base game in it. A pk3 in a folder is
+    /// [skipped](Self::warnings) if it cannot be read, as engines skip it.
     pub fn mount(&mut self, path: impl AsRef<Path>) -> Result<(), FileError> {
         let path = path.as_ref();
         let mut sources = Vec::new();
@@ -66,16 +74,25 @@ impl FileSystem {
             let packs = folder.packs()?;
             sources.push(Source::Folder(folder));
             for pack in packs.iter().rev() {
-                sources.push(match pack.is_dir() {
-                    true => Source::Folder(Folder::open(pack)?),
-                    false => Source::Pk3(Pk3::open(pack)?),
-                });
+                let source = match pack.is_dir() {
+                    true => Folder::open(pack).map(Source::Folder),
+                    false => Pk3::open(pack).map(Source::Pk3),
+                };
+                match source {
+                    Ok(source) => sources.push(source),
+                    Err(error) => self.skipped.push(error),
+                }
             }
         } else {
             sources.push(Source::Pk3(Pk3::open(path)?));
         }
         self.sources.splice(..0, sources);
         Ok(())
+    }
+
+    /// A line for each pk3 that was skipped.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.skipped.iter().map(|error| format!("{error}; it is skipped, as engines skip it"))
     }
 
     /// Reads the file that an engine would find under this name.
@@ -88,30 +105,41 @@ impl FileSystem {
 
     /// The names of all maps, sorted, without `maps/` and `.bsp`.
     pub fn maps(&self) -> Vec<String> {
-        let files = self.list(&Name::known("maps"), ".bsp");
-        let names = files.iter().map(|file| file[..file.len() - ".bsp".len()].to_ascii_lowercase());
-        let mut maps: Vec<String> = names.collect();
-        maps.sort_unstable();
-        maps
+        let folder = Name::known("maps");
+        let maps = self
+            .names_under(&folder)
+            .filter_map(|file| Some(file.strip_suffix(".bsp")?.to_owned()));
+        Vec::from_iter(maps.collect::<BTreeSet<_>>())
     }
 
-    /// Every copy of a file. The first hides the others.
-    pub(crate) fn copies<'a>(&'a self, name: &'a Name) -> impl Iterator<Item = Found> + 'a {
-        self.sources.iter().enumerate().filter_map(|(source, place)| match place {
-            Source::Folder(folder) => {
-                Some(Found { origin: Origin::Loose(folder.find(name)?), source, index: 0 })
-            }
-            Source::Pk3(pk3) => {
-                pk3.find(name).map(|(index, origin)| Found { origin, source, index })
-            }
-        })
+    /// Every copy of a file. The first hides the others, and those that engines do not know of come
+    /// last.
+    pub(crate) fn copies(&self, name: &Name) -> impl Iterator<Item = Found> {
+        let all = move || {
+            self.sources.iter().enumerate().filter_map(|(source, place)| match place {
+                Source::Folder(folder) => {
+                    Some(Found { origin: Origin::Loose(folder.find(name)?), source, index: 0 })
+                }
+                Source::Pk3(pk3) => {
+                    pk3.find(name).map(|(index, origin)| Found { origin, source, index })
+                }
+            })
+        };
+        let is_listed =
+            |found: &Found| self.pk3_of(found).is_none_or(|pk3| pk3.is_listed(found.index));
+        all().filter(is_listed).chain(all().filter(move |found| !is_listed(found)))
     }
 
-    /// Finds a file for a module, which must not follow a link out of its folder.
+    /// Why engines cannot use this copy, if it is in a pk3.
+    pub(crate) fn obstacle(&self, found: &Found) -> Option<Obstacle> {
+        self.pk3_of(found)?.obstacle(found.index)
+    }
+
+    /// Finds a file as an engine would for a module, but follows no link out of a folder.
     pub(crate) fn find_confined(&self, name: &Name) -> Option<Found> {
         self.copies(name).find(|found| match &self.sources[found.source] {
             Source::Folder(folder) => folder.contains(found.origin.path()),
-            Source::Pk3(_) => true,
+            Source::Pk3(pk3) => pk3.is_listed(found.index),
         })
     }
 
@@ -119,7 +147,7 @@ impl FileSystem {
     pub(crate) fn len(&self, found: &Found) -> Result<usize, FileError> {
         found.origin.admit(match &self.sources[found.source] {
             Source::Folder(_) => regular_len(found.origin.path()),
-            Source::Pk3(pk3) => pk3.len(found.index),
+            Source::Pk3(pk3) => Ok(pk3.len(found.index)),
         })
     }
 
@@ -132,16 +160,35 @@ impl FileSystem {
         bytes.map_err(|cause| Problem::Unreadable { origin: found.origin.clone(), cause }.into())
     }
 
-    /// The names in a folder that end in `extension`, or its folders if that is `/`.
-    pub(crate) fn list(&self, folder: &Name, extension: &str) -> Vec<String> {
-        select(self.names_under(folder), extension)
+    /// Offers every file to a module's listing.
+    pub(crate) fn list(&self, listing: &mut Listing<'_>) {
+        let Some(folder) = listing.folder() else { return };
+        for source in &self.sources {
+            match source {
+                Source::Folder(loose) => loose.list(&folder).for_each(|(name, is_folder)| {
+                    listing.offer_loose(name.as_encoded_bytes(), is_folder)
+                }),
+                Source::Pk3(pk3) => pk3.spellings().for_each(|path| listing.offer_packed(path)),
+            }
+        }
     }
 
-    /// What each source holds under a folder, for [`select`] to pick from.
+    /// The names under a folder, in lower case: in a pk3 at any depth, and on a disk those in the
+    /// folder itself, with a slash after those of folders.
     pub(crate) fn names_under(&self, folder: &Name) -> impl Iterator<Item = String> {
+        let loose_name = |(name, is_folder): (OsString, bool)| {
+            decode(name.as_encoded_bytes()).to_ascii_lowercase() + if is_folder { "/" } else { "" }
+        };
         self.sources.iter().flat_map(move |source| match source {
-            Source::Folder(loose) => loose.list(folder),
-            Source::Pk3(pk3) => pk3.list(folder),
+            Source::Folder(loose) => loose.list(folder).map(loose_name).collect(),
+            Source::Pk3(pk3) => pk3.names_under(folder),
         })
+    }
+
+    fn pk3_of(&self, found: &Found) -> Option<&Pk3> {
+        match &self.sources[found.source] {
+            Source::Folder(_) => None,
+            Source::Pk3(pk3) => Some(pk3),
+        }
     }
 }

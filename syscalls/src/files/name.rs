@@ -1,6 +1,6 @@
 //! The names of files within a game folder.
 
-use std::collections::HashSet;
+use qvmkit_vm::decode;
 
 use crate::limits;
 
@@ -23,8 +23,9 @@ impl Name {
         Some(Self(normal))
     }
 
-    pub(crate) fn from_module(name: &[u8]) -> Option<Self> {
-        Self::new(&String::from_utf8_lossy(name))
+    /// For a name as a module or a pk3 has it.
+    pub(crate) fn from_bytes(name: &[u8]) -> Option<Self> {
+        Self::new(&decode(name))
     }
 
     /// For a name that is already in its normal form.
@@ -43,19 +44,4 @@ impl Name {
             folder => self.0.strip_prefix(folder)?.strip_prefix('/'),
         }
     }
-}
-
-/// Picks what a listing shows from the names under a folder, keeping their order.
-///
-/// The extension `/` picks folders. Any other picks files, as deep as the engine looks in a pk3:
-/// one folder down.
-pub(crate) fn select(names: impl Iterator<Item = String>, extension: &str) -> Vec<String> {
-    let extension = extension.to_ascii_lowercase();
-    let picked = names.filter_map(|name| match name.split_once('/') {
-        Some((folder, _)) if extension == "/" => Some(folder.to_owned()),
-        Some((_, rest)) if rest.is_empty() || rest.contains('/') => None,
-        _ => name.to_ascii_lowercase().ends_with(&extension).then_some(name),
-    });
-    let mut seen = HashSet::new();
-    picked.filter(|name| seen.insert(name.to_ascii_lowercase())).collect()
 }

@@ -1,5 +1,6 @@
 //! What to say when the module that an engine would load is not the one that a modder expects.
 
+use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 use crate::files::{FileSystem, Name, Origin};
@@ -7,18 +8,21 @@ use crate::text::printable;
 
 /// The end of the message about a missing module: what is there in its stead, if anything is.
 pub(super) fn instead_of(name: &str, files: &FileSystem) -> String {
-    let top = Name::known("");
+    let names: BTreeSet<_> = files.names_under(&Name::known("")).collect();
+    let folders: BTreeSet<_> =
+        names.iter().filter_map(|path| Some(path.split_once('/')?.0)).collect();
     let is_there =
         |path: &String| Name::new(path).is_some_and(|path| files.copies(&path).next().is_some());
-    let mut nested = files.list(&top, "/").into_iter().map(|folder| format!("{folder}/{name}"));
-    if let Some(path) = nested.find(is_there) {
+    if let Some(path) = folders.iter().map(|folder| format!("{folder}/{name}")).find(is_there) {
         return format!(": engines do not look for {}", printable(&path));
     }
     let stem = name.trim_start_matches("vm/").trim_end_matches(".qvm");
-    let mut libraries = [".dll", ".so", ".dylib"].into_iter().flat_map(|end| files.list(&top, end));
-    match libraries.find(|file| file.to_ascii_lowercase().starts_with(stem)) {
-        Some(file) => format!(": {} is native code, not a QVM", printable(&file)),
-        None => String::new(),
+    let is_library = |file: &&String| {
+        file.starts_with(stem) && [".dll", ".so", ".dylib"].iter().any(|end| file.ends_with(end))
+    };
+    match names.iter().find(is_library) {
+        Some(file) => format!(": {} is native code, not a QVM", printable(file)),
+        None => files.warnings().map(|warning| format!(". {warning}")).collect(),
     }
 }
 

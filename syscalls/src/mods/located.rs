@@ -20,6 +20,8 @@ pub struct Located {
     pub origin: Origin,
     /// Warnings about other copies of it, and about symbols that are not believed.
     pub notes: Vec<String>,
+    /// Why engines would not find it in its mod.
+    pub(crate) obstacle: Option<String>,
 }
 
 impl Located {
@@ -32,7 +34,7 @@ impl Located {
     pub(super) fn new(module: Module, bytes: Vec<u8>, origin: Origin) -> Self {
         let notes =
             module.ignored_symbols().iter().map(|ignored| format!("{origin}: {ignored}")).collect();
-        Self { module, bytes, origin, notes }
+        Self { module, bytes, origin, notes, obstacle: None }
     }
 
     /// Passes the module on, unless it is clearly not for this side.

@@ -69,7 +69,9 @@ impl Mod {
         let mut copies = self.copies(kind).into_iter();
         let Some(chosen) = copies.next() else { return Ok(None) };
         let bytes = self.files.load(&chosen)?;
+        let obstacle = self.obstacle(&chosen, file_names(kind)[0]);
         let mut located = Located::new(self.load(&chosen, &bytes)?, bytes, chosen.origin);
+        located.obstacle = obstacle;
         let differs =
             |other: &Found| self.files.load(other).is_ok_and(|other| other != located.bytes);
         located.notes.extend(
@@ -78,6 +80,23 @@ impl Mod {
                 .filter_map(|other| hints::about_copy(&located.origin, &other.origin)),
         );
         Ok(Some(located))
+    }
+
+    /// The mod's files.
+    pub fn files(&self) -> &FileSystem {
+        &self.files
+    }
+
+    /// Why an engine that looks for `name` would not get this copy.
+    fn obstacle(&self, found: &Found, name: &'static str) -> Option<String> {
+        if !self.files.copies(&Name::known(name)).any(|copy| copy.origin == found.origin) {
+            return Some(format!("engines look for it only as {name}"));
+        }
+        match &found.origin {
+            Origin::Loose(path) if path.ends_with(name) => None,
+            Origin::Loose(_) => Some(format!("on Linux, its name must be {name}, in lower case")),
+            Origin::Packed { .. } => self.files.obstacle(found).map(|why| why.to_string()),
+        }
     }
 
     /// The first hides the others.

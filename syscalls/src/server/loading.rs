@@ -18,6 +18,15 @@ impl Server {
         self.settle(1)
     }
 
+    /// Whether a cvar has changed that makes `map_restart` load the whole map again.
+    pub(super) fn must_reload(&self) -> bool {
+        self.changes_at_load != self.level_cvar_changes()
+    }
+
+    fn level_cvar_changes(&self) -> [i32; 2] {
+        [&b"sv_maxclients"[..], b"g_gametype"].map(|name| self.host.services.cvars.changes(name))
+    }
+
     /// `map`, while nobody is connected: only cvars and written files stay.
     pub(super) fn reload(&mut self) -> Result<(), Fault> {
         self.stop_game(false)?;
@@ -63,7 +72,12 @@ impl Server {
         let slots = self.host.services.cvars.settle(b"sv_maxclients", 1..=MAX_CLIENTS as i32);
         self.host.clients.grow(slots as usize);
         self.host.recent_loads += 1;
+        let [slot_changes, _] = self.level_cvar_changes();
         self.call(&[entry::INIT, self.time(), self.seed, is_restart.into()])?;
+        if !is_restart {
+            // The game may settle its own type as it starts.
+            self.changes_at_load = [slot_changes, self.level_cvar_changes()[1]];
+        }
         self.has_loaded = true;
         self.settle(3)
     }

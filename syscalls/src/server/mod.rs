@@ -55,6 +55,8 @@ pub struct Server {
     seed: i32,
     snapshot_flags: i32,
     has_loaded: bool,
+    /// See [`Self::must_reload`].
+    changes_at_load: [i32; 2],
 }
 
 impl Server {
@@ -69,6 +71,7 @@ impl Server {
             seed: setup.seed,
             snapshot_flags: Snapshot::RESTART_TOGGLE,
             has_loaded: false,
+            changes_at_load: [0; 2],
         }
     }
 
@@ -154,6 +157,9 @@ impl Server {
         loop {
             self.host.run_queue(&mut self.instance).map_err(|stop| stop.during("the console"))?;
             match self.host.due_reload().filter(|_| self.is_running()) {
+                Some(Reload::Restart) if self.must_reload() && self.host.clients.is_empty() => {
+                    self.reload()?
+                }
                 Some(Reload::Restart) => {
                     self.restart().map_err(|stop| stop.during("map_restart"))?
                 }

@@ -47,7 +47,7 @@ impl Services {
     fn queue_file(&mut self) -> Result<(), Stop> {
         let name = self.words.get(1);
         let extension: &[u8] = if name.contains(&b'.') { b"" } else { b".cfg" };
-        if let Some(name) = Name::from_module(&[name, extension].concat())
+        if let Some(name) = Name::from_bytes(&[name, extension].concat())
             && let Some(text) = self.files.read_whole(&name)?
         {
             self.queue.insert(&text)?;

@@ -83,6 +83,11 @@ impl Cvars {
         self.get(name).map_or(0, leading_integer)
     }
 
+    /// How often a cvar has been changed, or given a value that is still latched.
+    pub(crate) fn changes(&self, name: &[u8]) -> i32 {
+        self.handle(name).map_or(0, |handle| self.list[handle].changes)
+    }
+
     /// Creates a cvar or adds flags to it, and returns its handle.
     pub(crate) fn register(&mut self, name: &[u8], default: &[u8], flags: CvarFlags) -> usize {
         let handle = self.handle(name).unwrap_or_else(|| self.create(name, default));

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::handles::Handles;
 use super::stand_ins::stand_in;
 use crate::error::{Misuse, Stop};
-use crate::files::{FileSystem, Found, Name, select};
-use crate::text::{copy_text, lossy};
+use crate::files::{FileSystem, Found, Listing, Name};
+use crate::text::copy_text;
 use crate::{Level, Setup, Side, limits};
 
 /// What `trap_FS_FOpenFile` returns for a file that cannot be opened.
@@ -51,7 +51,7 @@ impl OpenFiles {
 
     /// The answer to opening a file without asking for a handle: positive if it exists.
     pub(super) fn exists(&self, name: &[u8]) -> Result<i32, Stop> {
-        let file = Name::from_module(name).map(|name| self.find(&name)).transpose()?.flatten();
+        let file = Name::from_bytes(name).map(|name| self.find(&name)).transpose()?.flatten();
         Ok(file.map_or(0, |file| file.len.max(1) as i32))
     }
 
@@ -61,7 +61,7 @@ impl OpenFiles {
         const WRITE: i32 = 1;
         const APPEND: i32 = 2;
         const APPEND_SYNC: i32 = 3;
-        let Some(name) = Name::from_module(name) else { return Ok((0, FAILED)) };
+        let Some(name) = Name::from_bytes(name) else { return Ok((0, FAILED)) };
         let file = match mode {
             READ => self.find(&name)?,
             WRITE | APPEND | APPEND_SYNC => Some(self.create(name, mode != WRITE)?),
@@ -138,15 +138,19 @@ impl OpenFiles {
         if let Some(first) = buffer.first_mut() {
             *first = 0;
         }
-        let Some(folder) = Name::from_module(folder) else { return 0 };
-        let written = self.written.keys().filter_map(|name| name.under(&folder)).map(str::to_owned);
-        let names = select(written.chain(self.files.names_under(&folder)), &lossy(extension));
+        let mut listing = Listing::new(folder, extension);
+        let Some(folder) = listing.folder() else { return 0 };
+        for name in self.written.keys().filter_map(|name| name.under(&folder)) {
+            let (name, is_folder) =
+                name.split_once('/').map_or((name, false), |(up, _)| (up, true));
+            listing.offer_loose(name.as_bytes(), is_folder);
+        }
+        self.files.list(&mut listing);
 
         let len = buffer.len().saturating_sub(SPARE);
         let mut room = &mut buffer[..len];
-        let store =
-            |name: &String| Some(copy_text(room.split_off_mut(..=name.len())?, name.as_bytes()));
-        names.iter().map_while(store).count() as i32
+        let store = |name: &Vec<u8>| Some(copy_text(room.split_off_mut(..=name.len())?, name));
+        listing.into_names().iter().map_while(store).count() as i32
     }
 
     pub(super) fn read_whole(&self, name: &Name) -> Result<Option<Vec<u8>>, Stop> {

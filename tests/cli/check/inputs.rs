@@ -6,9 +6,9 @@ use std::io::Write;
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 
-use super::changes::{ACCEL, tree};
-use super::rebuild::{Built, Change, edit, number};
-use crate::support::{Run, qvm, write};
+use super::changes::{ACCEL, NO_HALF, tree};
+use super::rebuild::{Built, Change, edit, number, says};
+use crate::support::{Run, qvm, write, write_pk3};
 
 const SHORT: &str = r#"version = 1
 
@@ -124,4 +124,32 @@ fn the_manuals_scenario_plays() {
     let coverage = &play(&tree().both(&[ACCEL]), scenario.unwrap()).exits(0).json()["coverage"];
     assert!(number(&coverage["moves"]["jumping"]) > 0.0);
     assert!(number(&coverage["weapons"]["8"]["positions"]) > 0.0);
+}
+
+#[test]
+fn a_map_that_cannot_be_played_costs_no_other_its_result() {
+    let (good, stale) = (tree().both(&[ACCEL]), tree().build(&[ACCEL], &[NO_HALF]));
+    for built in [&good, &stale] {
+        write(built.path().join("maps/broken.bsp"), "IBSP");
+        write(built.path().join("maps/whole.bsp"), qvmkit_world::arena::bsp());
+    }
+    let report = good.gets_with(&["--map", "all"], "inconclusive", &[]);
+    assert_eq!([0, 1].map(|map| &report["matches"][map]["verdict"]), ["agree", "inconclusive"]);
+    says(&report["coverage"]["notes"], "broken could not be played");
+    stale.gets_with(&["--map", "all"], "disagree", &["error position"]);
+}
+
+#[test]
+fn what_engines_would_skip_or_not_find_is_warned_of() {
+    let built = tree().both(&[ACCEL]);
+    let [game, cgame] =
+        ["vm/qagame.qvm", "vm/cgame.qvm"].map(|name| fs::read(built.path().join(name)).unwrap());
+    fs::remove_dir_all(built.path().join("vm")).unwrap();
+    let padded = [cgame, vec![0]].concat();
+    write_pk3(built.path().join("a.pk3"), &[("qagame.qvm", &game), ("vm/cgame.qvm", &padded)]);
+    write(built.path().join("empty.pk3"), "");
+    let report = built.gets("agree", &[]);
+    says(&report["game"]["notes"], "engines look for it only as vm/qagame.qvm");
+    says(&report["game"]["notes"], "empty.pk3 is cut off");
+    says(&report["cgame"]["notes"], "Quake3e would not load this module");
 }

@@ -195,3 +195,10 @@ fn shared_code_that_differs_to_no_effect_is_only_noted() {
     let report = tree().both(&[SAME_SUM]).with_symbols().gets("agree", &[]);
     assert_eq!(report["coverage"]["notes"], serde_json::json!([]));
 }
+
+#[test]
+fn a_runaway_recursion_shows_where_it_began() {
+    const ENDLESS: Change = &[edit("cgame/main.c", "load_map();", "for (;;) vmMain(0, 0, 0);")];
+    let run = tree().both(&[ENDLESS]).with_symbols().check(&[]).exits(1).prints(" more\n");
+    assert!(run.stdout.matches("    in ").count() < 8, "{}", run.stdout);
+}

@@ -116,7 +116,7 @@ impl Writer {
             }
             .into();
         };
-        match self.rng.u32(0..8) {
+        match self.rng.u32(0..11) {
             0..=2 => {
                 format!("({} {} {})", self.float(below), self.pick("+ - *"), self.float(below))
             }
@@ -125,6 +125,9 @@ impl Writer {
             5 if is_lcc => format!("({variable} + (unsigned){})", self.int(below)),
             5 => format!("({variable} + {} % 1000)", self.int(below)),
             6 => format!("({} ? {variable} : -{})", self.test(below), self.float(below)),
+            7 => format!("{}(tame({}))", self.pick("sin cos floor ceil"), self.float(below)),
+            8 => format!("atan2(tame({}), {variable} * {variable} + 1)", self.float(below)),
+            9 => format!("sqrt({variable} * {variable} + {constant})"),
             _ => variable.into(),
         }
     }

@@ -17,6 +17,8 @@ pub(crate) enum Dialect {
 
 const PRELUDE: &str = r#"
 void trap_Print(const char *text);
+float sin(float), cos(float), atan2(float, float), sqrt(float), floor(float), ceil(float);
+void *memset(void *, int, unsigned), *memcpy(void *, const void *, unsigned);
 static void test(void);
 int vmMain(int command) { if (command == 0) test(); return 0; }
 
@@ -130,7 +132,7 @@ return l0 ^ l1 ^ t ^ lc ^ (int)lu ^ m[p & 3] ^ (int)tame(y);
 
     fn statement(&mut self, depth: u32) -> String {
         self.cost += 3u32.pow(self.loops);
-        match self.rng.u32(if depth == 0 { 5 } else { 0 }..16) {
+        match self.rng.u32(if depth == 0 { 5 } else { 0 }..17) {
             0 => format!(
                 "if ({}) {{\n{}}} else {{\n{}}}",
                 self.full(Self::test),
@@ -168,6 +170,8 @@ return l0 ^ l1 ^ t ^ lc ^ (int)lu ^ m[p & 3] ^ (int)tame(y);
                 self.pick("+ - * ^ | &"),
                 self.full(Self::int)
             ),
+            13 if self.rng.bool() => format!("memset(m, {}, 8);", self.full(Self::int)),
+            13 => format!("memcpy(m + 1, a + ({} & 3), 12);", self.full(Self::int)),
             _ => {
                 self.has_effect = false;
                 format!("{} {} {};", self.target(), self.pick("= = = ^="), self.int(3))

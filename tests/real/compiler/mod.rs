@@ -1,5 +1,7 @@
 //! The compiler against gcc, Debian's engine and OpenArena.
 
+#[path = "../../common/bots.rs"]
+mod bots;
 #[path = "../../common/programs.rs"]
 mod programs;
 #[allow(dead_code, reason = "the suite for other peers uses its other dialect")]
@@ -18,15 +20,15 @@ use crate::support::{
 
 /// What a program prints when gcc builds it, with undefined behaviour made fatal.
 fn native_output(source: &Path, scratch: &Path) -> String {
-    let main = "#include <stdio.h>
-        int vmMain();
-        void trap_Print(const char *text) { fputs(text, stdout); }
-        int main(void) { return vmMain(0, 0); }";
-    let (main, program) = (write(scratch.join("native.c"), main), scratch.join("native"));
+    let (main, program) = (testdata("native/traps.c"), scratch.join("native"));
     let mut gcc = Command::new(installed(Path::new("/usr/bin/gcc"), "gcc"));
     gcc.args(["-std=gnu11", "-w", "-trigraphs", "-fsigned-char", "-ffp-contract=off"]);
     gcc.args(["-fsanitize=undefined", "-fsanitize-undefined-trap-on-error"]);
-    Run::of(gcc.arg("-o").args([&program, source, &main])).exits(0);
+    // A QVM's math takes floats.
+    gcc.args(
+        "sin cos atan2 sqrt floor ceil".split(' ').map(|name| format!("-D{name}=trap_{name}")),
+    );
+    Run::of(gcc.arg("-o").args([&program, source, &main]).arg("-lm")).exits(0);
     Run::of(&mut Command::new(program)).exits(0).stdout
 }
 
@@ -58,7 +60,7 @@ fn our_programs_run_in_debians_engine() {
 }
 
 #[test]
-fn openarena_builds_and_its_bots_fight_in_debians_engine() {
+fn openarena_builds_and_its_bots_fight_alike_in_both_modes_of_debians_engine() {
     let home = tempfile::tempdir().unwrap();
     let out = home.path().join("ours");
     let built = qvm!("build", source(), "--out", out).exits(0);
@@ -69,18 +71,5 @@ fn openarena_builds_and_its_bots_fight_in_debians_engine() {
         assert!(image.unwrap().code.len() <= most, "{name}");
     }
     assert!(out.join("vm/ui.qvm").is_file());
-
-    let mut server = Command::new("timeout");
-    server.arg("80").arg(engine()).args(["+set", "net_enabled", "0", "+set", "dedicated", "1"]);
-    server.args(["+set", "fs_basepath"]).arg(data().parent().unwrap());
-    server.args(["+set", "fs_homepath"]).arg(home.path());
-    let cvars =
-        [("com_basegame", "baseoa"), ("fs_game", "ours"), ("vm_game", "2"), ("sv_pure", "0")];
-    server.args(cvars.into_iter().flat_map(|(name, value)| ["+set", name, value]));
-    let script = "set bot_enable 1; set fraglimit 3; set timescale 20; map oa_dm1; set nextmap quit
-        addbot Sarge 5; addbot Grunt 5; addbot Major 5; addbot Kyonshi 5\n";
-    write(out.join("match.cfg"), script);
-    let log = Run::of(server.args(["+exec", "match.cfg"])).exits(0).stderr;
-    assert!(log.contains("ours") && log.contains("VM file qagame compiled"), "{log}");
-    assert!(log.matches("Kill: ").count() >= 3 && log.contains("Exit: Fraglimit hit"), "{log}");
+    bots::assert_plays_alike(engine(), data(), &out.join("vm/qagame.qvm"));
 }

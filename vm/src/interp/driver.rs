@@ -11,7 +11,12 @@ use crate::runtime::{Activation, Fault, FaultKind};
 /// of their tail calls a call, a loop through that op then cannot fill the host's stack.
 const SIP: i64 = 1 << 14;
 
-pub(super) fn run(code: &ThreadedCode, activation: &mut Activation<'_>, function: FunctionId, sp: u32) -> Result<i32, Fault> {
+pub(super) fn run(
+    code: &ThreadedCode,
+    activation: &mut Activation<'_>,
+    function: FunctionId,
+    sp: u32,
+) -> Result<i32, Fault> {
     let (base, layout) = (activation.base(), activation.layout());
     let parked = Registers {
         ip: code.translated(function),

@@ -76,7 +76,9 @@ impl ThreadedCode {
         sp: u32,
     ) -> Result<i32, Fault> {
         let layout = self.module.layout();
-        assert!(activation.layout() == layout && (layout.stack_floor..=activation.sp()).contains(&sp));
+        assert!(
+            activation.layout() == layout && (layout.stack_floor..=activation.sp()).contains(&sp)
+        );
         driver::run(self, activation, function, sp)
     }
 

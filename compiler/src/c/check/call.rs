@@ -5,7 +5,7 @@ use super::{Checked, Checker, Meaning};
 use crate::c::lex::Span;
 use crate::c::operator::Arithmetic;
 use crate::c::parse::ast::{self, Ident, TypeName};
-use crate::c::types::{Integer, Kind, Signature, Type, WORD};
+use crate::c::types::{Kind, Signature, Type, WORD};
 use crate::diagnostic::{Diagnostic, count, did_you_mean};
 use crate::limits;
 
@@ -133,7 +133,7 @@ impl Checker<'_> {
         };
         self.body().parameters_escape = true;
         Ok(Expr {
-            ty: Type::from(Integer::Char).pointer(),
+            ty: Type::from(self.cx.char()).pointer(),
             ..Expr::variable_address(Variable::Parameter(slot), span)
         })
     }

@@ -48,7 +48,7 @@ impl Checker<'_> {
 
     pub(super) fn text(&mut self, tokens: &[Token]) -> Text {
         let wide = tokens.iter().any(|&token| literal::is_wide(self.cx, token));
-        let element = if wide { Integer::UnsignedShort } else { Integer::Char };
+        let element = if wide { Integer::UnsignedShort } else { self.cx.char() };
         let mut bytes = Vec::new();
         for &token in tokens {
             if self.spend_on_data(self.cx.names.bytes(token.text).len() / 4, token.span).is_err() {
@@ -64,7 +64,7 @@ impl Checker<'_> {
 
     pub(super) fn string(&mut self, Text { element, bytes }: Text, span: Span) -> Expr {
         let ty = Type::from(element).array(Some(bytes.len() as u32 / element.size()));
-        let is_plain = element == Integer::Char;
+        let is_plain = element == self.cx.char();
         if let Some(&id) = self.strings.get(&bytes).filter(|_| is_plain) {
             return self.global_place(id, span);
         }
@@ -83,6 +83,6 @@ impl Checker<'_> {
             return self.fail(span, "`__func__` is outside any function");
         };
         let bytes = [self.cx.names.bytes(body.name), &[0]].concat();
-        Ok(self.string(Text { element: Integer::Char, bytes }, span))
+        Ok(self.string(Text { element: self.cx.char(), bytes }, span))
     }
 }

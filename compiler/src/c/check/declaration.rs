@@ -21,6 +21,9 @@ impl Checker<'_> {
         {
             self.forward_record(is_union, tag);
         }
+        if declarators.is_empty() && !specifiers.words.is_empty() {
+            self.cx.warn(specifiers.span, "this declares nothing");
+        }
         let base = self.base_type(specifiers);
         for (declarator, initializer) in declarators {
             let Some(ident) = declarator.name else { continue };
@@ -31,6 +34,18 @@ impl Checker<'_> {
                 ty.and_then(|ty| self.declare(specifiers, ident, ty, initializer.as_ref(), out));
             if declared.is_err() && self.names.get_here(ident.name).is_none() {
                 self.bind(ident, Meaning::Flawed);
+            }
+        }
+    }
+
+    /// Checks that the declaration which a `for` has just made holds only variables of the loop's.
+    pub(super) fn loop_declaration(&mut self, declaration: &Declaration) {
+        let Declaration::Names(_, declarators) = declaration else { return };
+        for ident in declarators.iter().filter_map(|(declarator, _)| declarator.name) {
+            if let Some((Meaning::Global(_) | Meaning::Type(_), _)) =
+                self.names.get_here(ident.name)
+            {
+                self.cx.error(ident.span, "a `for` loop can declare only automatic variables");
             }
         }
     }
@@ -65,6 +80,9 @@ impl Checker<'_> {
             let message = format!("`{}` cannot be initialised here", self.cx.text(ident.name));
             return self.fail(initializer.span(), message);
         }
+        if specifiers.inline && (!ty.is_function() || storage == Some(Storage::Typedef)) {
+            return self.fail(specifiers.span, "only a function can be `inline`");
+        }
         match storage {
             Some(Storage::Typedef) => {
                 ty.note_alias(&self.cx.text(ident.name));
@@ -74,12 +92,22 @@ impl Checker<'_> {
             Some(Storage::Auto | Storage::Register) if !is_local || ty.is_function() => {
                 self.fail(specifiers.span, "`auto` and `register` are for local variables only")
             }
+            Some(Storage::Static) if is_local && ty.is_function() => {
+                self.fail(specifiers.span, "a `static` function cannot be declared in a block")
+            }
             _ if ty.is_function() => self.declare_linked(specifiers, ident, ty).map(drop),
             Some(Storage::Extern) if initializer.is_none() => {
                 self.declare_linked(specifiers, ident, ty).map(drop)
             }
             _ if !is_local => {
                 let id = self.declare_linked(specifiers, ident, ty)?;
+                let global = &self.program.globals[id.0];
+                if storage.is_none() && global.linkage != Linkage::External {
+                    let name = self.cx.text(ident.name);
+                    let warning =
+                        Diagnostic::warning(format!("`{name}` was `static` before, and stays so"));
+                    self.cx.report(ident.span, warning.earlier(self.cx.site(global.span)));
+                }
                 self.define_object(id, ident, initializer)
             }
             Some(Storage::Static) => {

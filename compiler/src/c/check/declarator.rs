@@ -66,7 +66,7 @@ impl Checker<'_> {
             ([Name::DOUBLE], 0) => return Ok(Kind::Float(Precision::Double).into()),
             ([Name::DOUBLE, Name::LONG], 0) => return Ok(Kind::Float(Precision::LongDouble).into()),
             ([Name::BOOL], 0) => Integer::Bool,
-            ([Name::CHAR], 0) => Integer::Char,
+            ([Name::CHAR], 0) => self.cx.char(),
             ([Name::CHAR], 1) => Integer::SignedChar,
             ([Name::SHORT] | [Name::INT, Name::SHORT], 0 | 1) => Integer::Short,
             ([] | [Name::INT], 0 | 1) => Integer::Int,
@@ -117,6 +117,11 @@ impl Checker<'_> {
                     let length =
                         length.as_ref().map(|length| self.array_length(length)).transpose()?;
                     self.array_of(ty, length, span)?
+                }
+                Derivation::Function(Parameters::Named(names))
+                    if let Some(name) = names.first() =>
+                {
+                    return Err(self.unknown(*name, true));
                 }
                 Derivation::Function(parameters) => {
                     let types = self.scoped(|this| this.parameter_types(parameters))?;
@@ -214,6 +219,10 @@ impl Checker<'_> {
             if let Some(ident) = declarator.name {
                 let variable = Variable::Parameter(slot);
                 let meaning = Meaning::Variable { variable, ty: ty.clone(), is_register: false };
+                if let Some(&(_, earlier)) = self.names.get_here(ident.name) {
+                    let message = format!("`{}` is already declared", self.cx.text(ident.name));
+                    return Err(self.conflict(ident.span, message, earlier));
+                }
                 self.names.bind(ident.name, (meaning, ident.span));
             }
             types.push(ty);
@@ -234,7 +243,9 @@ impl Checker<'_> {
         }
         // The first length means nothing, so it need not be constant.
         if let [Derivation::Array(_), rest @ ..] = &declarator.derivations[..] {
-            return Ok(self.derive(base, rest, declarator.span)?.pointer());
+            let element = self.derive(base, rest, declarator.span)?;
+            self.array_of(element.clone(), None, declarator.span)?;
+            return Ok(element.pointer());
         }
         let ty = self.derive(base, &declarator.derivations, declarator.span)?;
         match &ty.kind {

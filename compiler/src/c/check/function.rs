@@ -35,7 +35,7 @@ impl Checker<'_> {
         });
         let (id, result, declared) = heading.inspect_err(|_| self.bind(ident, Meaning::Flawed))?;
         self.begin_definition(id, ident)?;
-        self.check_heading(id, ident, specifiers, declared.parameters.len())?;
+        self.check_heading(id, ident, specifiers, &declared.parameters)?;
         let first_slot = u32::from(result.is_record());
         let slots = first_slot + declared.parameters.len() as u32;
         let is_variadic = matches!(parameters, Parameters::Typed { variadic: true, .. });
@@ -78,18 +78,25 @@ impl Checker<'_> {
         id: GlobalId,
         ident: Ident,
         specifiers: &ast::Specifiers,
-        parameters: usize,
+        parameters: &[(Option<Ident>, Type)],
     ) -> Checked<()> {
         let Some(signature) = self.global(id).ty.signature().cloned() else { return Ok(()) };
-        let wanted = signature.parameters.as_ref().map_or(parameters, Vec::len);
-        if wanted != parameters {
+        let wanted = signature.parameters.as_ref().map_or(parameters.len(), Vec::len);
+        if wanted != parameters.len() {
             let message = format!("the prototype has {}", count(wanted, "parameter"));
             return self.fail(ident.span, message);
+        }
+        // Only an old-style definition can get here with other types than its prototype's.
+        for (passed, (name, taken)) in signature.parameters.iter().flatten().zip(parameters) {
+            if (passed.is_float(), passed.is_record()) != (taken.is_float(), taken.is_record()) {
+                let message = format!("this is `{taken}`, but the prototype passes `{passed}`");
+                return self.fail(name.unwrap_or(ident).span, message);
+            }
         }
         if !matches!(specifiers.storage, None | Some(Storage::Static | Storage::Extern)) {
             return self.fail(specifiers.span, "a function can only be `static` or `extern`");
         }
-        if parameters + usize::from(signature.result.is_record()) > limits::ARGUMENTS {
+        if parameters.len() + usize::from(signature.result.is_record()) > limits::ARGUMENTS {
             let message = format!("a function has at most {} parameters", limits::ARGUMENTS);
             return self.fail(ident.span, message);
         }
@@ -120,18 +127,22 @@ impl Checker<'_> {
                 return Ok(names.zip(self.parameter_types(parameters)?).collect());
             }
         };
-        let mut types: HashMap<_, _> = names.iter().map(|ident| (ident.name, Type::INT)).collect();
+        let mut types: HashMap<_, _> = names.iter().map(|ident| (ident.name, None)).collect();
         for declaration in &function.old_style {
             let Declaration::Names(specifiers, declarators) = declaration else { continue };
             let base = self.base_type(specifiers)?;
             for (declarator, initializer) in declarators {
                 let ty = self.parameter_type(specifiers, base.clone(), declarator)?;
                 match declarator.name.and_then(|ident| types.get_mut(&ident.name)) {
-                    Some(slot) if initializer.is_none() => *slot = ty,
+                    Some(Some(_)) => return self.fail(declarator.span, "this is already declared"),
+                    Some(slot) if initializer.is_none() => *slot = Some(ty),
                     _ => return self.fail(declarator.span, "this does not declare a parameter"),
                 }
             }
         }
-        Ok(names.iter().map(|ident| (Some(*ident), types[&ident.name].clone())).collect())
+        Ok(names
+            .iter()
+            .map(|ident| (Some(*ident), types[&ident.name].clone().unwrap_or(Type::INT)))
+            .collect())
     }
 }

@@ -75,6 +75,9 @@ impl Checker<'_> {
 
     fn repetition(&mut self, parts: &ast::Loop, span: Span, out: &mut Vec<Stmt>) -> Checked<()> {
         self.statements(parts.setup.as_slice(), out);
+        if let Some(ast::Stmt { kind: StmtKind::Declaration(declaration), .. }) = &parts.setup {
+            self.loop_declaration(declaration);
+        }
         let always = Expr::int(1, Type::INT, span);
         let condition = parts.condition.as_ref().map_or(Ok(always), |test| self.condition(test));
         let step = parts.step.as_ref().map(|step| self.value(step)).transpose();

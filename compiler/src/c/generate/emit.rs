@@ -5,7 +5,7 @@ use qvmkit_vm::Opcode;
 use super::Unit;
 use super::graph::{Graph, Node, Object, Value};
 use super::lower::Lowered;
-use super::sharing::{self, Home, Plan};
+use super::sharing::{self, Plan};
 use super::step::{Action, Step};
 use crate::assembly::{FrameSize, Operand, Segment, Statement, SymbolId};
 use crate::c::check::tree::{Function, Label, Variable};
@@ -32,7 +32,6 @@ pub(super) fn emit(unit: &mut Unit<'_>, symbol: SymbolId, function: &Function, l
         labels: vec![None; *label_count],
         tables: Vec::new(),
         position: None,
-        has_address: false,
     };
     emitter.unit.push(Statement::Segment(Segment::Code));
     emitter.locate(emitter.unit.program.globals[function.global.0].span);
@@ -75,15 +74,13 @@ struct Emitter<'a, 'u> {
     function: &'a Function,
     graph: &'a Graph,
     plan: Plan,
-    /// By value: it, and all that it needs, is in its home.
+    /// By value: it, and all that it needs, is in its temporary.
     ready: Vec<bool>,
     /// The frame holds private variables, then temporaries, then from here the other variables.
     escaping_start: u32,
     labels: Vec<Option<SymbolId>>,
     tables: Vec<(SymbolId, Vec<SymbolId>)>,
     position: Option<(u32, u32)>,
-    /// The address of the next store is already on the operand stack.
-    has_address: bool,
 }
 
 impl Emitter<'_, '_> {
@@ -113,10 +110,12 @@ impl Emitter<'_, '_> {
         self.locate(*span);
         action.operands().for_each(|value| self.prepare(value));
         if let Action::Call(call) = *action {
-            return self.call(call, next);
+            return self.call(call);
         }
-        let already_pushed = usize::from(std::mem::take(&mut self.has_address));
-        action.operands().skip(already_pushed).for_each(|value| self.push(value));
+        if self.is_self_assignment(action) {
+            return;
+        }
+        action.operands().for_each(|value| self.push(value));
         match *action {
             Action::Store { opcode, .. } => self.op(opcode),
             Action::Copy { size, .. } => self.op_with(Opcode::BlockCopy, size as i32),
@@ -136,6 +135,19 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// Quake3e deletes `x = x`, and forgets any label on it. `x ^= 0` comes to that too.
+    fn is_self_assignment(&self, action: &Action) -> bool {
+        let &Action::Store { opcode: Opcode::Store4, address, value } = action else {
+            return false;
+        };
+        let Node::Load { opcode: Opcode::Load4, address: source, .. } = self.graph[value] else {
+            return false;
+        };
+        self.plan.temporaries[value.0].is_none()
+            && matches!(self.graph[address], Node::Address(Object::Variable(_), _))
+            && self.graph[source] == self.graph[address]
+    }
+
     fn jump(&mut self, target: SymbolId) {
         self.op_with(Opcode::Const, target);
         self.op(Opcode::Jump);
@@ -152,20 +164,11 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn call(&mut self, call: Value, next: Option<&Action>) {
-        match (self.plan.homes[call.0], next) {
-            (Home::Temporary(_), _) => {}
-            (Home::Nowhere, _) => {
-                self.compute(call);
-                self.op(Opcode::Pop);
-            }
-            (Home::Stack, next) => {
-                if let Some(&Action::Store { address, .. }) = next {
-                    self.push(address);
-                    self.has_address = true;
-                }
-                self.compute(call);
-            }
+    /// A call whose result is used has been made already, to fill its temporary.
+    fn call(&mut self, call: Value) {
+        if self.plan.temporaries[call.0].is_none() {
+            self.compute(call);
+            self.op(Opcode::Pop);
         }
     }
 
@@ -201,7 +204,7 @@ impl Emitter<'_, '_> {
             return;
         }
         self.graph[value].operands().for_each(|operand| self.prepare(operand));
-        if let Home::Temporary(offset) = self.plan.homes[value.0] {
+        if let Some(offset) = self.plan.temporaries[value.0] {
             self.temporary(offset);
             self.compute(value);
             self.op(Opcode::Store4);
@@ -213,10 +216,9 @@ impl Emitter<'_, '_> {
     }
 
     fn push(&mut self, value: Value) {
-        match self.plan.homes[value.0] {
-            Home::Nowhere => self.compute(value),
-            Home::Stack => {}
-            Home::Temporary(offset) => {
+        match self.plan.temporaries[value.0] {
+            None => self.compute(value),
+            Some(offset) => {
                 self.temporary(offset);
                 self.op(Opcode::Load4);
             }

@@ -1,9 +1,12 @@
 //! Decides which values are kept in temporaries. The others are computed at each use.
+//!
+//! The result of a call is always kept, as q3lcc keeps it. Engines are tested on nothing else, and
+//! Quake3e's JIT has several faults with a result that is used straight from the operand stack.
 
 use std::cmp::Reverse;
 use std::collections::binary_heap::{BinaryHeap, PeekMut};
 
-use super::graph::{Graph, Node, Object, Value};
+use super::graph::{Graph, Node};
 use super::narrow_loads;
 use super::step::{Action, Step};
 use crate::c::types::WORD;
@@ -13,18 +16,9 @@ const DEEPEST: u32 = 16;
 /// The instructions that it takes to store a temporary, and to load it.
 const ACCESS_COST: u32 = 2;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Home {
-    /// Computed at each use, if it has any.
-    Nowhere,
-    /// At this offset among the temporaries.
-    Temporary(u32),
-    /// The result of a call, which the very next step finds on the operand stack.
-    Stack,
-}
-
 pub(super) struct Plan {
-    pub(super) homes: Vec<Home>,
+    /// By value: its offset among the temporaries, if it is kept.
+    pub(super) temporaries: Vec<Option<u32>>,
     pub(super) temporaries_size: u32,
 }
 
@@ -85,7 +79,7 @@ pub(super) fn plan(graph: &Graph, steps: &[Step]) -> Plan {
         let inherited = if kept[index] { Uses::at(used.first) } else { used };
         node.operands().for_each(|operand| uses[operand.0].add(inherited));
     }
-    assign_homes(graph, steps, &uses, &kept)
+    assign_temporaries(&uses, &kept)
 }
 
 fn needs(graph: &Graph) -> Vec<Needs> {
@@ -132,50 +126,19 @@ fn changes_before(graph: &Graph, steps: &[Step]) -> Vec<Changes> {
     counts.collect()
 }
 
-fn assign_homes(graph: &Graph, steps: &[Step], uses: &[Uses], kept: &[bool]) -> Plan {
+fn assign_temporaries(uses: &[Uses], kept: &[bool]) -> Plan {
     let mut values: Vec<_> = (0..kept.len()).filter(|&index| kept[index]).collect();
     values.sort_by_key(|&index| uses[index].first);
-    let mut plan = Plan { homes: vec![Home::Nowhere; kept.len()], temporaries_size: 0 };
+    let mut plan = Plan { temporaries: vec![None; kept.len()], temporaries_size: 0 };
     // Each temporary, by the last step that needs it.
     let mut busy: BinaryHeap<Reverse<(usize, u32)>> = BinaryHeap::new();
-    for &index in &values {
-        let Uses { count, first, last } = uses[index];
-        let next_keeps_nothing =
-            values.binary_search_by_key(&last, |&other| uses[other].first).is_err();
-        let is_handed_on =
-            matches!(graph.nodes[index], Node::Call(_)) && (count, last) == (2, first + 1);
-        if is_handed_on
-            && next_keeps_nothing
-            && starts_with(graph, kept, &steps[last].action, Value(index))
-        {
-            plan.homes[index] = Home::Stack;
-            continue;
-        }
+    for index in values {
+        let Uses { first, last, .. } = uses[index];
         let free = busy.peek_mut().filter(|oldest| oldest.0.0 < first).map(PeekMut::pop);
         let offset = free.map_or(plan.temporaries_size, |Reverse((_, offset))| offset);
         plan.temporaries_size = plan.temporaries_size.max(offset + WORD);
         busy.push(Reverse((last, offset)));
-        plan.homes[index] = Home::Temporary(offset);
+        plan.temporaries[index] = Some(offset);
     }
     plan
-}
-
-/// Whether the first thing that `action` computes is `call`, or a fixed address and then `call`.
-fn starts_with(graph: &Graph, kept: &[bool], action: &Action, call: Value) -> bool {
-    let first = match *action {
-        Action::Store { address, value, .. } => match graph[address] {
-            // Quake3e takes a local that gets a result for a temporary, and may drop the store.
-            Node::Address(Object::Variable(_), _) if value == call => None,
-            Node::Address(..) => Some(value),
-            _ => None,
-        },
-        Action::Argument(first)
-        | Action::Return(first)
-        | Action::Branch { operands: [first, _], .. } => Some(first),
-        _ => None,
-    };
-    let leftmost = std::iter::successors(first, |&value| {
-        graph[value].operands().next().filter(|_| !kept[value.0])
-    });
-    leftmost.last() == Some(call)
 }

@@ -159,7 +159,11 @@ impl Parser<'_> {
         if self.at(Name::STATIC_ASSERT) {
             return Ok(Some(Members::Assertion(self.assertion()?)));
         }
+        let start = self.at;
         let (specifiers, mut members) = (self.specifiers()?, Vec::new());
+        if self.at == start {
+            return Err(self.expected("the type of a member"));
+        }
         while !self.at(Name::SEMICOLON) && (members.is_empty() || self.eat(Name::COMMA)) {
             let naming = if self.at(Name::COLON) { Naming::Absent } else { Naming::Required };
             let declarator = self.declarator(naming)?;
@@ -177,6 +181,9 @@ impl Parser<'_> {
             return Ok(NamedType::Enum { tag, constants: None });
         }
         self.expect(Name::LBRACE)?;
+        if self.at(Name::RBRACE) {
+            return Err(self.expected("the name of a constant"));
+        }
         let constants = self.comma_list(|p| {
             let name = p.identifier()?;
             let value = p.eat(Name::ASSIGN).then(|| p.constant()).transpose()?;

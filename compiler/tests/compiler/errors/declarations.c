@@ -49,3 +49,14 @@ again:; // error: already a label
     goto nowhere; // error: no label `nowhere`
     return 1; // error: cannot return a value
 }
+
+void in_a_block(void) { static int hidden(void); } // error: cannot be declared in a block
+int twice(int n, int n); // error: `n` is already declared
+void counts(void) { for (static int i = 0; i < 3; i++); } // error: only automatic variables
+void declares(void) { for (int inner(void);;); } // error: only automatic variables
+int of_nothing(void items[2]); // error: an element of an array
+int misspelt(flaot); // error: unknown type `flaot`
+inline int not_a_function; // error: only a function
+int old_twice(a) int a; int a; { return a; } // error: already declared
+int takes_int(int);
+int takes_int(x) float x; { return 0; } // error: the prototype passes `int`

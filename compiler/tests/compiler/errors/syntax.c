@@ -36,3 +36,6 @@ void f(struct broken *b) {
     first = missing; // error: `missing` is not declared
     first = missing;
 }
+
+struct untyped { int x; y; }; // error: the type of a member
+enum nothing { }; // error: the name of a constant

@@ -34,3 +34,7 @@ double floor(double x) { return x; }
 void deep(void) { // warning: over half
     char buffer[40000];
 }
+
+static int private_count;
+int private_count = 1; // warning: was `static` before
+unsigned; // warning: declares nothing

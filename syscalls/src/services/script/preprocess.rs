@@ -32,7 +32,7 @@ impl<'a> Preprocessor<'a> {
     /// Adds the tokens of a file, and returns false if there is no such file.
     pub(super) fn include(&mut self, name: &[u8], depth: usize) -> Result<bool, Halt> {
         limits::SCRIPT_NESTING.check(depth)?;
-        let Some(name) = Name::from_module(name) else { return Ok(false) };
+        let Some(name) = Name::from_bytes(name) else { return Ok(false) };
         let Some(text) = self.files.read_whole(&name)? else { return Ok(false) };
         self.macros.spend_on_text(&text)?;
         let mut lexer = Lexer::new(&text, name.as_str());
