@@ -12,9 +12,7 @@ mod modules;
 mod options;
 mod outcome;
 mod output;
-mod peer;
 mod platform;
-mod report;
 mod terminal;
 mod watch;
 

@@ -1,20 +1,21 @@
 //! `--watch`: runs a command again whenever its files change.
-//!
-//! It polls. A mod has a few hundred files, and unlike the systems' notifications, polling works
-//! on shared drives and in containers, and when a build deletes the folder being watched.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{self, Path, PathBuf};
+use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
+use anyhow::Context;
+use notify::{ErrorKind, Event, RecursiveMode, Watcher};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::inputs::{Inputs, Stamp, stamp};
 use crate::outcome::Outcome;
 use crate::terminal;
 
-const INTERVAL: Duration = Duration::from_millis(150);
+/// How long files must stay as they are before they count as saved.
+const SETTLING: Duration = Duration::from_millis(150);
 
 #[derive(Default)]
 pub(crate) struct Watch(Vec<Tree>);
@@ -52,7 +53,10 @@ impl Watch {
     /// records are watched too.
     ///
     /// An error is only reported, as the next change may well mend it.
-    pub(crate) fn repeat(&self, mut action: impl FnMut(&Inputs) -> anyhow::Result<Outcome>) -> ! {
+    pub(crate) fn repeat(
+        &self,
+        mut action: impl FnMut(&Inputs) -> anyhow::Result<Outcome>,
+    ) -> anyhow::Result<Outcome> {
         loop {
             // This is from before the action, so that a change during it is not missed.
             let (before, inputs) = (self.state([]), Inputs::default());
@@ -60,21 +64,58 @@ impl Watch {
                 terminal::error(format_args!("{error:#}"));
             }
             terminal::say("\nWatching for changes; Ctrl-C stops.");
-            self.wait_for_change(&inputs.into_stamps().into_iter().chain(before).collect());
+            let mut seen = inputs.into_stamps().into_iter().chain(before).collect();
+            self.wait_for_change(&seen).context("cannot watch for changes")?;
+            self.wait_until_settled(&mut seen);
         }
     }
 
-    /// Waits until the files differ from `seen` and have stopped changing.
-    fn wait_for_change(&self, seen: &State) {
-        let mut last = seen.clone();
+    /// Waits until the files differ from `seen`.
+    fn wait_for_change(&self, seen: &State) -> notify::Result<()> {
+        // Any event may be a new folder, or the end of an old one, so each starts the watch afresh.
         loop {
-            thread::sleep(INTERVAL);
-            let now = self.state(seen.keys());
-            if now == last && now != *seen {
+            let (wake, woken) = mpsc::channel();
+            let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
+                if !event.is_ok_and(|event| event.kind.is_access()) {
+                    _ = wake.send(());
+                }
+            })?;
+            for folder in self.folders(seen) {
+                match watcher.watch(&folder, RecursiveMode::NonRecursive) {
+                    Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) => {
+                        return Err(error);
+                    }
+                    // It has just been deleted, or it cannot be read and so holds no input.
+                    _ => {}
+                }
+            }
+            if self.state(seen.keys()) != *seen {
+                return Ok(());
+            }
+            _ = woken.recv();
+            thread::sleep(SETTLING);
+        }
+    }
+
+    fn wait_until_settled(&self, last: &mut State) {
+        loop {
+            let now = self.state(last.keys());
+            if std::mem::replace(last, now) == *last {
                 return;
             }
-            last = now;
+            thread::sleep(SETTLING);
         }
+    }
+
+    /// The folders in which one of the files could change or appear.
+    fn folders(&self, known: &State) -> BTreeSet<PathBuf> {
+        let walked = self.0.iter().flat_map(Tree::walk).filter(|entry| entry.file_type().is_dir());
+        let named = known.keys().chain(self.0.iter().map(|tree| &tree.root));
+        // A link changes where it lies, and its file where that lies.
+        let named = named.flat_map(|path| [path::absolute(path), path.canonicalize()]).flatten();
+        let above =
+            |path: PathBuf| Some(path.ancestors().skip(1).find(|up| up.is_dir())?.to_owned());
+        walked.map(DirEntry::into_path).chain(named.filter_map(above)).collect()
     }
 
     fn state<'a>(&self, known: impl IntoIterator<Item = &'a PathBuf>) -> State {
@@ -84,13 +125,17 @@ impl Watch {
 }
 
 impl Tree {
-    fn entries(&self) -> impl Iterator<Item = DirEntry> {
+    fn walk(&self) -> impl Iterator<Item = DirEntry> {
         let is_shown = |entry: &DirEntry| {
             entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
         };
         let walk =
             WalkDir::new(&self.root).max_depth(self.depth).follow_links(true).sort_by_file_name();
-        walk.into_iter().filter_entry(is_shown).flatten().filter(|entry| {
+        walk.into_iter().filter_entry(is_shown).flatten()
+    }
+
+    fn entries(&self) -> impl Iterator<Item = DirEntry> {
+        self.walk().filter(|entry| {
             let extension = entry.path().extension().unwrap_or_default();
             entry.depth() == 0
                 || self.extensions.iter().any(|wanted| extension.eq_ignore_ascii_case(wanted))

@@ -77,14 +77,14 @@ fn play(input: &Input) -> Result<(), Fault> {
 
     let mut server = Server::new(&program(&game_calls, &input.memory, &setup, Side::Game), &setup);
     server.boot()?;
-    let Ok(gamestate) = server.connect(&Userinfo::default())? else { return Ok(()) };
-    let player = gamestate.client;
-    let mut client =
-        Client::new(&program(&cgame_calls, &input.memory, &setup, Side::Cgame), &setup, gamestate);
+    let Ok(player) = server.connect(&Userinfo::default())? else { return Ok(()) };
+    let cgame = program(&cgame_calls, &input.memory, &setup, Side::Cgame);
+    let mut client = Client::new(&cgame, &setup, &Userinfo::default());
+    server.message(player).into_iter().for_each(|gamestate| client.receive(&gamestate, 0));
     client.init()?;
     server.think(player, UserCmd::default())?;
     server.frame()?;
-    server.message(player).into_iter().for_each(|message| client.receive(message));
+    server.message(player).into_iter().for_each(|message| client.receive(&message, 0));
     client.draw(server.time())?;
     server.shutdown()
 }

@@ -1,19 +1,23 @@
 //! From a pair of modules to a report.
 
-use qvmkit_syscalls::{Level, Setup, Side};
+use qvmkit_syscalls::{Level, Setup, Side, blames_module};
 use qvmkit_vm::{Engine, Program};
 
-use crate::play::{self, Modules};
-use crate::report::{Report, Source};
+use crate::driver::Plan;
+use crate::error::Problem;
+use crate::report::{Build, Comparison, Report, Source};
+use crate::session::Session;
 use crate::shared_code::SharedCode;
-use crate::{CheckError, Pair, Scenario, Settings, explain};
+use crate::workarounds::Workarounds;
+use crate::{CheckError, Maps, Pair, Policy, Scenario, Settings, diagnosis};
 
 /// A pair of modules made ready to play any number of matches, from any number of threads.
 #[derive(Clone)]
 pub struct Check {
     game: Prepared,
     cgame: Prepared,
-    setup: Setup,
+    pub(crate) setup: Setup,
+    policy: Policy,
 }
 
 #[derive(Clone)]
@@ -37,41 +41,70 @@ impl Check {
         Self::with_setup(pair, engine, settings.setup(pair.root())?)
     }
 
+    /// Chooses which findings fail it.
+    #[must_use]
+    pub fn with_policy(self, policy: Policy) -> Self {
+        Self { policy, ..self }
+    }
+
     /// Plays one match.
     pub fn play(&self, scenario: &Scenario) -> Result<Report, CheckError> {
         self.play_on(self.setup.level(), scenario)
     }
-}
 
-/// For the `qvm` command, which plays many matches and watches their traps.
-#[doc(hidden)]
-impl Check {
+    /// Plays a match on each map, in parallel.
+    pub fn play_maps(&self, scenario: &Scenario, maps: &Maps) -> Result<Report, CheckError> {
+        maps.play([self], scenario).map(|[report]| report)
+    }
+
+    /// Plays all four pairings of these modules and those of an `old` build, on each map.
+    pub fn play_against(
+        &self,
+        old: &Self,
+        scenario: &Scenario,
+        maps: &Maps,
+    ) -> Result<Comparison, CheckError> {
+        let of = |build| if build == Build::New { self } else { old };
+        let pairings = Comparison::PAIRINGS.map(|(game, cgame)| Self {
+            cgame: of(cgame).cgame.clone(),
+            policy: self.policy.clone(),
+            ..of(game).clone()
+        });
+        maps.play(pairings.each_ref(), scenario).map(Comparison::new)
+    }
+
+    /// For the `qvm` command, which watches a match's traps.
+    #[doc(hidden)]
     pub fn with_setup(pair: &Pair, engine: &dyn Engine, setup: Setup) -> Result<Self, CheckError> {
-        let [game, cgame] = [(Side::Game, &pair.game), (Side::Cgame, &pair.cgame)].map(
-            |(side, (module, source))| {
-                let program =
-                    engine.prepare(module, &setup.intrinsics(side)).map_err(CheckError::new);
-                program.map(|program| Prepared { program, source: source.clone() })
-            },
-        );
-        let mut game = game?;
+        let prepare = |side, (module, source): &(_, Source)| {
+            // Otherwise an unset local would hold whatever the JIT had compiled by then.
+            let program = engine.prepare_exact(module, &setup.intrinsics(side));
+            program
+                .map(|program| Prepared { program, source: source.clone() })
+                .map_err(CheckError::new)
+        };
+        let (mut game, cgame) =
+            (prepare(Side::Game, &pair.game)?, prepare(Side::Cgame, &pair.cgame)?);
         game.source.notes.extend(setup.files().warnings());
-        Ok(Self { game, cgame: cgame?, setup })
+        Ok(Self { game, cgame, setup, policy: Policy::default() })
     }
 
-    /// This check's game with the cgame of another, without compiling either again.
-    #[must_use]
-    pub fn with_cgame_of(&self, other: &Self) -> Self {
-        Self { cgame: other.cgame.clone(), ..self.clone() }
-    }
-
-    /// Plays one match on another map.
-    pub fn play_on(&self, level: &Level, scenario: &Scenario) -> Result<Report, CheckError> {
-        let modules = Modules { game: &self.game.program, cgame: &self.cgame.program };
+    /// Plays the scenario, and again for as long as the way in which it failed suggests a workaround.
+    pub(crate) fn play_on(&self, level: &Level, scenario: &Scenario) -> Result<Report, CheckError> {
+        let (game, cgame) = (&self.game.program, &self.cgame.program);
         let setup = self.setup.clone().with_level(level.clone());
-        let shared = SharedCode::new(modules.game.module(), modules.cgame.module());
-        let played = play::play(modules, &setup, &scenario.0, &shared)?;
-        let sources = [self.game.source.clone(), self.cgame.source.clone()];
-        Ok(explain::report(played, level, sources, &shared))
+        let shared = SharedCode::new(game.module(), cgame.module());
+        let mut workarounds = Workarounds::default();
+        loop {
+            let played = Session::play(game, cgame, Plan::new(&scenario.0, &setup, &workarounds)?);
+            if let Some(stop) = played.stops().iter().find(|stop| !blames_module(&stop.fault)) {
+                return Err(CheckError::new(Problem::Host(stop.fault.clone())));
+            }
+            let Some(more) = workarounds.extended(&played, &setup, &shared) else {
+                let sources = [self.game.source.clone(), self.cgame.source.clone()];
+                return Ok(diagnosis::report(played, &workarounds, sources, &shared, &self.policy));
+            };
+            workarounds = more;
+        }
     }
 }

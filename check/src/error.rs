@@ -1,16 +1,23 @@
 //! Why a check could not be made.
 
-use qvmkit_syscalls::{FileError, LevelError, ModError};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use qvmkit_mods::ModError;
+use qvmkit_syscalls::LevelError;
+use qvmkit_syscalls::files::FileError;
 use qvmkit_vm::{EngineError, Fault};
+
+use crate::report::Unreadable;
 
 /// Why a check could not be made, such as that a file cannot be read. Whatever is wrong with the way
 /// that the modules play is a finding instead.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
-pub struct CheckError(Box<Cause>);
+pub struct CheckError(Box<Problem>);
 
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Cause {
+pub(crate) enum Problem {
     #[error(transparent)]
     Module(#[from] ModError),
     #[error(transparent)]
@@ -24,11 +31,17 @@ pub(crate) enum Cause {
     Place { scene: String, map: String, problem: String },
     /// The host or our own engine failed while a module was running.
     #[error(transparent)]
-    Host(Fault),
+    Host(Arc<Fault>),
+    #[error("cannot read the report {}: {cause}", .path.display())]
+    Report { path: PathBuf, cause: Unreadable },
+    #[error("`--map all` found no maps: name a game folder with `--data`")]
+    NoMaps,
+    #[error("no map has a deathmatch spawn point")]
+    NoPlayableMap,
 }
 
 impl CheckError {
-    pub(crate) fn new(cause: impl Into<Cause>) -> Self {
+    pub(crate) fn new(cause: impl Into<Problem>) -> Self {
         Self(Box::new(cause.into()))
     }
 }

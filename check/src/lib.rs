@@ -19,27 +19,35 @@
 //! each snapshot crosses the real widths of the network's fields, and what cgame shows is compared
 //! with what the game module holds. No source and no symbols are needed.
 //!
-//! Inside, `play` runs a `scenario` while `observe` compares the two sides. Then `explain` makes a
-//! [`report`] of that, with the help of `shared_code`.
+//! Inside, a `driver` plays a `scenario` in a `session`, while `oracles` compare the two sides and
+//! `probes` question clones of them. Then `diagnosis`, with the help of `shared_code`, and the
+//! [`Policy`] make a [`report`] of that. `stock` lists what is assumed of a mod.
 
 #![forbid(unsafe_code)]
 
 mod check;
+mod diagnosis;
+mod driver;
 mod error;
-mod explain;
-mod observe;
+mod maps;
+mod oracles;
 mod pair;
-mod play;
+mod policy;
+mod probes;
 pub mod report;
 mod scenario;
+mod session;
 mod settings;
 mod shared_code;
+mod stock;
+mod subject;
+mod workarounds;
 
 pub use crate::check::Check;
 pub use crate::error::CheckError;
+pub use crate::maps::Maps;
 pub use crate::pair::Pair;
-#[doc(hidden)]
-pub use crate::play::is_playable;
+pub use crate::policy::Policy;
 pub use crate::report::{Report, Verdict};
 pub use crate::scenario::{Scenario, ScenarioError};
 pub use crate::settings::Settings;

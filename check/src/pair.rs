@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use qvmkit_syscalls::{Located, Mod, Side};
+use qvmkit_mods::{Located, Mod};
+use qvmkit_syscalls::Side;
 use qvmkit_vm::Module;
 
 use crate::CheckError;

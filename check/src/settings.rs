@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use qvmkit_syscalls::{FileSystem, Level, Setup};
+use qvmkit_syscalls::files::FileSystem;
+use qvmkit_syscalls::{Level, Setup, Side};
 use qvmkit_vm::Limits;
 
 use crate::CheckError;
@@ -15,6 +16,8 @@ pub struct Settings {
     data: Vec<PathBuf>,
     map: Option<String>,
     cvars: Vec<(String, String)>,
+    /// Each for one side only.
+    side_cvars: Vec<(Side, String, String)>,
     limits: Limits,
 }
 
@@ -37,6 +40,18 @@ impl Settings {
         self
     }
 
+    /// Sets a cvar on the server only, as on a dedicated one. It wins over [`Self::with_cvar`].
+    pub fn with_server_cvar(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.side_cvars.push((Side::Game, name.into(), value.into()));
+        self
+    }
+
+    /// Sets a cvar on the clients only. It wins over [`Self::with_cvar`].
+    pub fn with_client_cvar(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.side_cvars.push((Side::Cgame, name.into(), value.into()));
+        self
+    }
+
     /// Limits each call into a module.
     pub fn with_limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
@@ -55,7 +70,9 @@ impl Settings {
         let folder = mod_root.and_then(folder_name).map(|name| ("fs_game".to_owned(), name));
         let setup = Setup::new(files, level).with_limits(self.limits);
         let cvars = folder.iter().chain(&self.cvars);
-        Ok(cvars.fold(setup, |setup, (name, value)| setup.with_cvar(name, value)))
+        let setup = cvars.fold(setup, |setup, (name, value)| setup.with_cvar(name, value));
+        let cvars = self.side_cvars.iter();
+        Ok(cvars.fold(setup, |setup, (side, name, value)| setup.with_cvar_on(*side, name, value)))
     }
 }
 

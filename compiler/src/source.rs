@@ -20,7 +20,7 @@ pub(crate) struct SourceFile {
 
 impl SourceFile {
     pub(crate) fn new(path: impl Into<PathBuf>, bytes: &[u8]) -> Self {
-        let text = qvmkit_vm::clean_text(bytes);
+        let text = qvmkit_text::clean_text(bytes);
         Self { path: path.into(), text, line_starts: OnceLock::new() }
     }
 

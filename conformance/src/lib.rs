@@ -30,6 +30,7 @@ mod harness;
 
 // From that module's run to a verdict.
 mod outcome;
+pub mod peer;
 mod run;
 
 pub use crate::case::{Case, Standing};

@@ -1,6 +1,6 @@
 //! Runs a case on one of our own engines.
 
-use qvmkit_syscalls::{FileSystem, Level, Server, Setup, Side};
+use qvmkit_syscalls::{Server, Setup, Side};
 use qvmkit_vm::{Engine, Module};
 
 use crate::{Case, Ending, Outcome};
@@ -8,7 +8,7 @@ use crate::{Case, Ending, Outcome};
 impl Case {
     /// Runs the case on one of our engines, under the headless server.
     pub fn run(&self, engine: &dyn Engine) -> Outcome {
-        let setup = Setup::new(FileSystem::new(), Level::arena());
+        let setup = Setup::default();
         let prepare = || -> Result<_, Box<dyn std::error::Error>> {
             Ok(engine.prepare(&Module::parse(&self.module())?, &setup.intrinsics(Side::Game))?)
         };

@@ -116,4 +116,12 @@ impl Engine for Jit {
         let compiler = Compiler::new(module, intrinsics, self.mode, self.target)?;
         Ok(Program::new(module, Runtime::new(compiler, self.policy, self.perf_map.clone())?))
     }
+
+    fn prepare_exact(
+        &self,
+        module: &Module,
+        intrinsics: &Intrinsics,
+    ) -> Result<Program, EngineError> {
+        Self { mode: Mode::Exact, ..self.clone() }.prepare(module, intrinsics)
+    }
 }

@@ -11,10 +11,9 @@ use qvmkit_compiler::{Compiler, Linked, MemoryFiles, Options, Project};
 use qvmkit_vm::Engine;
 
 use super::compile::module_files;
-use crate::options::RunOptions;
+use crate::options::{MapOption, RunOptions};
 use crate::outcome::Outcome;
 use crate::output;
-use crate::report::write_report;
 
 macro_rules! embed {
     ($($path:literal)*) => {
@@ -84,13 +83,13 @@ impl Args {
 
     fn check(&self, game: &Linked, cgame: &Linked, out: &mut impl Write) -> Result<Verdict> {
         let pair = Pair::new(game.load()?, cgame.load()?);
-        let setup = self.run.setup(None)?;
+        let setup = self.run.setup(None, &MapOption::default())?;
         let play = |engine: &dyn Engine| {
             Ok(Check::with_setup(&pair, engine, setup)?.play(&Scenario::default())?)
         };
-        let report = self.run.with_engine(play)?;
-        write_report(out, &report)?;
-        Ok(report.verdict)
+        let checked = self.run.with_engine(play)?.into();
+        out.write_all(qvmkit_printer::text(&checked).as_bytes())?;
+        Ok(checked.verdict())
     }
 }
 

@@ -4,7 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
-use qvmkit_syscalls::{Clock, Ending, Located, Mod, ModError, Origin, Server, Side, blames_module};
+use qvmkit_mods::{Located, Mod, ModError};
+use qvmkit_syscalls::files::Origin;
+use qvmkit_syscalls::{Clock, Ending, Server, Side, blames_module};
 use qvmkit_vm::{Engine, Fault, FaultKind};
 
 use crate::options::{MapOption, RunOptions};
@@ -42,7 +44,7 @@ impl Args {
     fn run_on(&self, engine: &dyn Engine) -> anyhow::Result<Outcome> {
         let (game, game_mod) = load(&self.module)?;
         modules::warn(&game);
-        let setup = self.map.apply(self.options.setup(game_mod.as_ref().map(Mod::root))?)?;
+        let setup = self.options.setup(game_mod.as_ref().map(Mod::root), &self.map)?;
         setup.files().warnings().for_each(terminal::warning);
         let setup = setup.with_clock(Clock::Wall).with_output(output::stdout());
         let program = engine.prepare(&game.module, &setup.intrinsics(Side::Game))?;

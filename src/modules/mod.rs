@@ -1,14 +1,12 @@
 //! Opens the modules that a command is pointed at, and looks into them.
 
-mod calls;
 mod names;
 
 use std::path::Path;
 
 use anyhow::ensure;
-use qvmkit_syscalls::{Located, Mod, ModuleKind};
+use qvmkit_mods::{Located, Mod, ModuleKind};
 
-pub(crate) use self::calls::{Callee, direct_calls};
 pub(crate) use self::names::{Names, is_identifier, side_of};
 use crate::terminal::{self, Plain};
 

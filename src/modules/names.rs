@@ -1,6 +1,7 @@
 //! Names for what is in a module, which an assembler can read back.
 
-use qvmkit_syscalls::{ModuleKind, Side};
+use qvmkit_mods::ModuleKind;
+use qvmkit_syscalls::Side;
 use qvmkit_vm::{CodeAddress, Module};
 
 /// Names functions and traps from a module's symbols, or failing that from its kind.

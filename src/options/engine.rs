@@ -49,12 +49,28 @@ impl fmt::Display for EngineChoice {
 /// The engine if none is named: the JIT, or the interpreter on a machine where that cannot run.
 pub(super) struct Fastest;
 
+impl Fastest {
+    fn or_interpreter(
+        prepare: impl Fn(&dyn Engine) -> Result<Program, EngineError>,
+    ) -> Result<Program, EngineError> {
+        static TOLD: Once = Once::new();
+        prepare(&Jit::new()).or_else(|error| {
+            TOLD.call_once(|| terminal::note(format_args!("{error}, so the interpreter is used")));
+            prepare(&Interpreter)
+        })
+    }
+}
+
 impl Engine for Fastest {
     fn prepare(&self, module: &Module, intrinsics: &Intrinsics) -> Result<Program, EngineError> {
-        static TOLD: Once = Once::new();
-        Jit::new().prepare(module, intrinsics).or_else(|error| {
-            TOLD.call_once(|| terminal::note(format_args!("{error}, so the interpreter is used")));
-            Interpreter.prepare(module, intrinsics)
-        })
+        Self::or_interpreter(|engine| engine.prepare(module, intrinsics))
+    }
+
+    fn prepare_exact(
+        &self,
+        module: &Module,
+        intrinsics: &Intrinsics,
+    ) -> Result<Program, EngineError> {
+        Self::or_interpreter(|engine| engine.prepare_exact(module, intrinsics))
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use qvmkit_check::Settings;
-use qvmkit_syscalls::{Level, Setup};
+use qvmkit_syscalls::Setup;
 use qvmkit_vm::Limits;
 
 /// What the host gives to modules, whichever engine runs them.
@@ -14,9 +14,17 @@ pub(crate) struct HostOptions {
     #[arg(long, value_name = "DIR")]
     data: Vec<PathBuf>,
 
-    /// Set a cvar before the modules start; may be repeated
+    /// Set a cvar on both sides before the modules start; may be repeated
     #[arg(long = "set", value_name = "CVAR=VALUE", value_parser = setting)]
     cvars: Vec<(String, String)>,
+
+    /// Set a cvar on the server only; may be repeated
+    #[arg(long = "set-server", value_name = "CVAR=VALUE", value_parser = setting)]
+    server_cvars: Vec<(String, String)>,
+
+    /// Set a cvar on the clients only; may be repeated
+    #[arg(long = "set-client", value_name = "CVAR=VALUE", value_parser = setting)]
+    client_cvars: Vec<(String, String)>,
 
     /// Stop a module when one call of it takes longer; 0 for no limit [default: 8]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
@@ -24,12 +32,21 @@ pub(crate) struct HostOptions {
 }
 
 impl HostOptions {
-    pub(crate) fn setup(&self, mod_root: Option<&Path>) -> anyhow::Result<Setup> {
+    /// For a match on `map`, or in the built-in arena.
+    pub(crate) fn setup(&self, mod_root: Option<&Path>, map: &MapOption) -> anyhow::Result<Setup> {
         let time = self.time_limit.unwrap_or(Limits::DEFAULT_TIME);
         let limits = Limits::default().with_time(Some(time).filter(|time| !time.is_zero()));
-        let settings = self.data.iter().fold(Settings::default(), Settings::with_data);
-        let settings = (self.cvars.iter())
-            .fold(settings, |settings, (name, value)| settings.with_cvar(name, value));
+        let mut settings = self.data.iter().fold(Settings::default(), Settings::with_data);
+        settings = map.map.iter().fold(settings, Settings::with_map);
+        for (name, value) in &self.cvars {
+            settings = settings.with_cvar(name, value);
+        }
+        for (name, value) in &self.server_cvars {
+            settings = settings.with_server_cvar(name, value);
+        }
+        for (name, value) in &self.client_cvars {
+            settings = settings.with_client_cvar(name, value);
+        }
         Ok(settings.with_limits(limits).setup(mod_root)?)
     }
 }
@@ -40,14 +57,6 @@ pub(crate) struct MapOption {
     /// A map in the game folders, or a .bsp file [default: the built-in arena]
     #[arg(long, value_name = "NAME")]
     map: Option<String>,
-}
-
-impl MapOption {
-    pub(crate) fn apply(&self, setup: Setup) -> anyhow::Result<Setup> {
-        let Some(name) = &self.map else { return Ok(setup) };
-        let level = Level::load(setup.files(), name)?;
-        Ok(setup.with_level(level))
-    }
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {

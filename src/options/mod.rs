@@ -43,10 +43,10 @@ impl RunOptions {
         self.inspect.with_engine(self.engine, work)
     }
 
-    /// A match in the built-in arena. The mod's own files hide those of `--data`.
-    pub(crate) fn setup(&self, mod_root: Option<&Path>) -> anyhow::Result<Setup> {
+    /// The mod's own files hide those of `--data`.
+    pub(crate) fn setup(&self, mod_root: Option<&Path>, map: &MapOption) -> anyhow::Result<Setup> {
         let tracer = self.trace.as_deref().map(|filter| Tracer::new(filter, output::stderr()));
         let tracer = tracer.transpose().context("bad --trace filter")?;
-        Ok(tracer.into_iter().fold(self.host.setup(mod_root)?, Setup::with_tracer))
+        Ok(tracer.into_iter().fold(self.host.setup(mod_root, map)?, Setup::with_tracer))
     }
 }

@@ -2,21 +2,24 @@
 
 use std::io;
 
+use qvmkit_protocol::{MAX_CONFIGSTRING, MAX_MESSAGE, MAX_RELIABLE_COMMANDS};
+use qvmkit_text::Plain;
 use qvmkit_vm::{Fault, FaultKind};
 
+use crate::Side;
+use crate::abi::GAMESTATE_TEXT;
+use crate::files::FileError;
 use crate::limits::Exceeded;
-use crate::text::printable;
-use crate::{FileError, Side};
 
 /// Why the host stopped a module. Get it from a fault with [`Fault::host_error`].
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum HostError {
     /// The module stopped itself, with this text.
-    #[error("the module called trap_Error: {}", printable(.0))]
+    #[error("the module called trap_Error: {}", Plain(.0.trim_end()))]
     Module(String),
     /// The module asked for something that no engine would do, or went past a limit.
-    #[error("{call}: {}", printable(.problem))]
+    #[error("{call}: {}", Plain(.problem))]
     BadCall {
         /// The trap's name, or the work that the host was doing.
         call: &'static str,
@@ -30,14 +33,37 @@ pub enum HostError {
     #[error("bots are not supported: the module called trap {0}, which is in the bot library")]
     Bots(u32),
     /// The server sent `disconnect`, with this reason.
-    #[error("the server disconnected the client: {}", printable(.0))]
+    #[error("the server disconnected the client: {}", Plain(.0.trim_end()))]
     Disconnected(String),
+    /// A real client would give up at this point.
+    #[error(transparent)]
+    Limit(#[from] ClientLimit),
     /// A file that the module wanted could not be read. The module is not at fault.
     #[error(transparent)]
     File(#[from] FileError),
     /// What the module printed could not be passed on. The module is not at fault.
     #[error("cannot write the module's output")]
     Output(#[source] io::Error),
+}
+
+/// A limit at which real engines drop a client.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ClientLimit {
+    /// This configstring was set during play.
+    #[error("configstring {0} is longer than the {MAX_CONFIGSTRING} bytes that a client can take")]
+    Configstring(usize),
+    /// The text of all configstrings.
+    #[error("the configstrings together are longer than {GAMESTATE_TEXT} bytes")]
+    Configstrings,
+    /// The message that holds the configstrings and the baselines.
+    #[error("the gamestate does not fit a message of {MAX_MESSAGE} bytes")]
+    Gamestate,
+    /// The commands under way to the client.
+    #[error("the game sent more than {MAX_RELIABLE_COMMANDS} commands within one round trip")]
+    ServerCommands,
+    /// The commands under way to the server.
+    #[error("cgame sent more than {MAX_RELIABLE_COMMANDS} commands within one round trip")]
+    ClientCommands,
 }
 
 /// False if the host or our own engine failed, and the module was merely running at the time.
@@ -137,6 +163,12 @@ impl From<Fault> for Stop {
 impl From<HostError> for Stop {
     fn from(error: HostError) -> Self {
         Self::Fault(Fault::host(error))
+    }
+}
+
+impl From<ClientLimit> for Stop {
+    fn from(limit: ClientLimit) -> Self {
+        HostError::Limit(limit).into()
     }
 }
 

@@ -4,11 +4,10 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
+use qvmkit_text::{Plain, Suggestion};
 use qvmkit_world::{Map, MapError, arena};
 
 use crate::files::{File, FileError, FileSystem, Name, Origin};
-use crate::suggest::Suggestion;
-use crate::text::printable;
 
 /// A map, with the name that modules know it by. Cloning it is cheap.
 #[derive(Clone)]
@@ -115,7 +114,7 @@ fn hint(files: &FileSystem, name: &str) -> String {
         _ if maps.is_empty() => format!(": no game folder with maps in it was given{nearest}"),
         none if none.is_empty() => {
             let examples = maps[..maps.len().min(EXAMPLES)].join(", ");
-            format!("; the game folders have {}, such as {}", maps.len(), printable(&examples))
+            format!("; the game folders have {}, such as {}", maps.len(), Plain(&examples))
         }
         suggestion => suggestion,
     }

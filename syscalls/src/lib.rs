@@ -5,7 +5,8 @@
 //!
 //! A [`Setup`] holds what a match is given: files, a map, cvars, a clock and a seed. A [`Server`]
 //! runs a game module and a [`Client`] runs a cgame module. Neither has a loop or a network of its
-//! own: you call them frame by frame, and carry each [`Message`] from one to the other.
+//! own: you call them frame by frame, and carry each message from one to the other.
+//! `qvmkit-match` does that. Both can be cloned, and a clone plays on as its original would.
 //!
 //! ```
 //! use qvmkit_syscalls::{Server, Setup, Side};
@@ -29,12 +30,11 @@
 //!
 //! | Modules | Job |
 //! |---|---|
-//! | [`abi`], `limits`, `text`, `output`, `suggest` | The engine's structs, limits and text formats; where prints go |
-//! | [`wire`] | What crosses the network, and at which widths |
-//! | `files`, `level` | Game folders and pk3s; the map of a match |
+//! | [`abi`], `limits`, `text`, `output` | The engine's structs, limits and text formats; where prints go |
+//! | [`files`], `level` | Game folders and pk3s; the map of a match |
 //! | `error`, `collision` | Why a module is stopped; traces in the form that traps have |
 //! | `traps` | The table of traps, the checks of their arguments, and what watches the calls |
-//! | `mods`, `engines`, `setup` | Finding a mod's modules; whether real engines would load them; all that a match is given |
+//! | `setup`, `userinfo` | All that a match is given, and a client |
 //! | `services` | What both sides do for a module: cvars, the console, open files, scripts |
 //! | `server`, `client` | The two hosts |
 
@@ -43,30 +43,23 @@
 pub mod abi;
 mod client;
 mod collision;
-mod engines;
 mod error;
-mod files;
+pub mod files;
 mod level;
 mod limits;
-mod mods;
 mod output;
 mod server;
 mod services;
 mod setup;
-mod suggest;
 mod text;
 mod traps;
-pub mod wire;
+mod userinfo;
 
 pub use abi::Side;
-pub use client::{Client, LoopingSound, Scene};
-pub use engines::RealEngine;
-pub use error::{HostError, blames_module};
-pub use files::{FileError, FileSystem, Origin};
+pub use client::{Client, KEPT_USERCMDS, LoopingSound, Scene};
+pub use error::{ClientLimit, HostError, blames_module};
 pub use level::{Level, LevelError};
-pub use mods::{Located, Mod, ModError, ModuleKind, WrongKind};
-pub use server::{Ending, Refusal, Server};
+pub use server::{Dismissal, Ending, Server};
 pub use setup::{Clock, Setup};
-pub use suggest::Suggestion;
-pub use traps::{FilterError, Stopwatch, Tracer};
-pub use wire::{Gamestate, Message, Snapshot, Truncation, Userinfo};
+pub use traps::{BOT_LIBRARY, FilterError, Stopwatch, Tracer};
+pub use userinfo::Userinfo;

@@ -33,10 +33,8 @@ limits! {
     CVAR_NAME = 255, "bytes in a cvar's name";
     CVAR_VALUE = 8 * KIB, "bytes in a cvar's value";
     CONFIGSTRING = GAMESTATE_TEXT, "bytes in a configstring";
-    GAMESTATE = GAMESTATE_TEXT, "bytes in all configstrings";
     COMMAND_TEXT = 128 * KIB, "bytes of waiting console commands";
     COMMANDS_PER_FRAME = 10_000, "console commands in one frame";
-    WAITING_COMMANDS = 4096, "commands waiting to cross the network";
     OPEN_FILES = 63, "open files";
     FILE_BYTES = 256 * MIB, "bytes in one file, or in all open files";
     PK3_ENTRIES = 400_000, "files in a pk3";

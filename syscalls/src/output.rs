@@ -20,6 +20,7 @@ impl SharedWriter {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Output {
     writer: Option<SharedWriter>,
     /// The last of the output, if there is no writer.

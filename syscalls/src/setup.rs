@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use qvmkit_vm::{Intrinsics, Limits};
 
+use crate::files::FileSystem;
 use crate::output::SharedWriter;
-use crate::{FileSystem, Level, Side, Stopwatch, Tracer};
+use crate::{Level, Side, Stopwatch, Tracer};
 
 /// Where a module's time comes from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,8 +28,8 @@ pub enum Clock {
 pub struct Setup {
     pub(crate) files: Arc<FileSystem>,
     pub(crate) level: Level,
-    /// Later entries win.
-    pub(crate) cvars: Vec<(String, String)>,
+    /// Each side's. Later entries win.
+    cvars: [Vec<(String, String)>; 2],
     pub(crate) seed: i32,
     pub(crate) clock: Clock,
     pub(crate) limits: Limits,
@@ -43,7 +44,7 @@ impl Setup {
         Self {
             files: files.into(),
             level,
-            cvars: Vec::new(),
+            cvars: Default::default(),
             seed: 1,
             clock: Clock::default(),
             limits: Limits::default(),
@@ -59,14 +60,19 @@ impl Setup {
     }
 
     /// Sets a cvar on both sides before their modules start, like `+set` on a listen server.
-    pub fn with_cvar(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
-        self.cvars.push((name.into(), value.into()));
+    pub fn with_cvar(self, name: &str, value: &str) -> Self {
+        self.with_cvar_on(Side::Game, name, value).with_cvar_on(Side::Cgame, name, value)
+    }
+
+    /// Sets a cvar on one side.
+    pub fn with_cvar_on(mut self, side: Side, name: &str, value: &str) -> Self {
+        self.cvars[side as usize].push((name.to_owned(), value.to_owned()));
         self
     }
 
-    /// Sets a cvar unless it has been set already.
-    pub fn with_default_cvar(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
-        self.cvars.insert(0, (name.into(), value.into()));
+    /// Sets a cvar on one side, unless it has been set there already.
+    pub fn with_default_cvar(mut self, side: Side, name: &str, value: &str) -> Self {
+        self.cvars[side as usize].insert(0, (name.to_owned(), value.to_owned()));
         self
     }
 
@@ -110,10 +116,9 @@ impl Setup {
         &self.level
     }
 
-    /// The value that this setup gives a cvar.
-    pub fn cvar(&self, name: &str) -> Option<&str> {
-        let setting = self.cvars.iter().rfind(|(set, _)| set.eq_ignore_ascii_case(name));
-        setting.map(|(_, value)| value.as_str())
+    /// The cvars that one side is given. Of two with one name, the later wins.
+    pub fn cvars(&self, side: Side) -> &[(String, String)] {
+        &self.cvars[side as usize]
     }
 
     /// The traps that an engine may serve by itself for this side: all that are not being traced.

@@ -1,7 +1,8 @@
 //! `qvm bench`. No test here depends on how long anything takes.
 
+use qvmkit_testkit::{ENGINES, qvm, testdata};
+
 use crate::check::changes::{ACCEL, PLAIN, tree};
-use crate::support::{ENGINES, qvm, testdata};
 
 #[test]
 fn every_engine_runs_the_kernel_and_agrees() {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{ENGINES, Run, command, files_in, qvm, testdata, write};
+use qvmkit_testkit::{ENGINES, Run, command, files_in, qvm, testdata, write};
 
 /// Runs `program` in `folder`, with arguments that are separated by blanks.
 fn run_in(folder: &Path, mut program: Command, arguments: &str) -> Run {

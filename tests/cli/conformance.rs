@@ -3,8 +3,7 @@
 use std::fs;
 
 use qvmkit_jit::Jit;
-
-use crate::support::{ENGINES, qvm};
+use qvmkit_testkit::{ENGINES, qvm};
 
 #[test]
 fn our_engines_pass() {

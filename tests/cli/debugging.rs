@@ -3,13 +3,12 @@
 use std::fs;
 use std::path::PathBuf;
 
+use qvmkit_testkit::{qvm, testdata, write};
 use qvmkit_vm::{
     Caller, Engine, EngineError, Fault, Host, Instance, Interpreter, Intrinsics, Limits, Lockstep,
     Module, Program,
 };
 use tempfile::TempDir;
-
-use crate::support::{qvm, testdata, write};
 
 /// Line 1 of every program.
 const PRELUDE: &str = "void trap_Print(const char *); float sqrt(float); void *memset(void *, int, unsigned); \
@@ -164,7 +163,7 @@ fn lockstep_refuses_an_engine_that_expects_other_memory() {
 #[cfg(target_os = "linux")]
 #[test]
 fn the_perf_map_names_each_function() {
-    let mut command = crate::support::command();
+    let mut command = qvmkit_testkit::command();
     command
         .args(["run", "--perf-map"])
         .arg(testdata("lcc/calls.qvm"))

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::support::{qvm, testdata, write};
+use qvmkit_testkit::{qvm, testdata, write};
 
 fn assert_holds_a_copy(copy: &Path, original: &Path) {
     for entry in original.read_dir().unwrap().map(Result::unwrap) {

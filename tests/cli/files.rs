@@ -4,9 +4,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use qvmkit_testkit::{Run, qvm, testdata, write, write_pk3};
 use tempfile::tempdir;
-
-use crate::support::{Run, qvm, testdata, write, write_pk3};
 
 /// Prints the file that the cvar `file` names, or `missing`. Then it tries to overwrite it.
 const CAT: &str = r#"

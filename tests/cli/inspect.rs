@@ -3,11 +3,10 @@
 use std::fs;
 use std::path::Path;
 
+use qvmkit_testkit::{files_in, qvm, testdata, write, write_pk3};
 use qvmkit_vm::{Image, Instruction, Opcode, STACK_SIZE, Version};
 use serde_json::json;
 use tempfile::tempdir;
-
-use crate::support::{files_in, qvm, testdata, write, write_pk3};
 
 /// A module with these function bodies, each with a frame of 16 bytes and the usual ending.
 fn image(bodies: &[&[(Opcode, i32)]]) -> Image {

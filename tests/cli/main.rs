@@ -17,8 +17,3 @@ mod run;
 mod runaway;
 mod shapes;
 mod shell;
-
-#[path = "../common/command.rs"]
-mod support;
-#[path = "../common/transcript.rs"]
-mod transcript;

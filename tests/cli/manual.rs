@@ -2,11 +2,9 @@
 
 use std::fs;
 
+use qvmkit_testkit::{copy_tree, pages, testdata, transcript};
 use regex::Regex;
 use tempfile::TempDir;
-
-use crate::support::{copy_tree, pages, testdata};
-use crate::transcript;
 
 #[test]
 fn the_examples_print_what_the_manual_says() {

@@ -5,10 +5,10 @@ use std::io::Read;
 use std::path::Path;
 use std::process::Stdio;
 
+use qvmkit_testkit::{Run, command, copy_tree, qvm, testdata, write, write_pk3};
 use tempfile::tempdir;
 
 use crate::check::changes::{ACCEL, NO_HALF, tree};
-use crate::support::{Run, command, copy_tree, qvm, testdata, write, write_pk3};
 
 fn packed(pk3: &Path, name: &str) -> Vec<u8> {
     let (mut archive, mut bytes) =

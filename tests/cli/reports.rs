@@ -6,11 +6,11 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
+use qvmkit_testkit::rebuild::{Built, Change, edit};
+use qvmkit_testkit::{command, copy_tree, testdata, write};
 use tempfile::tempdir;
 
 use crate::check::changes::{ACCEL, NO_HALF, PLAIN, tree};
-use crate::check::rebuild::{Built, Change, edit};
-use crate::support::{command, copy_tree, testdata, write};
 
 /// Checks a mod, and returns its JUnit and HTML reports.
 fn reports(built: &Built, args: &[&str], status: i32) -> [String; 2] {

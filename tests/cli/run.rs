@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
+use qvmkit_testkit::{ENGINES, files_in, qvm, testdata, write};
 use tempfile::{TempDir, tempdir};
-
-use crate::support::{ENGINES, files_in, qvm, testdata, write};
 
 /// A module whose `vmMain` calls `work(command, argument)`, which has this body.
 fn module(body: &str) -> (TempDir, PathBuf) {

@@ -1,6 +1,6 @@
 //! A module that misbehaves is stopped, on every engine, with a backtrace and status 1.
 
-use crate::support::{ENGINES, qvm, write};
+use qvmkit_testkit::{ENGINES, qvm, write};
 
 /// Runs `culprit`, called through a function that a JIT is likely to inline. It gets the argument
 /// 0, but cannot know that.

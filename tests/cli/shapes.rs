@@ -1,9 +1,8 @@
 //! Engines are tested on q3lcc's output alone, so ours keeps to its shapes where it can.
 
+use qvmkit_testkit::{files_in, qvm, testdata};
 use qvmkit_vm::Opcode::*;
 use qvmkit_vm::{Image, Instruction};
-
-use crate::support::{files_in, qvm, testdata};
 
 /// The code of each test program, as we build it.
 fn programs() -> impl Iterator<Item = (String, Vec<Instruction>)> {

@@ -2,9 +2,8 @@
 
 use std::fs;
 
+use qvmkit_testkit::{files_in, qvm};
 use tempfile::tempdir;
-
-use crate::support::{files_in, qvm};
 
 #[test]
 fn completions_know_the_commands_and_their_flags() {

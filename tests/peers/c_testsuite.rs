@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{ENGINES, files_in, qvm, testdata};
+use qvmkit_testkit::{ENGINES, files_in, qvm, testdata};
 
 /// The programs that are outside the dialect, and what the compiler says of each.
 const REFUSED: [(&str, &str); 11] = [
@@ -48,7 +48,7 @@ fn every_program_within_the_dialect_passes() {
         let should_match = !NEED_WIDE_DOUBLES.contains(&name);
         for engine in ENGINES {
             assert_eq!(
-                crate::programs::output_of(&module, engine) == expected,
+                qvmkit_testkit::programs::output_of(&module, engine) == expected,
                 should_match,
                 "{name} on {engine}"
             );

@@ -5,9 +5,10 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::programs::{self, output_of};
-use crate::support::{Run, command, files_in, qvm, testdata, write};
-use crate::{peer, random};
+use qvmkit_testkit::programs::{self, output_of};
+use qvmkit_testkit::{Run, command, files_in, qvm, random, testdata, write};
+
+use crate::peer;
 
 fn tool(name: &str) -> Command {
     let mut tool = Command::new(peer("Q3LCC_DIR").join(name));

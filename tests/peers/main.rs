@@ -10,22 +10,13 @@
 //! | `OPENARENA_DATA` | OpenArena's `baseoa` folder |
 //! | `OPENARENA_BY_LCC` | A mod folder that q3lcc has built from that tree |
 
-#[path = "../common/bots.rs"]
-mod bots;
 mod c_testsuite;
 mod lcc;
-#[path = "../common/programs.rs"]
-mod programs;
-#[path = "../common/random/mod.rs"]
-mod random;
-#[allow(unused_imports, unused_macros, reason = "the first suite uses the rest")]
-#[path = "../common/command.rs"]
-mod support;
 
 use std::path::{Path, PathBuf};
 
-use self::programs::{Mode, Peer};
-use self::support::{qvm, write};
+use qvmkit_testkit::programs::{Mode, Peer};
+use qvmkit_testkit::{bots, programs, qvm, random, write};
 
 fn peer(variable: &str) -> PathBuf {
     std::env::var_os(variable)

@@ -1,6 +1,8 @@
 //! `qvm bench` with a real peer.
 
-use crate::support::{engine, qvm};
+use qvmkit_testkit::qvm;
+
+use crate::support::engine;
 
 #[test]
 fn debians_engine_joins_the_race_and_computes_the_same() {

@@ -4,10 +4,11 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use qvmkit_testkit::{Run, write};
 use serde_json::{Value, json};
 
 use crate::check::changes::{ACCEL, NO_HALF, tree};
-use crate::support::{Run, installed, write};
+use crate::support::installed;
 
 /// The report allows no scripts, so this page frames it and measures it from outside.
 const INSPECTOR: &str = r#"<!DOCTYPE html>
@@ -35,7 +36,7 @@ fn the_page_draws_its_plots_and_needs_nothing_else() {
     for module in ["vm/qagame.qvm", "vm/cgame.qvm"] {
         write(game.join(module), fs::read(built.path().join(module)).unwrap());
     }
-    crate::support::qvm!("check", game, "--html", scratch.path().join("report.html")).exits(1);
+    qvmkit_testkit::qvm!("check", game, "--html", scratch.path().join("report.html")).exits(1);
 
     let mut browser = Command::new("timeout");
     browser.arg("120").arg(installed(Path::new("/usr/bin/chromium"), "chromium"));

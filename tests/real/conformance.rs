@@ -1,6 +1,8 @@
 //! The conformance suite in Debian's engine, which also vouches for the suite's expected values.
 
-use crate::support::{engine, qvm};
+use qvmkit_testkit::qvm;
+
+use crate::support::engine;
 
 /// A case, and its outcomes in the engine's interpreter and JIT.
 const KNOWN_DIFFERENCES: [(&str, [&str; 2]); 14] = [

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use qvmkit_compiler::{Compiler, Disk, Files, MemoryFiles, Options, Project};
+use qvmkit_testkit::{ENGINES, qvm, write};
 use tempfile::TempDir;
 
-use crate::support::{ENGINES, qvm, source, write};
+use crate::support::source;
 
 const FILE: &str = "code/game/g_main.c";
 /// The faults follow this statement of the game's start-up, one to a line.

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use crate::support::{qvm, source, write};
+use qvmkit_testkit::{qvm, write};
+
+use crate::support::source;
 
 #[test]
 fn real_modules_are_told_apart_and_assemble_back() {

@@ -8,11 +8,9 @@ mod conformance;
 mod debugging;
 mod inspect;
 mod manual;
+mod matches;
 mod no_exec;
 mod probe;
 mod rockets;
 mod services;
 mod support;
-
-#[path = "../common/transcript.rs"]
-mod transcript;

@@ -3,10 +3,11 @@
 use std::fs;
 use std::process::Command;
 
+use qvmkit_testkit::{Run, copy_tree, pages, qvm, testdata, write};
 use regex::Regex;
 use tempfile::TempDir;
 
-use crate::support::{Run, copy_tree, data, pages, qvm, testdata, write};
+use crate::support::data;
 
 /// A source tree that also holds all that the examples name.
 fn workplace() -> TempDir {

@@ -1,6 +1,8 @@
 //! A system that refuses the JIT its executable memory.
 
-use crate::support::{Run, command, preloadable, qvm, source};
+use qvmkit_testkit::{Run, command, preloadable, qvm};
+
+use crate::support::source;
 
 #[test]
 fn the_interpreter_stands_in_or_the_check_fails_but_the_mod_is_not_blamed() {

@@ -3,9 +3,10 @@
 //! without `-ffast-math`), byte for byte. They describe OpenArena's maps, so only their SHA-256
 //! digests are kept here.
 
+use qvmkit_testkit::{ENGINES, qvm, testdata};
 use sha2::{Digest, Sha256};
 
-use crate::support::{ENGINES, data, qvm, testdata};
+use crate::support::data;
 
 const DIGESTS: [(&str, &str); 5] = [
     ("oa_dm1", "8fd6e402bfd97fbae7f497fcb319def9cb40f8f337494de76368a219b255a94b"),

@@ -2,9 +2,10 @@
 
 use std::process::Command;
 
+use qvmkit_testkit::{Run, qvm, testdata, write};
 use qvmkit_world::arena;
 
-use crate::support::{Run, data, engine, qvm, testdata, write};
+use crate::support::{data, engine};
 
 #[test]
 fn the_game_runs_in_debians_engine_in_the_arena() {

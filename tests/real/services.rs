@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{Run, engine, qvm, testdata, write, write_pk3};
+use qvmkit_testkit::{Run, qvm, testdata, write, write_pk3};
+
+use crate::support::engine;
 
 fn lay_out_game(game: &Path, program: &str) {
     let sources = [testdata(program), testdata("host/traps.asm")];

@@ -1,14 +1,11 @@
 //! Finds Debian's engine, OpenArena's data and OpenArena's source, or fails with the name of the
 //! package that is missing.
 
-#[path = "../common/command.rs"]
-mod cli;
-
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-pub(crate) use self::cli::*;
+use qvmkit_testkit::Run;
 
 const DATA: &str = "/usr/share/games/openarena/baseoa";
 

@@ -41,7 +41,6 @@
 
 // Helpers that know nothing of the QVM.
 mod sync;
-mod text;
 
 // The file, its instructions, the shape of its memory, and the verifier.
 mod bytecode;
@@ -74,10 +73,11 @@ pub use crate::{
 // For qvmkit's own compiler and tools, and free to change in any release.
 #[doc(hidden)]
 pub use crate::{
-    bytecode::{Function, Image, Instruction, Opcode, OperandKind, STACK_SIZE, Version},
+    bytecode::{
+        CallSite, Callee, Function, Image, Instruction, Opcode, OperandKind, STACK_SIZE, Version,
+    },
     inspect::{Hazard, Lockstep, Profile, Profiler, Routine, Sample, Strict, Warning},
     symbols::{Symbols, SymbolsError},
-    text::{clean_text, decode, latin_1},
 };
 
 /// What an engine needs to know. For `qvmkit-jit`, and free to change in any release.

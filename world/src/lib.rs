@@ -18,6 +18,15 @@
 //! # Ok::<(), qvmkit_world::MapError>(())
 //! ```
 //!
+//! # Provenance
+//!
+//! A prediction can only be compared if each trace gives the engine's result to the bit. So
+//! `trace` and `patch` follow the engine's algorithms step for step, with its tolerances and its
+//! order of operations. They were written from a description of that behaviour and tested against a
+//! running engine, and hold none of its code.
+//!
+//! # Modules
+//!
 //! A module uses only those listed before it.
 //!
 //! | Modules | Job |

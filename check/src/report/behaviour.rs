@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use qvmkit_world::Vec3;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// Differences below this are rounding, grown over a scene.
 const SAME_UNITS: f32 = 0.02;
 
 /// One way in which a new build plays differently from an old one.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Change {
     /// The weapon, or the scene of the scenario.

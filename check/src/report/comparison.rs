@@ -1,11 +1,11 @@
 //! A new build of a mod against an old one.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Change, Coverage, Finding, Report, VERSION, Verdict};
 
 /// All four pairings of two builds' modules, and what changed between the builds.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Comparison {
     /// The version of this format.
@@ -16,14 +16,14 @@ pub struct Comparison {
     pub findings: Vec<Finding>,
     /// The coverage of the new game with the new cgame.
     pub coverage: Coverage,
-    /// One result for each entry of [`Self::PAIRINGS`].
+    /// New with new, the new game with the old cgame, the other way round, and old with old.
     pub pairings: Vec<Pairing>,
     /// How the new server plays differently from the old one.
     pub changes: Vec<Change>,
 }
 
 /// One of the two builds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Build {
     /// The one being checked.
@@ -33,7 +33,7 @@ pub enum Build {
 }
 
 /// The result of one build's game with one build's cgame.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Pairing {
     /// The build of the game module.
@@ -46,7 +46,7 @@ pub struct Pairing {
 
 impl Comparison {
     /// The builds of the game and of cgame in each pairing.
-    pub const PAIRINGS: [(Build, Build); 4] = [
+    pub(crate) const PAIRINGS: [(Build, Build); 4] = [
         (Build::New, Build::New),
         (Build::New, Build::Old),
         (Build::Old, Build::New),
@@ -54,7 +54,7 @@ impl Comparison {
     ];
 
     /// Gathers the reports of the same matches, in the order of [`Self::PAIRINGS`].
-    pub fn new(reports: [Report; 4]) -> Self {
+    pub(crate) fn new(reports: [Report; 4]) -> Self {
         let [new, .., old] = &reports;
         Self {
             version: VERSION,

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What a verdict rests on. Each count is a number of comparisons, unless it says otherwise.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Coverage {
     /// The snapshots that cgame drew.
@@ -29,7 +29,7 @@ pub struct Coverage {
 }
 
 /// What was seen of one weapon.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct WeaponCoverage {
     /// The name of its missile, if it was seen to fire any.
@@ -47,7 +47,7 @@ pub struct WeaponCoverage {
 }
 
 /// Something that was not tested.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Gap {
     /// What was not tested.
@@ -57,7 +57,20 @@ pub struct Gap {
 }
 
 impl Coverage {
+    /// Adds another match. Only what neither tested is still a gap.
     pub(crate) fn merge(&mut self, other: Self) {
+        self.gaps.retain(|gap| other.gaps.iter().any(|theirs| theirs.subject == gap.subject));
+        self.add(other);
+    }
+
+    pub(crate) fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    /// Adds the counts and the notes of another.
+    pub(crate) fn add(&mut self, other: Self) {
         self.snapshots += other.snapshots;
         self.predictions += other.predictions;
         add_counts(&mut self.entities, other.entities);
@@ -67,12 +80,7 @@ impl Coverage {
         for (number, weapon) in other.weapons {
             self.weapons.entry(number).or_default().merge(weapon);
         }
-        self.gaps.retain(|gap| other.gaps.iter().any(|theirs| theirs.subject == gap.subject));
-        for note in other.notes {
-            if !self.notes.contains(&note) {
-                self.notes.push(note);
-            }
-        }
+        other.notes.into_iter().for_each(|note| self.note(note));
     }
 }
 

@@ -4,18 +4,32 @@ use std::cmp::Reverse;
 
 use qvmkit_syscalls::abi::Trajectory;
 use qvmkit_world::Vec3;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+use super::{id, saved};
+
+/// A name from a fixed set. Spelt out in a field, serde would try to borrow it from the input.
+type Name = &'static str;
 
 /// Something that a modder should know about a pair of modules.
 ///
 /// Its texts may quote a module, so escape them for wherever they are shown.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Finding {
+    /// The same for the same fault in any build, on any map and under any engine.
+    #[serde(default)]
+    pub id: String,
     /// What sort of thing was found.
     pub kind: Kind,
     /// Whether it decides the verdict.
     pub severity: Severity,
+    /// Whether it is in the [baseline](crate::Policy::with_baseline), and so does not count.
+    #[serde(default)]
+    pub known: bool,
+    /// What is behind it.
+    #[serde(default)]
+    pub cause: Cause,
     /// What happened, in one line.
     pub summary: String,
     /// The evidence and the likely cause, a sentence at a time.
@@ -28,13 +42,28 @@ pub struct Finding {
     pub maps: Vec<String>,
     /// The evidence as data.
     pub evidence: Evidence,
-    /// Tells findings of one kind apart when reports are merged.
-    #[serde(skip)]
-    pub(crate) cause: String,
 }
 
-/// The sorts of finding, in the order in which one can be the cause of the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// What is behind a finding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Cause {
+    /// The modules were built from different sources.
+    Stale,
+    /// A value does not fit its network field.
+    Wire,
+    /// The game's own code.
+    ServerOnly,
+    /// A module stops, or an engine would refuse what it does.
+    Fault,
+    /// None of these could be shown.
+    #[default]
+    Unknown,
+}
+
+/// The sorts of finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Kind {
@@ -54,10 +83,12 @@ pub enum Kind {
     Resend,
     /// Rounding a slow missile's velocity to whole numbers bends its direction.
     Aim,
+    /// A real engine would drop a client, or leave something out.
+    Limit,
 }
 
 /// How much a finding matters. Later variants matter more.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Severity {
     /// The modules agree, but the mod could be better.
@@ -69,7 +100,7 @@ pub enum Severity {
 }
 
 /// The data behind a finding.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(untagged)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's type documents it")]
@@ -81,14 +112,16 @@ pub enum Evidence {
     Truncation(Truncation),
     Resend(Resend),
     Aim(Aim),
+    Limit(Limit),
 }
 
 /// A module that stopped.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stop {
     /// `game` or `cgame`.
-    pub module: &'static str,
+    #[serde(deserialize_with = "saved::name")]
+    pub module: Name,
     /// The server's time in milliseconds.
     pub time: i32,
     /// The module's own message, or the fault.
@@ -101,11 +134,12 @@ pub struct Stop {
 }
 
 /// A struct whose size is not the engine's.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Layout {
     /// Its name in C.
-    pub name: &'static str,
+    #[serde(deserialize_with = "saved::name")]
+    pub name: Name,
     /// The bytes by which the game's is larger.
     pub game_growth: i32,
     /// The bytes by which cgame's is larger.
@@ -113,7 +147,7 @@ pub struct Layout {
 }
 
 /// Two accounts of one thing that should have been the same.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Divergence {
     /// The weapon's missile, the entity or the player.
@@ -124,11 +158,14 @@ pub struct Divergence {
     pub scene: String,
     /// What the values in the points are.
     pub quantity: Quantity,
+    /// What the player was doing, as [`Coverage::moves`](super::Coverage::moves) names it.
+    pub activity: Option<String>,
     /// The trajectory that cgame received.
     pub trajectory: Option<SentTrajectory>,
     /// The first moment at which the two differ.
     pub first: Point,
     /// The largest error in the whole match.
+    #[serde(deserialize_with = "saved::float32")]
     pub max_error: f32,
     /// The number of comparisons that failed in the whole match.
     pub count: u64,
@@ -137,7 +174,7 @@ pub struct Divergence {
 }
 
 /// What is being compared. Later variants can follow from a fault in earlier ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Quantity {
@@ -150,21 +187,24 @@ pub enum Quantity {
 }
 
 /// Both sides' values at one moment.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Point {
     /// Game time in milliseconds.
     pub time: i32,
     /// The server's value.
+    #[serde(deserialize_with = "saved::vector")]
     pub server: [f32; 3],
     /// cgame's value.
+    #[serde(deserialize_with = "saved::vector")]
     pub cgame: [f32; 3],
     /// The distance between them. It is not finite if one of them is not.
+    #[serde(deserialize_with = "saved::float32")]
     pub error: f32,
 }
 
 /// A `trajectory_t` as it came out of the network.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SentTrajectory {
     /// `trType`.
@@ -175,17 +215,20 @@ pub struct SentTrajectory {
     /// `trDuration`.
     pub duration: i32,
     /// `trBase`.
+    #[serde(deserialize_with = "saved::vector")]
     pub base: [f32; 3],
     /// `trDelta`.
+    #[serde(deserialize_with = "saved::vector")]
     pub delta: [f32; 3],
 }
 
 /// A field of `playerState_t`, other than the position and velocity, that cgame predicts wrongly.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct StateMismatch {
     /// The field's name in C.
-    pub field: &'static str,
+    #[serde(deserialize_with = "saved::name")]
+    pub field: Name,
     /// The scene of the scenario in which it first differed.
     pub scene: String,
     /// The time of the command after which it did.
@@ -193,21 +236,24 @@ pub struct StateMismatch {
     /// The weapon in hand.
     pub weapon: i32,
     /// The server's value.
+    #[serde(deserialize_with = "saved::float64")]
     pub server: f64,
     /// cgame's value.
+    #[serde(deserialize_with = "saved::float64")]
     pub cgame: f64,
     /// The number of comparisons that failed in the whole match.
     pub count: u64,
 }
 
 /// A value that did not fit its network field.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Truncation {
     /// Whose field it is.
     pub subject: String,
     /// The field's name in C.
-    pub field: &'static str,
+    #[serde(deserialize_with = "saved::name")]
+    pub field: Name,
     /// The field's width.
     pub bits: u32,
     /// What the game wrote.
@@ -219,7 +265,7 @@ pub struct Truncation {
 }
 
 /// A missile whose trajectory the server rewrites in mid-air.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Resend {
     /// The weapon's number.
@@ -229,26 +275,62 @@ pub struct Resend {
     /// Those in which the trajectory was new, with nothing near to bounce off.
     pub rewrites: u64,
     /// The mean cost of a rewrite on the wire.
+    #[serde(deserialize_with = "saved::float64")]
     pub bits_per_rewrite: f64,
     /// The mean cost of a second's flight, for each missile and each client that sees it.
+    #[serde(deserialize_with = "saved::float64")]
     pub bits_per_second: f64,
 }
 
 /// The shot of one weapon that rounding bent the most.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Aim {
     /// The weapon's number.
     pub weapon: i32,
     /// The launch velocity as sent.
+    #[serde(deserialize_with = "saved::vector")]
     pub velocity: [f32; 3],
     /// The angle between that and where the player aimed.
+    #[serde(deserialize_with = "saved::float32")]
     pub degrees: f32,
     /// By how many units that misses a target 1,000 units away.
+    #[serde(deserialize_with = "saved::float32")]
     pub units_at_1000: f32,
 }
 
+/// A limit of real engines that the mod goes past.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Limit {
+    /// What is too large or too many, such as `serverinfo` or `configstring-700`.
+    pub limit: String,
+    /// The server's time in milliseconds.
+    pub time: i32,
+}
+
 impl Finding {
+    pub(crate) fn new(kind: Kind, summary: String, evidence: Evidence) -> Self {
+        Self {
+            id: id::of(kind, &evidence),
+            kind,
+            severity: Severity::Error,
+            known: false,
+            cause: Cause::Unknown,
+            summary,
+            details: Vec::new(),
+            advice: String::new(),
+            differing_symbols: Vec::new(),
+            maps: Vec::new(),
+            evidence,
+        }
+    }
+
+    /// Whether it makes the verdict [`Disagree`](super::Verdict::Disagree).
+    pub fn fails_check(&self) -> bool {
+        self.severity == Severity::Error && !self.known
+    }
+
     /// Both sides' values over time, if this finding has any to plot.
     pub fn divergence(&self) -> Option<&Divergence> {
         match &self.evidence {
@@ -258,12 +340,21 @@ impl Finding {
         }
     }
 
-    pub(super) fn rank(&self) -> (Reverse<Severity>, Kind) {
-        (Reverse(self.severity), self.kind)
+    pub(super) fn rank(&self) -> (bool, Reverse<Severity>, Kind) {
+        (self.known, Reverse(self.severity), self.kind)
     }
+}
 
-    pub(super) fn has_cause_of(&self, other: &Self) -> bool {
-        self.rank() == other.rank() && self.cause == other.cause
+impl Cause {
+    /// The name that the JSON uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Stale => "stale",
+            Self::Wire => "wire",
+            Self::ServerOnly => "server-only",
+            Self::Fault => "fault",
+            Self::Unknown => "unknown",
+        }
     }
 }
 
@@ -279,6 +370,7 @@ impl Kind {
             Self::Prediction => "prediction",
             Self::Resend => "resend",
             Self::Aim => "aim",
+            Self::Limit => "limit",
         }
     }
 }

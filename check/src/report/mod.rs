@@ -4,25 +4,66 @@ mod behaviour;
 mod comparison;
 mod coverage;
 mod finding;
+mod id;
+mod saved;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[doc(hidden)]
 pub use self::behaviour::Change;
 pub(crate) use self::behaviour::{Behaviour, Route, Shot};
-#[doc(hidden)]
 pub use self::comparison::{Build, Comparison, Pairing};
 pub use self::coverage::{Coverage, Gap, WeaponCoverage};
 pub use self::finding::{
-    Aim, Divergence, Evidence, Finding, Kind, Layout, Point, Quantity, Resend, SentTrajectory,
-    Severity, StateMismatch, Stop, Truncation,
+    Aim, Cause, Divergence, Evidence, Finding, Kind, Layout, Limit, Point, Quantity, Resend,
+    SentTrajectory, Severity, StateMismatch, Stop, Truncation,
 };
+pub(crate) use self::saved::Unreadable;
 
 /// The version of the JSON form. Later versions only add to it.
 const VERSION: u32 = 1;
 
-/// The result of one or more matches between the same two modules.
+/// What `qvm check` prints.
 #[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum Checked {
+    /// The result of one pair of modules.
+    Pair(Box<Report>),
+    /// The result of a new build against an old one.
+    Builds(Box<Comparison>),
+}
+
+impl Checked {
+    /// The worst verdict in it.
+    pub fn verdict(&self) -> Verdict {
+        match self {
+            Self::Pair(report) => report.verdict,
+            Self::Builds(comparison) => comparison.verdict,
+        }
+    }
+
+    /// All its findings.
+    pub fn findings(&self) -> &[Finding] {
+        match self {
+            Self::Pair(report) => &report.findings,
+            Self::Builds(comparison) => &comparison.findings,
+        }
+    }
+}
+
+impl From<Report> for Checked {
+    fn from(report: Report) -> Self {
+        Self::Pair(Box::new(report))
+    }
+}
+
+impl From<Comparison> for Checked {
+    fn from(comparison: Comparison) -> Self {
+        Self::Builds(Box::new(comparison))
+    }
+}
+
+/// The result of one or more matches between the same two modules.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
     /// The version of this format.
@@ -44,19 +85,19 @@ pub struct Report {
 }
 
 /// Whether two modules agree. Later variants are worse.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     /// The match was played to its end, and cgame showed what the server held.
     Agree,
     /// No error was found, but too little was seen to call that a pass.
     Inconclusive,
-    /// There is a finding of severity [`Severity::Error`].
+    /// There is a finding of severity [`Severity::Error`] that is not [known](Finding::known).
     Disagree,
 }
 
 /// Where a module came from.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Source {
     /// Its file, or its pk3 and the name inside.
@@ -66,7 +107,7 @@ pub struct Source {
 }
 
 /// One match.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Match {
     /// The map's name.
@@ -83,35 +124,55 @@ impl Report {
     pub(crate) fn new(
         [game, cgame]: [Source; 2],
         played: Match,
-        mut findings: Vec<Finding>,
+        findings: Vec<Finding>,
         coverage: Coverage,
         behaviour: Behaviour,
     ) -> Self {
-        findings.sort_by_key(Finding::rank);
         let (version, verdict, matches) = (VERSION, played.verdict, vec![played]);
-        Self { version, verdict, game, cgame, matches, findings, coverage, behaviour }
+        let mut report = Self {
+            version,
+            verdict,
+            game,
+            cgame,
+            matches,
+            findings: Vec::new(),
+            coverage,
+            behaviour,
+        };
+        report.add_findings(findings);
+        report
     }
 
     /// Adds the matches of another report on the same modules.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn merge(mut self, other: Self) -> Self {
+    pub(crate) fn merge(mut self, other: Self) -> Self {
         self.verdict = self.verdict.max(other.verdict);
         self.matches.extend(other.matches);
         self.coverage.merge(other.coverage);
-        for finding in other.findings {
-            match self.findings.iter_mut().find(|known| known.has_cause_of(&finding)) {
-                Some(known) => known.maps.extend(finding.maps),
-                None => self.findings.push(finding),
-            }
-        }
-        self.findings.sort_by_key(Finding::rank);
+        self.add_findings(other.findings);
         self
     }
 
+    /// Of findings with one `id`, the first of the most severe stands for all.
+    fn add_findings(&mut self, findings: Vec<Finding>) {
+        for mut finding in findings {
+            let Some(kept) = self.findings.iter_mut().find(|kept| kept.id == finding.id) else {
+                self.findings.push(finding);
+                continue;
+            };
+            let has_more_to_say = finding.divergence().is_some() && kept.divergence().is_none();
+            if finding.severity > kept.severity
+                || (finding.severity == kept.severity && has_more_to_say)
+            {
+                std::mem::swap(kept, &mut finding);
+            }
+            finding.maps.retain(|map| !kept.maps.contains(map));
+            kept.maps.extend(finding.maps);
+        }
+        self.findings.sort_by_key(Finding::rank);
+    }
+
     /// Adds a match that could not be played.
-    #[doc(hidden)]
-    pub fn add_unplayed(&mut self, map: &str, reason: &dyn std::error::Error) {
+    pub(crate) fn add_unplayed(&mut self, map: &str, reason: &dyn std::error::Error) {
         let (verdict, digest) = (Verdict::Inconclusive, String::new());
         self.verdict = self.verdict.max(verdict);
         self.matches.push(Match { map: map.to_owned(), verdict, seconds: 0.0, digest });

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{fmt, io};
 
-use qvmkit_syscalls::Suggestion;
+use qvmkit_text::Suggestion;
 
 use super::VERSION;
 

@@ -8,6 +8,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use qvmkit_protocol::MAX_CLIENTS;
+use qvmkit_text::Suggestion;
 use serde::Deserialize;
 
 use self::error::Problem;
@@ -15,6 +17,7 @@ pub use self::error::ScenarioError;
 pub(crate) use self::error::unknown;
 use self::values::Within;
 pub(crate) use self::values::{Button, Finite, Place, Setting, Weapons};
+use crate::stock;
 
 const VERSION: i64 = 1;
 const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -23,6 +26,10 @@ const MAX_MATCH_MS: u64 = 10 * 60 * 60 * 1000;
 const MAX_COMMANDS_IN_FLIGHT: i32 = 60;
 
 type CommandLength = Within<1, 1000>;
+type Lag = Within<0, 900>;
+/// Packets in a hundred.
+type Loss = Within<0, 50>;
+pub(crate) type Settings = BTreeMap<String, Setting>;
 
 /// The script of a match: settings, then scenes of timed player input.
 ///
@@ -36,22 +43,56 @@ pub(crate) struct Script {
     #[serde(rename = "version")]
     _version: i64,
     #[serde(default = "Within::constant::<100>")]
-    pub(crate) lag: Within<0, 900>,
+    pub(crate) lag: Lag,
+    #[serde(default)]
+    pub(crate) loss: Loss,
     #[serde(default = "Within::constant::<16>")]
     pub(crate) command_ms: CommandLength,
     /// The commands that give the player its weapons.
     #[serde(default = "give_all")]
     pub(crate) arm: Vec<String>,
+    /// For both sides.
     #[serde(default)]
-    pub(crate) cvars: BTreeMap<String, Setting>,
+    pub(crate) cvars: Settings,
     #[serde(default)]
-    pub(crate) userinfo: BTreeMap<String, Setting>,
+    pub(crate) server_cvars: Settings,
+    #[serde(default)]
+    pub(crate) client_cvars: Settings,
+    #[serde(default)]
+    pub(crate) userinfo: Settings,
+    /// Those besides the first, by name.
+    #[serde(default)]
+    pub(crate) players: BTreeMap<String, Player>,
     #[serde(default, rename = "scene")]
     pub(crate) scenes: Vec<Scene>,
 }
 
 fn give_all() -> Vec<String> {
-    vec!["give all".to_owned()]
+    vec![stock::GIVE_ALL.to_owned()]
+}
+
+/// Another player. What is not set here is as for the first.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Player {
+    pub(crate) lag: Option<Lag>,
+    pub(crate) loss: Option<Loss>,
+    pub(crate) mortal: Option<bool>,
+    /// Typed once it has connected.
+    pub(crate) join: Vec<String>,
+    pub(crate) cvars: Settings,
+    pub(crate) userinfo: Settings,
+}
+
+/// What another player does in a scene.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Part {
+    pub(crate) at: Option<Place>,
+    /// From its own `at`, or else from the scene's start.
+    pub(crate) offset: Option<[Finite; 3]>,
+    pub(crate) weapons: Option<Weapons>,
+    pub(crate) steps: Vec<Step>,
 }
 
 /// A few steps that start from a known place.
@@ -67,12 +108,15 @@ pub(crate) struct Scene {
     pub(crate) target: Option<[Finite; 3]>,
     /// Server settings that last as long as the scene.
     #[serde(default)]
-    pub(crate) cvars: BTreeMap<String, Setting>,
+    pub(crate) cvars: Settings,
     /// Plays the steps once with each of these in hand.
     pub(crate) weapons: Option<Weapons>,
     #[serde(default = "Within::constant::<1>")]
     pub(crate) repeat: Within<1, 100_000>,
     pub(crate) steps: Vec<Step>,
+    /// What other players do meanwhile, by name.
+    #[serde(default)]
+    pub(crate) players: BTreeMap<String, Part>,
 }
 
 /// What the player does at one moment, and then holds for a while.
@@ -148,33 +192,64 @@ impl Default for Scenario {
 
 impl Script {
     fn validated(self) -> Result<Scenario, Problem> {
-        let steps = || self.scenes.iter().flat_map(|scene| &scene.steps);
+        self.objection().map_or(Ok(()), |reason| Err(Problem::Invalid(reason)))?;
+        Ok(Scenario(self))
+    }
+
+    fn objection(&self) -> Option<String> {
+        let steps = || self.scenes.iter().flat_map(Scene::parts).flat_map(|(_, steps)| steps);
         let lengths = steps().filter_map(|step| step.command_ms).map(Within::get);
         let shortest = lengths.fold(self.command_ms.get(), i32::min);
-        let (lag, longest_lag) = (self.lag.get(), shortest * MAX_COMMANDS_IN_FLIGHT);
-        let reason = if steps().next().is_none() {
-            "there is nothing to play: add a [[scene]] with steps".to_owned()
+        let lags = self.players.values().filter_map(|player| player.lag).map(Within::get);
+        let (lag, longest_lag) =
+            (lags.fold(self.lag.get(), i32::max), shortest * MAX_COMMANDS_IN_FLIGHT);
+        let length = self.scenes.iter().map(Scene::longest_ms).fold(0, u64::saturating_add);
+        if steps().next().is_none() {
+            Some("there is nothing to play: add a [[scene]] with steps".to_owned())
         } else if lag > longest_lag {
-            format!(
+            Some(format!(
                 "with commands of {shortest} ms cgame cannot predict across a lag of {lag} ms: \
                  raise `command-ms`, or keep the lag within {longest_lag} ms"
-            )
-        } else if let Some(scene) =
-            self.scenes.iter().find(|s| s.target.is_some() && s.at.is_none())
-        {
-            format!("the scene \"{}\" has a `target`, so it needs an `at`", scene.name)
-        } else if self.scenes.iter().map(Scene::longest_ms).fold(0, u64::saturating_add)
-            > MAX_MATCH_MS
-        {
-            "the match could last more than ten hours".to_owned()
+            ))
+        } else if self.client_count() > MAX_CLIENTS {
+            Some(format!("a server takes at most {MAX_CLIENTS} players"))
+        } else if length > MAX_MATCH_MS {
+            Some("the match could last more than ten hours".to_owned())
         } else {
-            return Ok(Scenario(self));
-        };
-        Err(Problem::Invalid(reason))
+            self.scenes.iter().find_map(|scene| {
+                Some(format!("the scene \"{}\" {}", scene.name, scene.objection(&self.players)?))
+            })
+        }
+    }
+
+    /// The most that are connected at once.
+    pub(crate) fn client_count(&self) -> usize {
+        1 + self.players.len() + usize::from(self.scenes.iter().any(|scene| scene.target.is_some()))
     }
 }
 
 impl Scene {
+    fn objection(&self, players: &BTreeMap<String, Player>) -> Option<String> {
+        let is_placed = |part: &Part| part.at.is_some() || part.offset.is_some();
+        if self.at.is_none() && self.target.is_some() {
+            Some("has a `target`, so it needs an `at`".to_owned())
+        } else if self.at.is_none() && self.players.values().any(is_placed) {
+            Some("places another player, so it needs an `at`".to_owned())
+        } else {
+            let stranger = self.players.keys().find(|&name| !players.contains_key(name))?;
+            let suggestion = Suggestion::nearest(stranger, players.keys().map(String::as_str));
+            Some(format!(
+                "has a part for `{stranger}`, but there is no [players.{stranger}]{suggestion}"
+            ))
+        }
+    }
+
+    /// The weapons and the steps of each player.
+    fn parts(&self) -> impl Iterator<Item = (Option<&Weapons>, &[Step])> {
+        let others = self.players.values().map(|part| (part.weapons.as_ref(), &part.steps[..]));
+        [(self.weapons.as_ref(), &self.steps[..])].into_iter().chain(others)
+    }
+
     fn longest_ms(&self) -> u64 {
         /// Time to respawn and to change weapon.
         const PREPARATION_MS: u64 = 8000;
@@ -182,9 +257,11 @@ impl Scene {
         const INSTANT_MS: u64 = 50;
         let length =
             |step: &Step| if step.ms.get() == 0 { INSTANT_MS } else { step.ms.get() as u64 };
-        let once = self.steps.iter().map(length).sum::<u64>();
-        let turns = self.weapons.as_ref().map_or(1, |weapons| weapons.candidates().len() as u64);
-        (once + PREPARATION_MS).min(MAX_MATCH_MS + 1) * turns * self.repeat.get() as u64
+        let parts = self.parts().map(|(weapons, steps)| {
+            let turns = weapons.map_or(1, |weapons| weapons.candidates().len() as u64);
+            (steps.iter().map(length).sum::<u64>() + PREPARATION_MS).min(MAX_MATCH_MS + 1) * turns
+        });
+        parts.max().unwrap_or(0) * self.repeat.get() as u64
     }
 }
 
@@ -202,7 +279,7 @@ fn read_text(path: &Path) -> Result<String, Problem> {
 }
 
 fn decode(bytes: &[u8]) -> String {
-    qvmkit_vm::decode(&qvmkit_vm::clean_text(bytes)).into_owned()
+    qvmkit_text::decode(&qvmkit_text::clean_text(bytes)).into_owned()
 }
 
 #[cfg(test)]

@@ -61,7 +61,6 @@ fn every_usual_encoding_gives_the_same_text() {
         marked.clone().into_bytes(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(&windows, u16::to_le_bytes),
         windows.chars().map(|latin1| latin1 as u8).collect(),
     ] {
         assert_eq!(decode(&bytes), SMALL);

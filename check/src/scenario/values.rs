@@ -136,7 +136,6 @@ impl TryFrom<Value> for Weapons {
 pub(crate) struct Button(u8);
 
 impl Button {
-    pub(crate) const ATTACK: Self = Self(0);
     const NAMES: [&str; 5] = ["attack", "talk", "use", "gesture", "walk"];
 
     pub(crate) const fn mask(self) -> i32 {

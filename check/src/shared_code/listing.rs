@@ -1,15 +1,9 @@
 //! What lies at an address of a module that has not been run.
 
-use qvmkit_vm::{Address, CodeAddress, Function, Instruction, Module, Opcode, STACK_SIZE};
+use qvmkit_vm::{Address, CodeAddress, Function, Instruction, Module, STACK_SIZE};
 
 #[derive(Clone, Copy)]
 pub(super) struct Listing<'a>(pub(super) &'a Module);
-
-pub(super) struct Call<'a> {
-    pub(super) code: &'a [Instruction],
-    /// Negative for a trap, and `None` for a call through a pointer.
-    pub(super) target: Option<i32>,
-}
 
 impl<'a> Listing<'a> {
     pub(super) fn code(self, function: Function) -> &'a [Instruction] {
@@ -21,24 +15,9 @@ impl<'a> Listing<'a> {
         self.code(function).iter().map(|instruction| instruction.opcode as u8).collect()
     }
 
-    /// Each call, with the instructions since the one before it.
-    pub(super) fn calls(self, function: Function) -> impl Iterator<Item = Call<'a>> {
-        self.code(function).split_inclusive(|found| found.opcode == Opcode::Call).filter_map(
-            |code| {
-                let [.., target, Instruction { opcode: Opcode::Call, .. }] = code else {
-                    return None;
-                };
-                Some(Call {
-                    code,
-                    target: (target.opcode == Opcode::Const).then_some(target.operand),
-                })
-            },
-        )
-    }
-
     /// The function that each call leads to, unless that is a trap or is not constant.
     pub(super) fn callees(self, function: Function) -> impl Iterator<Item = Option<Function>> {
-        self.calls(function).map(move |call| self.function(call.target? as u32))
+        self.0.calls(function).map(move |call| self.function(call.callee.code()?.0))
     }
 
     /// The function that starts at this instruction.
@@ -59,9 +38,10 @@ impl<'a> Listing<'a> {
         bytes.first_chunk().map(|&word| i32::from_le_bytes(word))
     }
 
-    pub(super) fn initial_words(self, address: i32) -> Option<&'a [u8; 12]> {
+    /// Up to a vector's worth, as a variable may be the last of the data.
+    pub(super) fn initial_words(self, address: i32) -> Option<&'a [u8]> {
         let start = usize::try_from(address).ok().filter(|start| start.is_multiple_of(4))?;
-        self.0.image().data.get(start..)?.first_chunk()
+        self.0.image().data.get(start..)?.chunks(12).next()
     }
 
     pub(super) fn string(self, address: u32) -> Option<&'a [u8]> {

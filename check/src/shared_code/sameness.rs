@@ -103,6 +103,7 @@ fn is_same_data(sides: [Listing<'_>; 2], operands: [i32; 2]) -> bool {
     let [Some(a), Some(b)] = [0, 1].map(|i| sides[i].initial_words(operands[i])) else {
         return false;
     };
+    let [a, b] = [a, b].map(|bytes| &bytes[..a.len().min(b.len())]);
     let are_large = operands.iter().all(|&operand| operand >= SMALL);
     let has_names = sides.iter().all(|side| side.0.symbols().is_some());
     // Without names, data that holds pointers cannot be told from other data.

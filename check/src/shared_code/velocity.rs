@@ -15,8 +15,8 @@ pub(super) fn formulas(cgame: Listing<'_>) -> Vec<Option<CodeAddress>> {
     let mut formulas = Vec::new();
     for &function in cgame.0.functions() {
         let mut last = None;
-        for (call, callee) in cgame.calls(function).zip(cgame.callees(function)) {
-            if call.target.is_some_and(is_sound_trap) && passes_a_local(call.code) {
+        for (call, callee) in cgame.0.calls(function).zip(cgame.callees(function)) {
+            if call.callee.trap().is_some_and(is_sound_trap) && passes_a_local(call.setup) {
                 formulas.push(last);
             }
             last = callee.map(|callee| callee.entry);
@@ -25,9 +25,8 @@ pub(super) fn formulas(cgame: Listing<'_>) -> Vec<Option<CodeAddress>> {
     formulas
 }
 
-fn is_sound_trap(target: i32) -> bool {
-    let name = u32::try_from(!target).ok().and_then(|number| Side::Cgame.trap_name(number));
-    name.is_some_and(|name| SOUND_TRAPS.contains(&name))
+fn is_sound_trap(number: u32) -> bool {
+    Side::Cgame.trap_name(number).is_some_and(|name| SOUND_TRAPS.contains(&name))
 }
 
 fn passes_a_local(call: &[Instruction]) -> bool {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use qvmkit_vm::{Opcode, OperandKind, decode};
+use qvmkit_text::decode;
+use qvmkit_vm::{Opcode, OperandKind};
 
 use super::quoted::unquote;
 use super::words::{Read, Words};

@@ -1,12 +1,11 @@
 //! Errors and warnings, as every stage reports them.
 
 mod render;
-mod suggest;
 
 use std::fmt;
 use std::path::Path;
 
-pub(crate) use suggest::did_you_mean;
+pub(crate) use qvmkit_text::did_you_mean;
 
 use crate::limits;
 use crate::source::Site;

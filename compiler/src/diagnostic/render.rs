@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
-use qvmkit_vm::latin_1;
+use qvmkit_text::latin_1;
 
 use super::Diagnostic;
 use crate::source::Site;

@@ -1,11 +1,13 @@
 //! Reads each file once per build, forgiving the wrong letter case.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Files, folded, normalize};
+use qvmkit_text::find_path;
+
+use super::{Files, normalize};
 use crate::diagnostic::{Diagnostic, did_you_mean};
 use crate::memo::Memo;
 use crate::source::SourceFile;
@@ -80,18 +82,7 @@ impl<'a> Loader<'a> {
 
     /// The true spelling of the path of a file or folder that exists.
     pub(crate) fn find(&self, path: &Path) -> Option<PathBuf> {
-        path.components().try_fold(PathBuf::new(), |folder, component| {
-            Some(match component {
-                Component::Normal(name) => folder.join(self.find_in(&folder, name)?),
-                other => folder.join(other),
-            })
-        })
-    }
-
-    fn find_in(&self, folder: &Path, name: &OsStr) -> Option<OsString> {
-        let (names, wanted) = (self.list(folder), folded(name));
-        let exact = names.iter().find(|other| *other == name);
-        exact.or_else(|| names.iter().find(|other| folded(other) == wanted)).cloned()
+        find_path(Path::new(""), path, |folder| self.list(folder)).into_iter().next()
     }
 
     fn read(&self, path: &Path) -> Loaded {

@@ -53,8 +53,7 @@ impl Files for Disk {
     }
 
     fn list(&self, folder: &Path) -> Vec<OsString> {
-        let entries = fs::read_dir(Path::new(".").join(&self.root).join(folder));
-        entries.into_iter().flatten().flatten().map(|entry| entry.file_name()).collect()
+        qvmkit_text::names_in(&self.root.join(folder))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use qvmkit_vm::decode;
+use qvmkit_text::decode;
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::files::{Files, Loader, portable_path};

@@ -37,6 +37,19 @@ fn a_manifest_names_the_modules_however_it_was_saved() {
 }
 
 #[test]
+fn a_pattern_reaches_into_folders() {
+    for pattern in ["[new]/**/*.c", "[NEW]/*/m*n.c', '**/part.c"] {
+        let files = MemoryFiles::from_iter([
+            ("qvm.toml", format!("[modules.qagame]\nsources = ['{pattern}']").as_str()),
+            ("[new]/a/main.c", "int part(void); int vmMain(void) { return part(); }"),
+            ("[new]/a/b/part.c", "int part(void) { return 7; }"),
+            ("other.c", "#error left out"),
+        ]);
+        assert_eq!(results(&files, &Options::new()).unwrap(), "qagame 7", "{pattern}");
+    }
+}
+
+#[test]
 fn a_bad_manifest_is_bad_input() {
     for (manifest, message) in [
         ("version = 2\nfuture = 1", "this is version 2 of the format"),
@@ -46,7 +59,7 @@ fn a_bad_manifest_is_bad_input() {
         ("include = [\"code\\ui\"]", "write paths with `/`"),
         ("[modules]\nqagame = 1", "a table such as"),
         ("[modules.qagame]\nsources = ['scr/*.c']", "did you mean `src`?"),
-        ("[modules.qagame]\nsources = ['**/*.c']", "a pattern has one `*`"),
+        ("[modules.qagame]\nsources = ['**/*.asm']", "no file matches `**/*.asm`"),
         ("[modules.UI]\nsources = []\n[modules.ui]", "another module has this name"),
         ("version =\u{a0}1", "not a plain space"),
         ("defnes = []", "did you mean `defines`?"),

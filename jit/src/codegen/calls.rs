@@ -42,7 +42,7 @@ impl Translator<'_> {
         };
         let &[result, fuel] = self.b.inst_results(inst) else { unreachable!("see the signature") };
         self.set_fuel(fuel);
-        self.remembered.forget_all();
+        self.forwarding.forget_all();
         result
     }
 

@@ -16,7 +16,7 @@ use cranelift_frontend::FunctionBuilder;
 use qvmkit_vm::backend::{BinaryOp, ENTRY_FRAME, Expr, Layout, Width};
 
 use super::abi::{Request, Stub, value_type};
-use super::remembered::Cell;
+use super::forwarding::Cell;
 use super::translator::Translator;
 
 /// The longest copy that is made without a call.
@@ -125,7 +125,7 @@ impl Translator<'_> {
     /// A word may come back as either type; `float` is only the one preferred.
     pub(super) fn load(&mut self, width: Width, address: &Expr, float: bool) -> Value {
         let cell = self.cell(address, 4).filter(|_| width == Width::Word);
-        if let Some(known) = cell.and_then(|cell| self.remembered.get(cell))
+        if let Some(known) = cell.and_then(|cell| self.forwarding.get(cell))
             && self.b.func.dfg.value_type(known) == value_type(float)
         {
             return known;
@@ -137,7 +137,7 @@ impl Translator<'_> {
             Width::Word => self.b.ins().load(value_type(float), GUEST, pointer, offset),
         };
         if let Some(cell) = cell {
-            self.remembered.insert(cell, value);
+            self.forwarding.insert(cell, value);
         }
         value
     }
@@ -159,9 +159,9 @@ impl Translator<'_> {
             Width::Word => self.b.ins().store(GUEST, value, pointer, offset),
         };
         let cell = self.cell(address, width as u32);
-        self.remembered.forget(cell, width as u32);
+        self.forwarding.forget(cell, width as u32);
         if let (Some(cell), Width::Word) = (cell, width) {
-            self.remembered.insert(cell, value);
+            self.forwarding.insert(cell, value);
         }
     }
 
@@ -189,13 +189,13 @@ impl Translator<'_> {
         for (at, value) in values {
             self.b.ins().store(GUEST, value, target, to_offset + at);
         }
-        self.remembered.forget(self.cell(to, len), len);
+        self.forwarding.forget(self.cell(to, len), len);
     }
 
     pub(super) fn bulk(&mut self, stub: Stub, operands: [&Expr; 3]) {
         let [to, source, len] = operands.map(|operand| self.int(operand));
         self.call_stub(stub, &[self.base, to, source, len]);
-        self.remembered.forget_all();
+        self.forwarding.forget_all();
     }
 }
 

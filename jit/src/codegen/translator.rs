@@ -10,7 +10,7 @@ use qvmkit_vm::Module;
 use qvmkit_vm::backend::{BlockId, Expr, Layout, Width};
 
 use super::abi::{self, Stub};
-use super::remembered::Remembered;
+use super::forwarding::Forwarding;
 use super::temps::TempState;
 use super::{Links, Symbol, Tables, Tier};
 use crate::mir::{Function, Mode, Op, Optimiser, SiteId, argument_slot};
@@ -32,7 +32,7 @@ pub(super) struct Translator<'a> {
     pub(super) frame: Value,
     pub(super) fuel: Variable,
     pub(super) blocks: Vec<ir::Block>,
-    pub(super) remembered: Remembered,
+    pub(super) forwarding: Forwarding,
     pub(super) site: SiteId,
     pub(super) imports: HashMap<Symbol, FuncRef>,
     pub(super) slot_signature: Option<SigRef>,
@@ -70,7 +70,7 @@ impl<'a> Translator<'a> {
             frame: base,
             fuel,
             blocks,
-            remembered: Remembered::default(),
+            forwarding: Forwarding::default(),
             site: SiteId(0),
             imports: HashMap::new(),
             slot_signature: None,
@@ -115,12 +115,12 @@ impl<'a> Translator<'a> {
             ways_in[successor.index()] += 1;
         }
         // A block with one way in knows what its predecessor knew.
-        let mut inherited = vec![Remembered::default(); function.blocks.len()];
+        let mut inherited = vec![Forwarding::default(); function.blocks.len()];
         let mut ways_seen = vec![0_u32; function.blocks.len()];
         for id in order {
             if id != BlockId(0) {
                 self.b.switch_to_block(self.blocks[id.index()]);
-                self.remembered = std::mem::take(&mut inherited[id.index()]);
+                self.forwarding = std::mem::take(&mut inherited[id.index()]);
                 self.current = id;
             }
             let block = &function.blocks[id.index()];
@@ -136,7 +136,7 @@ impl<'a> Translator<'a> {
                     self.b.seal_block(self.blocks[next]);
                 }
                 if ways_in[next] == 1 {
-                    inherited[next] = self.remembered.clone();
+                    inherited[next] = self.forwarding.clone();
                 }
             }
         }

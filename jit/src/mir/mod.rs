@@ -9,16 +9,16 @@
 //! | [`propagate`] | Follows constants and frame addresses, so that more can be promoted |
 //!
 //! [`Mode::Exact`] runs none of these rewrites. [`arguments`] and [`sharing`] say which functions must
-//! keep their arguments in memory, and [`survey`] which slots a pointer could reach.
+//! keep their arguments in memory, and [`escape`] which slots a pointer could reach.
 
 mod arguments;
+mod escape;
 mod function;
 mod inline;
 mod lower;
 mod promote;
 mod propagate;
 mod sharing;
-mod survey;
 mod switches;
 mod usage;
 

@@ -16,7 +16,7 @@ use std::ops::Range;
 
 use qvmkit_vm::backend::{Expr, Temp, Width, argument_offset};
 
-use super::survey::{Survey, words};
+use super::escape::{EscapeAnalysis, words};
 use super::{Function, Op, SiteId, Statement, argument_slot};
 
 /// As many parameters as `ARG` can pass.
@@ -26,26 +26,26 @@ const MAX_WORK: usize = 1 << 20;
 
 /// Promotes what it can of a function into which nothing has been inlined.
 pub(super) fn whole_frame(function: &mut Function, first_local: u32, with_params: bool) {
-    let survey = Survey::of(function);
+    let analysis = EscapeAnalysis::of(function);
     let locals = first_local as i32..function.frame as i32;
     let offset = |index| (function.frame + argument_offset(index)) as i32;
     let params = offset(0)..offset(MAX_PARAMS);
     let is_known = |&offset: &i32| offset >= params.start || touches(&locals, offset);
-    if survey.indexed.is_empty() && survey.escaped.iter().all(is_known) {
+    if analysis.indexed.is_empty() && analysis.escaped.iter().all(is_known) {
         function.private_locals = Some(locals);
     }
-    if with_params && let Some(count) = private_params(&survey, &params) {
+    if with_params && let Some(count) = private_params(&analysis, &params) {
         receive_params(function, count);
-        promote(function, &Survey::of(function), params, false);
+        promote(function, &EscapeAnalysis::of(function), params, false);
     }
     self::locals(function);
 }
 
 /// How many parameters are used, unless a pointer could reach them.
-fn private_params(survey: &Survey, params: &Range<i32>) -> Option<usize> {
-    let used = || survey.accesses_from(params.start);
+fn private_params(analysis: &EscapeAnalysis, params: &Range<i32>) -> Option<usize> {
+    let used = || analysis.accesses_from(params.start);
     let end = used().map(|bytes| bytes.end).max().unwrap_or(params.start);
-    let is_private = survey.escapes().all(|offset| offset < params.start)
+    let is_private = analysis.escapes().all(|offset| offset < params.start)
         && used().all(|bytes| bytes.start >= params.start)
         && end <= params.end;
     is_private.then(|| ((end - params.start) as usize).div_ceil(4))
@@ -54,9 +54,9 @@ fn private_params(survey: &Survey, params: &Range<i32>) -> Option<usize> {
 /// Promotes the locals, if no address among them escapes any more.
 pub(super) fn locals(function: &mut Function) {
     let Some(locals) = function.private_locals.clone() else { return };
-    let survey = Survey::of(function);
-    if !survey.escapes().any(|offset| touches(&locals, offset)) {
-        promote(function, &survey, locals, function.is_resumed);
+    let analysis = EscapeAnalysis::of(function);
+    if !analysis.escapes().any(|offset| touches(&locals, offset)) {
+        promote(function, &analysis, locals, function.is_resumed);
         function.private_locals = None;
     }
 }
@@ -77,8 +77,8 @@ fn receive_params(function: &mut Function, count: usize) {
 }
 
 /// With `preload`, each temp starts with the value that its slot holds.
-fn promote(function: &mut Function, survey: &Survey, group: Range<i32>, preload: bool) {
-    let slots = survey.promotable(&group).into_iter().take(MAX_WORK / function.blocks.len());
+fn promote(function: &mut Function, analysis: &EscapeAnalysis, group: Range<i32>, preload: bool) {
+    let slots = analysis.promotable(&group).into_iter().take(MAX_WORK / function.blocks.len());
     let temps = slots.map(|offset| (offset, function.new_temp())).collect();
     let mut blocks = std::mem::take(&mut function.blocks);
     let mut rewriter = Rewriter { function, temps, statements: Vec::new() };

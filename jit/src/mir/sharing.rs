@@ -8,8 +8,8 @@
 //! This must know every caller, so it scans the bytecode, which is far cheaper than analysing it. A
 //! false alarm only costs speed. What goes through a pointer, to a function or to a slot, is not seen.
 
-use qvmkit_vm::backend::{FIRST_ARGUMENT, FunctionId, constant_target};
-use qvmkit_vm::{Function, Module, Opcode};
+use qvmkit_vm::backend::{FIRST_ARGUMENT, FunctionId};
+use qvmkit_vm::{Function, Instruction, Module, Opcode};
 
 pub(super) struct Sharing {
     callers: Vec<bool>,
@@ -77,19 +77,14 @@ struct Calls {
 
 impl Calls {
     fn of(module: &Module, function: &Function) -> Self {
-        let code = &module.image().code;
-        let (mut calls, mut passed) = (Self::default(), 0);
-        for (at, instruction) in function.range().zip(&code[function.range()]) {
-            if instruction.opcode == Opcode::Arg {
-                passed |= slot_at(instruction.operand);
-                calls.outgoing |= passed;
-            } else if instruction.opcode == Opcode::Call {
-                let callee = constant_target(code, at).and_then(|entry| module.function_id(entry));
-                calls.direct.extend(callee.map(|id| (id, passed)));
-                passed = 0;
-            }
-        }
-        calls
+        let passed = |code: &[Instruction]| {
+            let arguments = code.iter().filter(|instruction| instruction.opcode == Opcode::Arg);
+            arguments.fold(0, |slots, argument| slots | slot_at(argument.operand))
+        };
+        let direct = module.calls(*function).filter_map(|call| {
+            Some((module.function_id(call.callee.code()?)?, passed(call.setup)))
+        });
+        Self { outgoing: passed(&module.image().code[function.range()]), direct: direct.collect() }
     }
 }
 

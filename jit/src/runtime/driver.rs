@@ -153,7 +153,7 @@ impl Driver<'_, '_> {
     fn refuel(&mut self, head: CodeAddress) -> Result<u64, Fault> {
         self.with_fuel(|activation| activation.refuel())?;
         self.tiering.tick()?;
-        let code = if head == CodeAddress(0) { None } else { self.tiering.take_over(head)? };
+        let code = if head == CodeAddress(0) { None } else { self.tiering.osr_entry(head)? };
         Ok(code.unwrap_or(0) as u64)
     }
 

@@ -163,8 +163,9 @@ impl Tiering {
         Some((Batch::start(&self.library, hot, self.warm()), due))
     }
 
-    /// Notes a slice of fuel that ended at a loop's head in quick code. Returns code to take over.
-    pub(super) fn take_over(&self, head: CodeAddress) -> Result<Option<usize>, EngineError> {
+    /// Notes a slice of fuel that ended at a loop's head in quick code. Returns the code for an
+    /// on-stack replacement there, if one is due.
+    pub(super) fn osr_entry(&self, head: CodeAddress) -> Result<Option<usize>, EngineError> {
         let (library, module) = (&self.library, self.library.module());
         let id = module.function_at(head).and_then(|function| module.function_id(function.entry));
         let Some(id) = id.filter(|&id| library.is_optimised(id)) else { return Ok(None) };

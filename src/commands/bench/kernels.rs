@@ -5,11 +5,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
-use qvmkit_syscalls::{Clock, Located, Server, Setup, Side};
+use qvmkit_conformance::peer::{Job, Mode, Peer};
+use qvmkit_mods::Located;
+use qvmkit_syscalls::{Clock, Server, Setup, Side};
 use qvmkit_vm::{Engine, Module};
 
 use super::sample::{Part, Sample, timed};
-use crate::peer::{Job, Mode, Peer};
 use crate::terminal::Plain;
 
 const BUNDLED: &[u8] = include_bytes!("../../../testdata/bench/kernels.qvm");
@@ -43,7 +44,7 @@ impl Kernels {
     pub(super) fn measure(&self, engine: &dyn Engine, setup: Setup) -> anyhow::Result<Sample> {
         let setup = setup
             .with_clock(Clock::Wall)
-            .with_cvar("bench_scale", self.scale.to_string())
+            .with_cvar("bench_scale", &self.scale.to_string())
             .with_cvar("bench_kernel", &self.only)
             .with_cvar("bench_frames", "1");
         let (module, load) = timed(|| Module::parse(&self.file))?;

@@ -7,7 +7,8 @@ use std::time::Duration;
 use anyhow::{bail, ensure};
 use qvmkit_check::report::Evidence;
 use qvmkit_check::{Check, Pair, Scenario};
-use qvmkit_syscalls::{Mod, ModError, Setup, Side, Stopwatch};
+use qvmkit_mods::{Mod, ModError};
+use qvmkit_syscalls::{Setup, Side, Stopwatch};
 use qvmkit_vm::{Engine, EngineError, Intrinsics, Module, Program};
 
 use super::sample::{Part, Sample, milliseconds, timed};
@@ -32,7 +33,7 @@ pub(super) fn measure(
         let [game, cgame] = SIDES.map(|side| game_mod.module(side));
         Ok::<_, ModError>((game_mod, [game?.module, cgame?.module]))
     })?;
-    let setup = map.apply(host.setup(Some(game_mod.root()))?)?;
+    let setup = host.setup(Some(game_mod.root()), map)?;
     let (prepared, prepare) = timed(|| Prepared::new(engine, &modules, &setup))?;
 
     let (digest, cold) = timed(|| prepared.play(setup.clone()))?;
@@ -70,8 +71,8 @@ impl Prepared {
         [game, cgame]: &[Module; 2],
         setup: &Setup,
     ) -> Result<Self, EngineError> {
-        let game = engine.prepare(game, &setup.intrinsics(Side::Game))?;
-        Ok(Self([game, engine.prepare(cgame, &setup.intrinsics(Side::Cgame))?]))
+        let game = engine.prepare_exact(game, &setup.intrinsics(Side::Game))?;
+        Ok(Self([game, engine.prepare_exact(cgame, &setup.intrinsics(Side::Cgame))?]))
     }
 
     /// Returns the digest of what was observed.

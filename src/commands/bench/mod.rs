@@ -14,7 +14,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
 use indicatif::ProgressBar;
-use qvmkit_syscalls::Mod;
+use qvmkit_conformance::peer::{Mode, Peer};
+use qvmkit_mods::Mod;
 
 use self::kernels::Kernels;
 use self::results::{Contender, Results, Workload};
@@ -22,7 +23,6 @@ use self::sample::Sample;
 use crate::options::{EngineChoice, HostOptions, MapOption};
 use crate::outcome::Outcome;
 use crate::output;
-use crate::peer::{Mode, Peer};
 
 /// Time the interpreter against the JIT, and both against other engines
 #[derive(clap::Args)]
@@ -145,7 +145,7 @@ impl Args {
         let engine = engine.engine();
         match self.path.as_deref().filter(|path| Mod::is_at(path)) {
             Some(path) => matches::measure(path, &*engine, &self.host, &self.map),
-            None => self.kernels()?.measure(&*engine, self.map.apply(self.host.setup(None)?)?),
+            None => self.kernels()?.measure(&*engine, self.host.setup(None, &self.map)?),
         }
     }
 }

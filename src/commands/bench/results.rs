@@ -1,11 +1,11 @@
 //! From samples to figures. Serialised, these types are the JSON that scripts read.
 
 use anyhow::ensure;
+use qvmkit_conformance::peer::Mode;
 use serde::Serialize;
 
 use super::matches::MODULE_PARTS;
 use super::sample::{Part, Sample};
-use crate::peer::Mode;
 
 const JSON_VERSION: u32 = 1;
 /// The kernels' clock counts whole milliseconds, and a ratio needs a time above zero.

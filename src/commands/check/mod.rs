@@ -1,19 +1,20 @@
 //! `qvm check`: do a game and a cgame agree?
 
-mod matches;
+mod reports;
 
 use std::path::{Path, PathBuf};
 
-use qvmkit_check::report::{Build, Comparison};
-use qvmkit_check::{Check, Pair, Scenario};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use qvmkit_check::report::Checked;
+use qvmkit_check::{Check, Maps, Pair, Policy, Scenario};
 use qvmkit_syscalls::Setup;
 use qvmkit_vm::Engine;
 
-use self::matches::Matches;
-use crate::options::RunOptions;
+pub(crate) use self::reports::JUNIT_MARK;
+use self::reports::ReportOptions;
+use crate::options::{MapOption, RunOptions};
 use crate::outcome::Outcome;
 use crate::output;
-use crate::report::{Checked, ReportOptions};
 use crate::watch::Watch;
 
 /// Play a match, and tell whether a mod's game and cgame agree
@@ -78,11 +79,24 @@ pub(crate) struct CheckOptions {
     #[arg(long, value_name = "MS")]
     lag: Option<u16>,
 
+    /// Count warnings as errors
+    #[arg(long, value_name = "WHAT", value_enum)]
+    deny: Option<Deny>,
+
+    /// A report saved from `--json`: its findings are listed as known, and do not count
+    #[arg(long, value_name = "REPORT.json")]
+    baseline: Option<PathBuf>,
+
     #[command(flatten)]
     report: ReportOptions,
 
     #[command(flatten)]
     run: RunOptions,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Deny {
+    Warnings,
 }
 
 impl Args {
@@ -128,7 +142,7 @@ impl Modules {
             (Some(game), Some(cgame)) => Pair::open_files(game, cgame)?,
             _ => Pair::open(self.path())?,
         };
-        let setup = run.setup(pair.root().or(self.path.as_deref()))?;
+        let setup = run.setup(pair.root().or(self.path.as_deref()), &MapOption::default())?;
         Ok((pair, setup))
     }
 }
@@ -149,27 +163,47 @@ impl CheckOptions {
     /// Adds the files that these options name.
     pub(crate) fn watch(&self, watch: Watch) -> Watch {
         let watch = self.against.iter().fold(watch, |watch, old| watch.modules(old));
-        self.scenario.iter().fold(watch, |watch, scenario| watch.file(scenario))
+        self.scenario.iter().chain(&self.baseline).fold(watch, |watch, path| watch.file(path))
     }
 
     fn examine(&self, modules: &Modules, engine: &dyn Engine) -> anyhow::Result<Checked> {
-        let scenario = self.scenario()?;
-        let (pair, setup) = modules.load(&self.run)?;
-        let matches = Matches::new(&scenario, &self.maps, &setup)?;
-        let new = Check::with_setup(&pair, engine, setup.clone())?;
-        let Some(old) = &self.against else {
-            let [report] = matches.play([new])?;
-            return Ok(Checked::Pair(Box::new(report)));
+        let (scenario, policy) = (self.scenario()?, self.policy()?);
+        let prepare = |modules: &Modules| {
+            let (pair, setup) = modules.load(&self.run)?;
+            anyhow::Ok(Check::with_setup(&pair, engine, setup)?.with_policy(policy.clone()))
         };
-        let (pair, setup) = Modules::at(old).load(&self.run)?;
-        let old = Check::with_setup(&pair, engine, setup)?;
-        let of = |build| if build == Build::New { &new } else { &old };
-        let pairings = Comparison::PAIRINGS.map(|(game, cgame)| of(game).with_cgame_of(of(cgame)));
-        Ok(Checked::Builds(Box::new(Comparison::new(matches.play(pairings)?))))
+        let (new, maps) = (prepare(modules)?, with_progress_bar(Maps::new(&self.maps)));
+        Ok(match &self.against {
+            Some(old) => new.play_against(&prepare(&Modules::at(old))?, &scenario, &maps)?.into(),
+            None => new.play_maps(&scenario, &maps)?.into(),
+        })
+    }
+
+    fn policy(&self) -> anyhow::Result<Policy> {
+        let policy = match self.deny {
+            Some(Deny::Warnings) => Policy::default().deny_warnings(),
+            None => Policy::default(),
+        };
+        let Some(baseline) = &self.baseline else { return Ok(policy) };
+        Ok(policy.with_baseline(Checked::open(baseline)?.findings()))
     }
 
     fn scenario(&self) -> anyhow::Result<Scenario> {
         let scenario = self.scenario.as_ref().map(Scenario::open).transpose()?.unwrap_or_default();
         Ok(self.lag.into_iter().try_fold(scenario, Scenario::with_lag)?)
     }
+}
+
+/// It shows on standard error, if that is a terminal and there is more than one match.
+fn with_progress_bar(maps: Maps) -> Maps {
+    let style = ProgressStyle::with_template("{bar:32} {pos}/{len} matches, {eta} left");
+    let bar = ProgressBar::no_length()
+        .with_style(style.expect("the template is valid"))
+        .with_finish(ProgressFinish::AndClear);
+    maps.with_progress(move |over, all| {
+        if all > 1 {
+            bar.set_length(all as u64);
+            bar.set_position(over as u64);
+        }
+    })
 }

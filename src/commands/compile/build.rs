@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::Arg;
 use qvmkit_compiler::{Compiler, Diagnostics, Files, Linked, Options, Project, Target};
-use qvmkit_syscalls::Mod;
+use qvmkit_mods::Mod;
 
 use super::flags::{Format, InOrder, Preprocessor, Warnings};
 use super::{Output, failure, module_files, pk3};

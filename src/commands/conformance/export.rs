@@ -4,12 +4,12 @@ use std::path::Path;
 
 use anyhow::Result;
 use qvmkit_conformance::Case;
+use qvmkit_conformance::peer::DEFAULT_CONFIG;
 use qvmkit_world::arena;
 
 use super::json;
 use super::results::Results;
 use crate::output;
-use crate::peer::DEFAULT_CONFIG;
 
 pub(super) fn write(cases: &[Case], folder: &Path) -> Result<()> {
     let list = json::render(&Results::gather(cases.to_vec(), Vec::new())?);

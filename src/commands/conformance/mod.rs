@@ -12,14 +12,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use qvmkit_conformance::Case;
+use qvmkit_conformance::peer::{Mode, Peer};
 
 use self::results::Results;
 use self::subject::Subject;
+use crate::commands::check::JUNIT_MARK;
 use crate::options::EngineChoice;
 use crate::outcome::Outcome;
 use crate::output;
-use crate::peer::{Mode, Peer};
-use crate::report::JUNIT_MARK;
 
 /// Run the VM conformance suite, here or in another engine
 #[derive(clap::Args)]
@@ -76,7 +76,8 @@ impl Args {
             return Ok(Outcome::Pass);
         }
 
-        let peers = self.peers.iter().map(|path| Peer::open(path)).collect::<Result<Vec<_>>>()?;
+        let peers =
+            self.peers.iter().map(|path| Peer::open(path)).collect::<Result<Vec<_>, _>>()?;
         let subjects = if self.list { Vec::new() } else { self.subjects(&peers) };
         let results = Results::gather(cases, subjects)?;
         let mut out = Vec::new();

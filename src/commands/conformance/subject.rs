@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use qvmkit_conformance::peer::{Job, Mode, Peer, Transcript};
 use qvmkit_conformance::{Case, Ending, Outcome, Standing};
 
 use crate::options::EngineChoice;
-use crate::peer::{Job, Mode, Peer, Transcript};
 
 /// A case takes milliseconds. The rest is for a busy machine to start the server.
 const TIME_LIMIT: Duration = Duration::from_secs(15);

@@ -8,7 +8,7 @@ use qvmkit_vm::{CodeAddress, Function, Instruction, Module, Opcode, OperandKind}
 use super::remarks::about_constant;
 use super::source::Sources;
 use super::switch::Switch;
-use crate::modules::{Callee, Names, direct_calls};
+use crate::modules::Names;
 
 /// The comment with an instruction's number comes after this column.
 const COMMENT_COLUMN: usize = 39;
@@ -25,10 +25,8 @@ impl<'a> CodeLister<'a> {
         let mut symbols = BTreeMap::new();
         for function in module.functions() {
             symbols.insert(function.entry.0 as i32, names.function(function.entry));
-            for callee in direct_calls(module, function) {
-                if let Callee::Trap(number) = callee {
-                    symbols.entry(!number as i32).or_insert_with(|| names.trap(number));
-                }
+            for number in module.calls(*function).filter_map(|call| call.callee.trap()) {
+                symbols.entry(!number as i32).or_insert_with(|| names.trap(number));
             }
         }
         // Static functions of different files may share a name.

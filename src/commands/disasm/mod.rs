@@ -11,7 +11,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use qvmkit_jit::{Jit, Listing};
-use qvmkit_syscalls::{Located, ModuleKind, Setup, Suggestion};
+use qvmkit_mods::{Located, ModuleKind};
+use qvmkit_syscalls::Setup;
+use qvmkit_text::Suggestion;
 use qvmkit_vm::{CodeAddress, Function, Intrinsics, Module, Version};
 
 use self::code::CodeLister;

@@ -6,11 +6,12 @@ mod summary;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use qvmkit_printer::paragraph;
 use serde_json::json;
 
 use self::summary::{Ranked, Summary};
 use crate::outcome::Outcome;
-use crate::terminal::{Plain, paragraph};
+use crate::terminal::Plain;
 use crate::{modules, output};
 
 const JSON_VERSION: u32 = 1;

@@ -2,8 +2,6 @@
 
 use qvmkit_vm::{Function, Module};
 
-use crate::modules::{Callee, direct_calls};
-
 /// The deepest chain that starts at one function.
 #[derive(Clone, Copy)]
 struct Chain {
@@ -16,10 +14,8 @@ struct Chain {
 pub(super) fn deepest_chain(module: &Module) -> Vec<Function> {
     let functions = module.functions();
     let callees = |caller: usize| {
-        direct_calls(module, &functions[caller]).filter_map(|callee| match callee {
-            Callee::Function(entry) => functions.binary_search_by_key(&entry, |f| f.entry).ok(),
-            Callee::Trap(_) => None,
-        })
+        let callees = module.calls(functions[caller]).filter_map(|call| call.callee.code());
+        callees.filter_map(|entry| Some(module.function_id(entry)?.index()))
     };
     let mut chains: Vec<Option<Chain>> = vec![None; functions.len()];
     let mut is_seen = vec![false; functions.len()];

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use qvmkit_syscalls::{Located, ModuleKind, RealEngine};
+use qvmkit_mods::{Located, ModuleKind, RealEngine};
 use qvmkit_vm::{Function, Module, Version};
 use serde::Serialize;
 
 use super::stack::deepest_chain;
-use crate::modules::{Callee, Names, direct_calls};
+use crate::modules::Names;
 
 /// How many functions each ranking shows.
 const RANKED: usize = 5;
@@ -113,10 +113,8 @@ fn largest(module: &Module, names: Names<'_>, size: fn(&Function) -> u32) -> Vec
 
 fn traps(module: &Module, names: Names<'_>) -> Vec<TrapUse> {
     let mut sites = BTreeMap::new();
-    for callee in module.functions().iter().flat_map(|function| direct_calls(module, function)) {
-        if let Callee::Trap(number) = callee {
-            *sites.entry(number).or_default() += 1;
-        }
+    for number in module.all_calls().filter_map(|call| call.callee.trap()) {
+        *sites.entry(number).or_default() += 1;
     }
     let used = |(number, call_sites)| TrapUse { number, name: names.trap(number), call_sites };
     sites.into_iter().map(used).collect()

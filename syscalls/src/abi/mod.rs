@@ -5,27 +5,25 @@
 
 mod client;
 mod entity;
-mod player;
 mod shared;
 mod side;
 
 pub(crate) use client::{GlConfig, Orientation, SnapshotHeader};
 pub use client::{RefEntity, View};
-pub use entity::{EntityNumber, EntityState, SharedEntity, Trace, Trajectory};
-pub use player::{ClientNumber, PlayerState, UserCmd};
+pub use entity::{SharedEntity, Trace};
+pub use qvmkit_protocol::{
+    ClientNumber, EntityNumber, EntityState, MAX_ENTITIES, PlayerState, Trajectory, UserCmd,
+};
+pub(crate) use qvmkit_protocol::{MAX_CLIENTS, MAX_CONFIGSTRINGS};
 pub(crate) use shared::{Matrix, ScriptToken, VmCvar};
 pub use side::Side;
 
-/// The number of entity slots.
-pub const MAX_ENTITIES: usize = 1024;
 /// The most entities that one snapshot holds.
 pub const MAX_SNAPSHOT_ENTITIES: usize = 256;
 /// The size of `snapshot_t` in bytes.
 pub const SNAPSHOT_SIZE: usize =
     size_of::<SnapshotHeader>() + MAX_SNAPSHOT_ENTITIES * size_of::<EntityState>() + 8;
 
-pub(crate) const MAX_CLIENTS: usize = 64;
-pub(crate) const MAX_CONFIGSTRINGS: usize = 1024;
 /// The room for text in `gameState_t`.
 pub(crate) const GAMESTATE_TEXT: usize = 16_000;
 pub(crate) const GAMESTATE_SIZE: usize = MAX_CONFIGSTRINGS * 4 + GAMESTATE_TEXT + 4;

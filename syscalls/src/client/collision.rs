@@ -1,18 +1,19 @@
 //! cgame's traps that ask about the map.
 
-use qvmkit_vm::Memory;
-use qvmkit_world::{Bounds, Hull, Map, Placement, Shape};
+use glam::Vec3;
+use qvmkit_vm::{Address, Memory};
+use qvmkit_world::{Bounds, Contents, Hull, Map, Placement, Shape, Sweep};
 
 use crate::abi::EntityNumber;
 use crate::collision::{in_sight, model, model_shape, sweep, trace_result};
 use crate::error::Misuse;
-use crate::traps::CollisionCall;
+use crate::traps::{Bytes, CollisionCall};
 
 const CAPSULE_HANDLE: i32 = 254;
 const BOX_HANDLE: i32 = 255;
 
 /// The one box or capsule that cgame has last described, to stand for an entity.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct TempModel(Bounds);
 
 impl TempModel {
@@ -62,7 +63,12 @@ impl TempModel {
                 0
             }
             InPvs(from, to) => in_sight(map, from, to).into(),
-            // The map is loaded already, and nothing leaves a mark on it.
+            MarkFragments(count @ 3.., points, projection, most_points, points_out, 1.., out)
+                if count <= most_points =>
+            {
+                mark(map, memory, count, projection, [points, points_out, out])?.into()
+            }
+            // The map is loaded already.
             LoadMap(_) | MarkFragments(..) => 0,
             LoadModel(_) => return Err(Misuse::Unserved),
         })
@@ -80,4 +86,32 @@ impl TempModel {
             _ => Err(misuse),
         })
     }
+}
+
+/// Where the renderer would cut a mark's polygon to the surfaces under it, this gives it back whole.
+/// Returns whether there is such a surface.
+fn mark(
+    map: &Map,
+    memory: &mut Memory,
+    count: i32,
+    projection: Vec3,
+    [points, points_out, fragments_out]: [Address; 3],
+) -> Result<bool, Misuse> {
+    let array = |name, start, len, size| {
+        Bytes::array(memory, start, len, size).map_err(|bad| Misuse::Argument(name, bad))
+    };
+    let polygon = array("points", points, count, size_of::<Vec3>())?.get(memory);
+    let polygon: Vec<Vec3> = bytemuck::pod_collect_to_vec(polygon);
+    let points_out = array("points_out", points_out, count, size_of::<Vec3>())?;
+    let fragment_out = array("fragments_out", fragments_out, 1, size_of::<[i32; 2]>())?;
+
+    let centre = polygon.iter().sum::<Vec3>() / count as f32;
+    let ray =
+        Sweep::ray(centre - projection.normalize_or_zero(), centre + projection, Contents::SOLID);
+    let has_surface = map.trace(&ray, Shape::WORLD).fraction < 1.0;
+    if has_surface {
+        points_out.get_mut(memory).copy_from_slice(bytemuck::cast_slice(&polygon));
+        fragment_out.get_mut(memory).copy_from_slice(bytemuck::bytes_of(&[0, count]));
+    }
+    Ok(has_surface)
 }

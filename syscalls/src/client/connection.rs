@@ -1,5 +1,8 @@
 //! What a client has received from its server, and how cgame reads it.
 
+use std::sync::Arc;
+
+use qvmkit_protocol::{KEPT_SNAPSHOTS, MAX_CONFIGSTRING, MAX_RELIABLE_COMMANDS, Message, Snapshot};
 use qvmkit_vm::Memory;
 
 use super::history::History;
@@ -7,64 +10,113 @@ use crate::abi::{
     GAMESTATE_TEXT, MAX_CONFIGSTRINGS, MAX_SNAPSHOT_ENTITIES, SNAPSHOT_SIZE, SnapshotHeader,
     UserCmd,
 };
-use crate::error::{HostError, Misuse, Stop};
+use crate::error::{ClientLimit, HostError, Misuse, Stop};
 use crate::services::{Cvars, Services};
-use crate::text::{Words, copy_text, info_pairs, leading_integer, lossy};
+use crate::text::{Words, clipped, copy_text, info_pairs, leading_integer, lossy};
 use crate::traps::{Bytes, Ptr};
-use crate::{Message, Snapshot, limits};
 
-const KEPT_SNAPSHOTS: usize = 32;
-const KEPT_INPUTS: usize = 64;
+/// How many of the player's usercmds cgame can look up.
+pub const KEPT_USERCMDS: usize = 64;
+/// The engine cuts a longer client command.
+const MAX_COMMAND: usize = 1023;
 /// The configstring that holds the cvars which the server forces on its clients.
 const SYSTEMINFO: usize = 1;
 
+#[derive(Clone)]
 pub(super) struct Connection {
+    /// The arguments for cgame's `INIT`, from the last gamestate.
+    pub(super) start: [i32; 3],
     configstrings: Vec<Vec<u8>>,
-    /// Each with the number of the last command before it.
-    snapshots: History<(Snapshot, i32)>,
-    commands: History<Vec<u8>>,
-    pub(super) inputs: History<UserCmd>,
+    snapshots: History<Received>,
+    pub(super) commands: History<Vec<u8>>,
+    pub(super) usercmds: History<UserCmd>,
     /// The pieces of a long configstring so far.
     pieces: Vec<u8>,
+    /// The commands for the server that have not left yet.
+    pub(super) outbox: Vec<String>,
+    /// How many commands there have been for the server, and how many it has acknowledged.
+    sent: i32,
+    acknowledged: i32,
+}
+
+#[derive(Clone)]
+struct Received {
+    snapshot: Arc<Snapshot>,
+    last_command: i32,
+    ping: i32,
 }
 
 impl Connection {
-    pub(super) fn new(configstrings: Vec<Vec<u8>>) -> Self {
+    pub(super) fn new() -> Self {
         Self {
-            configstrings,
+            start: [0; _],
+            configstrings: vec![Vec::new(); MAX_CONFIGSTRINGS],
             snapshots: History::new("snapshot", KEPT_SNAPSHOTS),
-            commands: History::new("server command", limits::WAITING_COMMANDS.most),
-            inputs: History::new("user command", KEPT_INPUTS),
+            commands: History::new("server command", MAX_RELIABLE_COMMANDS),
+            usercmds: History::new("user command", KEPT_USERCMDS),
             pieces: Vec::new(),
+            outbox: Vec::new(),
+            sent: 0,
+            acknowledged: 0,
         }
     }
 
-    pub(super) fn receive(&mut self, message: Message) {
-        message.commands.into_iter().for_each(|command| self.commands.push(command));
-        self.snapshots.push((message.snapshot, self.commands.newest()));
+    pub(super) fn receive(&mut self, message: &Message, ping: i32) {
+        self.acknowledged = message.acknowledged.min(self.sent);
+        for command in &message.commands {
+            if command.number > self.commands.newest() {
+                self.commands.insert(command.number, command.text.clone());
+            }
+        }
+        if let Some(gamestate) = &message.gamestate {
+            self.start = [message.number, gamestate.last_command, gamestate.client.into()];
+            self.configstrings.clone_from(&gamestate.configstrings);
+            self.snapshots.restart_at(message.number);
+            self.usercmds.restart_at(0);
+        }
+        if let Some(snapshot) = message.snapshot.clone() {
+            let last_command = self.commands.newest();
+            self.snapshots.insert(message.number, Received { snapshot, last_command, ping });
+        }
+    }
+
+    pub(super) fn send(&mut self, command: &[u8]) -> Result<(), ClientLimit> {
+        if self.unacknowledged() == MAX_RELIABLE_COMMANDS {
+            return Err(ClientLimit::ClientCommands);
+        }
+        self.outbox.push(lossy(clipped(command, MAX_COMMAND)));
+        self.sent += 1;
+        Ok(())
+    }
+
+    pub(super) fn unacknowledged(&self) -> usize {
+        self.sent.abs_diff(self.acknowledged) as usize
     }
 
     pub(super) fn apply_systeminfo(&self, cvars: &mut Cvars) -> Result<(), Misuse> {
         for (name, value) in info_pairs(&self.configstrings[SYSTEMINFO]) {
             cvars.admit(name, value)?;
-            cvars.set(name, value);
+            cvars.impose(name, value);
         }
+        cvars.reset_cheats();
         Ok(())
     }
 
     /// The number and the time of the newest snapshot.
     pub(super) fn newest_snapshot(&self) -> (i32, i32) {
-        let number = self.snapshots.newest();
-        (number, self.snapshots.get(number).ok().flatten().map_or(0, |(snapshot, _)| snapshot.time))
+        (self.snapshots.newest(), self.snapshots.iter().last().map_or(0, |last| last.snapshot.time))
     }
 
-    /// Writes a `snapshot_t`, or returns false if the snapshot is no longer kept.
+    /// Writes a `snapshot_t`, or returns false if the snapshot was lost or is no longer kept.
     pub(super) fn write_snapshot(&self, number: i32, out: &mut [u8]) -> Result<bool, Misuse> {
-        let Some((snapshot, last_command)) = self.snapshots.get(number)? else { return Ok(false) };
-        let &Snapshot { time, flags, player, hidden_areas, ref entities } = snapshot;
+        let Some(&Received { ref snapshot, last_command, ping }) = self.snapshots.get(number)?
+        else {
+            return Ok(false);
+        };
+        let Snapshot { time, flags, player, hidden_areas, ref entities } = **snapshot;
         let entities = &entities[..entities.len().min(MAX_SNAPSHOT_ENTITIES)];
         let entity_count = entities.len() as i32;
-        let header = SnapshotHeader { flags, ping: 0, time, hidden_areas, player, entity_count };
+        let header = SnapshotHeader { flags, ping, time, hidden_areas, player, entity_count };
         let (start, rest) = out.split_at_mut(size_of::<SnapshotHeader>());
         start.copy_from_slice(bytemuck::bytes_of(&header));
         rest[..size_of_val(entities)].copy_from_slice(bytemuck::cast_slice(entities));
@@ -72,8 +124,15 @@ impl Connection {
         Ok(true)
     }
 
+    fn check_gamestate(&self) -> Result<(), ClientLimit> {
+        let texts = self.configstrings.iter().filter(|text| !text.is_empty());
+        let used = texts.fold(1, |used, text| used + text.len() + 1);
+        if used <= GAMESTATE_TEXT { Ok(()) } else { Err(ClientLimit::Configstrings) }
+    }
+
     /// Writes a `gameState_t`: an offset for each configstring, their text, and its length.
-    pub(super) fn write_gamestate(&self, out: Bytes, memory: &mut Memory) -> Result<(), Misuse> {
+    pub(super) fn write_gamestate(&self, out: Bytes, memory: &mut Memory) -> Result<(), Stop> {
+        self.check_gamestate()?;
         let out = out.get_mut(memory);
         out.fill(0);
         let (offsets, rest) = out.split_at_mut(MAX_CONFIGSTRINGS * 4);
@@ -82,7 +141,6 @@ impl Connection {
         let mut used = 1;
         let strings = offsets.chunks_mut(4).zip(&self.configstrings);
         for (offset, text) in strings.filter(|(_, text)| !text.is_empty()) {
-            limits::GAMESTATE.check(used + text.len() + 1)?;
             offset.copy_from_slice(&(used as i32).to_le_bytes());
             used += copy_text(&mut texts[used..], text) + 1;
         }
@@ -97,8 +155,8 @@ impl Connection {
         out: Ptr<UserCmd>,
         memory: &mut Memory,
     ) -> Result<bool, Misuse> {
-        let input = self.inputs.get(number)?.copied().unwrap_or_default();
-        let is_kept = self.inputs.covers(number);
+        let input = self.usercmds.get(number)?.copied().unwrap_or_default();
+        let is_kept = self.usercmds.covers(number);
         if is_kept {
             out.write(memory, &input);
         }
@@ -119,8 +177,11 @@ impl Connection {
             if part == b'0' {
                 self.pieces = [b"cs ", words.get(1), b" \""].concat();
             }
-            limits::COMMAND_TEXT.check(self.pieces.len())?;
             self.pieces.extend(words.get(2));
+            // The whole command must fit, with its closing quote.
+            if self.pieces.len() >= MAX_CONFIGSTRING {
+                return Err(ClientLimit::Configstring(configstring_index(&words)?).into());
+            }
             if part != b'2' {
                 return Ok(false);
             }
@@ -128,14 +189,13 @@ impl Connection {
         }
         match words.get(0) {
             b"disconnect" => return Err(HostError::Disconnected(lossy(words.get(1))).into()),
-            b"map_restart" => self.inputs.iter_mut().for_each(|input| *input = UserCmd::default()),
+            b"map_restart" => {
+                self.usercmds.iter_mut().for_each(|input| *input = UserCmd::default())
+            }
             b"cs" => {
-                let index = Misuse::index(
-                    "configstring",
-                    leading_integer(words.get(1)),
-                    MAX_CONFIGSTRINGS,
-                )?;
+                let index = configstring_index(&words)?;
                 self.configstrings[index] = words.join_from(2);
+                self.check_gamestate()?;
                 if index == SYSTEMINFO {
                     self.apply_systeminfo(&mut services.cvars)?;
                 }
@@ -145,4 +205,8 @@ impl Connection {
         services.words = words;
         Ok(true)
     }
+}
+
+fn configstring_index(command: &Words) -> Result<usize, Misuse> {
+    Misuse::index("configstring", leading_integer(command.get(1)), MAX_CONFIGSTRINGS)
 }

@@ -1,13 +1,14 @@
-//! The latest few of something that is numbered from 1.
+//! The latest few of something that is numbered from 1. Numbers may be missing.
 
 use std::collections::VecDeque;
 
 use crate::error::Misuse;
 
+#[derive(Clone)]
 pub(super) struct History<T> {
     what: &'static str,
     kept: usize,
-    items: VecDeque<T>,
+    items: VecDeque<(i32, T)>,
     newest: i32,
 }
 
@@ -17,11 +18,22 @@ impl<T> History<T> {
     }
 
     pub(super) fn push(&mut self, item: T) {
-        if self.items.len() == self.kept {
+        self.insert(self.newest + 1, item);
+    }
+
+    /// Adds an item that is newer than all others.
+    pub(super) fn insert(&mut self, number: i32, item: T) {
+        self.newest = number;
+        while self.items.front().is_some_and(|&(oldest, _)| !self.covers(oldest)) {
             self.items.pop_front();
         }
-        self.items.push_back(item);
-        self.newest += 1;
+        self.items.push_back((number, item));
+    }
+
+    /// Forgets all items, and counts on from `number`.
+    pub(super) fn restart_at(&mut self, number: i32) {
+        self.items.clear();
+        self.newest = number;
     }
 
     /// The number of the newest item, or 0 before the first.
@@ -42,11 +54,16 @@ impl<T> History<T> {
                 "{what} {number} is in the future; the newest is {newest}"
             )));
         }
-        Ok(self.items.iter().nth_back(self.newest.abs_diff(number) as usize))
+        let found = self.items.binary_search_by_key(&number, |&(number, _)| number);
+        Ok(found.ok().map(|at| &self.items[at].1))
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &T> {
+        self.items.iter().map(|(_, item)| item)
     }
 
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.items.iter_mut()
+        self.items.iter_mut().map(|(_, item)| item)
     }
 }
 
@@ -65,5 +82,7 @@ mod tests {
             [None, None, Some(&'b'), Some(&'c')]
         );
         assert!(history.get(4).is_err());
+        history.insert(5, 'e');
+        assert_eq!([3, 4, 5].map(|n| history.get(n).unwrap()), [None, None, Some(&'e')]);
     }
 }

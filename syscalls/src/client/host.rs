@@ -5,27 +5,25 @@ use qvmkit_vm::{Address, Caller, Fault, Host, Memory};
 use super::collision::TempModel;
 use super::connection::Connection;
 use super::media::Media;
-use crate::error::{Misuse, Stop};
+use crate::error::Stop;
 use crate::services::Services;
-use crate::text::{clipped, lossy};
 use crate::traps::{ClientCall, CollisionCall, MediaCall, Monitor, Serve, dispatch};
-use crate::{Setup, Side, limits};
+use crate::{Setup, Side};
 
-/// The engine cuts a longer client command.
-const MAX_COMMAND: usize = 1023;
 /// Enough that cgame loads player models at once.
 const MEMORY_REMAINING: i32 = 64 << 20;
 const NO_KEY: i32 = -1;
 /// A stock cgame has two.
 const NOTED_BUFFERS: usize = 64;
 
+#[derive(Clone)]
 pub(super) struct CgameHost {
     pub(super) services: Services,
     pub(super) connection: Connection,
     pub(super) media: Media,
     temp_model: TempModel,
-    /// Commands for the server.
-    pub(super) outbox: Vec<String>,
+    /// What cgame has chosen for the usercmds, if it ever has.
+    pub(super) weapon: Option<u8>,
     key_catcher: u32,
     pub(super) snapshot_buffers: Vec<Address>,
 }
@@ -60,22 +58,16 @@ impl Serve for CgameHost {
 }
 
 impl CgameHost {
-    pub(super) fn new(setup: &Setup, configstrings: Vec<Vec<u8>>) -> Self {
+    pub(super) fn new(setup: &Setup) -> Self {
         Self {
             services: Services::new(setup, Side::Cgame),
-            connection: Connection::new(configstrings),
+            connection: Connection::new(),
             media: Media::default(),
             temp_model: TempModel::default(),
-            outbox: Vec::new(),
+            weapon: None,
             key_catcher: 0,
             snapshot_buffers: Vec::new(),
         }
-    }
-
-    pub(super) fn send(&mut self, command: &[u8]) -> Result<(), Misuse> {
-        limits::WAITING_COMMANDS.check(self.outbox.len() + 1)?;
-        self.outbox.push(lossy(clipped(command, MAX_COMMAND)));
-        Ok(())
     }
 
     #[inline(always)]
@@ -84,7 +76,7 @@ impl CgameHost {
         let Self { connection, services, snapshot_buffers: buffers, .. } = self;
         match call {
             ConsoleCommand(text) => services.queue.append(text.get(memory))?,
-            ClientCommand(text) => self.send(text.get(memory))?,
+            ClientCommand(text) => connection.send(text.get(memory))?,
             GetGamestate(out) => connection.write_gamestate(out.bytes(), memory)?,
             GetSnapshotNumber(number_out, time_out) => {
                 let (number, time) = connection.newest_snapshot();
@@ -100,12 +92,11 @@ impl CgameHost {
             GetServerCommand(number) => {
                 return connection.run_command(number, services).map(i32::from);
             }
-            GetCommandNumber() => return Ok(connection.inputs.newest()),
+            GetCommandNumber() => return Ok(connection.usercmds.newest()),
             GetUserCmd(number, out) => {
                 return Ok(connection.write_input(number, out, memory)?.into());
             }
-            // The script chooses the weapon.
-            SetUserCmdValue(..) => {}
+            SetUserCmdValue(weapon, _) => self.weapon = Some(weapon as u8),
             MemoryRemaining() => return Ok(MEMORY_REMAINING),
             KeySetCatcher(catcher) => self.key_catcher = catcher,
             KeyGetCatcher() => return Ok(self.key_catcher as i32),

@@ -56,7 +56,7 @@ impl Scene {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Media {
     pub(super) scene: Scene,
     /// What has been added since the last scene was drawn or cleared.
@@ -92,7 +92,7 @@ impl Media {
             }
             StartSound(None, entity, ..) | StopLoop(entity) => drop(audible(entity)?),
             ClearScene() => self.waiting.clear(),
-            AddEntity(entity) => record(&mut self.waiting, entity.read(memory)),
+            AddEntity(entity) => record(&mut self.waiting, drawable(entity.read(memory))?),
             RenderScene(view) => self.render(view.read(memory)),
             GetGlConfig(out) => out.write(memory, &GlConfig::headless()),
             LerpTag(out, ..) => out.write(memory, &Orientation::IDENTITY),
@@ -148,4 +148,13 @@ fn record<T>(list: &mut Vec<T>, item: T) {
 
 fn audible(entity: EntityNumber) -> Result<EntityNumber, Misuse> {
     Misuse::index("entity number", entity.0, MAX_ENTITIES).map(|_| entity)
+}
+
+/// The renderer passes over an entity that is nowhere, and drops the client at an unknown type.
+fn drawable(entity: RefEntity) -> Result<RefEntity, Misuse> {
+    const TYPES: usize = 8;
+    if !entity.origin.is_nan() {
+        Misuse::index("reType", entity.kind, TYPES)?;
+    }
+    Ok(entity)
 }

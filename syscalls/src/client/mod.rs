@@ -6,59 +6,95 @@ mod history;
 mod host;
 mod media;
 
+use qvmkit_protocol::Message;
 use qvmkit_vm::{Address, Fault, Instance, Memory, Program};
 
+pub use self::connection::KEPT_USERCMDS;
 use self::host::CgameHost;
 pub use self::media::{LoopingSound, Scene};
-use crate::abi::{ClientNumber, UserCmd};
-use crate::error::Stop;
+use crate::abi::UserCmd;
+use crate::error::{HostError, Stop};
 use crate::services::CvarFlags;
 use crate::text::{info_pairs, lossy};
 use crate::traps::Serve;
-use crate::{Gamestate, Message, Setup};
+use crate::{Setup, Userinfo};
 
 /// The commands that cgame's `vmMain` takes.
 mod entry {
     pub(super) const INIT: i32 = 0;
+    pub(super) const SHUTDOWN: i32 = 1;
     pub(super) const CONSOLE_COMMAND: i32 = 2;
     pub(super) const DRAW_ACTIVE_FRAME: i32 = 3;
 }
 
 /// Runs a cgame module as a client does, and records what it would show.
+#[derive(Clone)]
 pub struct Client {
     instance: Instance,
     host: CgameHost,
-    number: ClientNumber,
+    has_started: bool,
     /// The userinfo as the server has it.
     userinfo: Vec<u8>,
 }
 
 impl Client {
-    /// A client that has joined a server, but not yet called its cgame.
-    pub fn new(cgame: &Program, setup: &Setup, gamestate: Gamestate) -> Self {
-        let Gamestate { client: number, configstrings, userinfo } = gamestate;
-        let mut host = CgameHost::new(setup, configstrings);
+    /// A client that has introduced itself to a server, but not yet called its cgame.
+    pub fn new(cgame: &Program, setup: &Setup, userinfo: &Userinfo) -> Self {
+        let (mut host, userinfo) = (CgameHost::new(setup), userinfo.0.clone());
         for (name, value) in info_pairs(&userinfo) {
             host.services.cvars.register(name, value, CvarFlags::USERINFO);
         }
-        Self { instance: Instance::new(cgame, setup.limits), host, number, userinfo }
+        Self { instance: Instance::new(cgame, setup.limits), host, has_started: false, userinfo }
     }
 
-    /// Takes over the server's `systeminfo` cvars and starts cgame.
+    /// Offers cgame a message. After one with a gamestate, call [`init`](Self::init).
+    pub fn receive(&mut self, message: &Message, ping: i32) {
+        self.host.connection.receive(message, ping);
+    }
+
+    /// Takes over the server's systeminfo, and starts cgame afresh.
     pub fn init(&mut self) -> Result<(), Fault> {
+        if std::mem::replace(&mut self.has_started, true) {
+            self.call(&[entry::SHUTDOWN])?;
+            self.instance.reset();
+            self.host.services.restart();
+        }
         let applied = self.host.connection.apply_systeminfo(&mut self.host.services.cvars);
         applied.map_err(|misuse| misuse.during("taking the server's cvars"))?;
-        self.call(&[entry::INIT, 0, 0, self.number.into()]).map(drop)
-    }
-
-    /// Offers cgame a snapshot, and the commands that came with it.
-    pub fn receive(&mut self, message: Message) {
-        self.host.connection.receive(message);
+        let [message, command, client] = self.host.connection.start;
+        self.call(&[entry::INIT, message, command, client])?;
+        self.host.services.cvars.reset_cheats();
+        Ok(())
     }
 
     /// Offers cgame the player's input, to predict with.
-    pub fn add_command(&mut self, input: UserCmd) {
-        self.host.connection.inputs.push(input);
+    pub fn add_usercmd(&mut self, usercmd: UserCmd) {
+        self.host.connection.usercmds.push(usercmd);
+    }
+
+    /// The usercmds that cgame can look up, the oldest first. `map_restart` zeroes them.
+    pub fn usercmds(&self) -> impl Iterator<Item = &UserCmd> {
+        self.host.connection.usercmds.iter()
+    }
+
+    /// The weapon that cgame has chosen for the next usercmds, if it has ever chosen one.
+    pub fn weapon(&self) -> Option<u8> {
+        self.host.weapon
+    }
+
+    /// The number of the server's last command that has arrived.
+    pub fn last_server_command(&self) -> i32 {
+        self.host.connection.commands.newest()
+    }
+
+    /// How many commands for the server are under way.
+    pub fn unacknowledged_commands(&self) -> usize {
+        self.host.connection.unacknowledged()
+    }
+
+    /// Takes its calls out of the trace, as for a clone that is only being tried out.
+    pub fn stop_tracing(&mut self) {
+        self.host.services.monitor.stop_tracing();
     }
 
     /// Runs the waiting console commands, then has cgame draw the match as it is at `time`.
@@ -79,15 +115,16 @@ impl Client {
 
     /// The commands to pass to [`Server::client_command`](crate::Server::client_command), which
     /// include a new userinfo once cgame has changed it.
-    pub fn take_client_commands(&mut self) -> Vec<String> {
-        let cvars = &mut self.host.services.cvars;
-        if cvars.take_change(CvarFlags::USERINFO)
-            && cvars.info(CvarFlags::USERINFO) != self.userinfo
+    pub fn take_client_commands(&mut self) -> Result<Vec<String>, Fault> {
+        let CgameHost { services, connection, .. } = &mut self.host;
+        if services.cvars.take_change(CvarFlags::USERINFO)
+            && services.cvars.info(CvarFlags::USERINFO) != self.userinfo
         {
-            self.userinfo = cvars.info(CvarFlags::USERINFO);
-            self.host.outbox.push(format!("userinfo \"{}\"", lossy(&self.userinfo)));
+            self.userinfo = services.cvars.info(CvarFlags::USERINFO);
+            let command = [b"userinfo \"", &self.userinfo[..], b"\""].concat();
+            connection.send(&command).map_err(|limit| Fault::host(HostError::Limit(limit)))?;
         }
-        std::mem::take(&mut self.host.outbox)
+        Ok(std::mem::take(&mut connection.outbox))
     }
 
     /// What the last [`draw`](Self::draw) showed.
@@ -133,11 +170,11 @@ impl Client {
             let words = &self.host.services.words;
             let (verb, rest) = (words.verb(), words.join_from(1));
             if verb == b"cmd" {
-                self.host.send(&rest)?;
+                self.host.connection.send(&rest)?;
             } else if self.call(&[entry::CONSOLE_COMMAND])? == 0
                 && !matches!(verb[..], [b'+' | b'-', ..])
             {
-                self.host.send(line.trim_ascii())?;
+                self.host.connection.send(line.trim_ascii())?;
             }
         }
         Ok(())

@@ -3,18 +3,21 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use crate::limits;
-use crate::text::printable;
+use qvmkit_text::Plain;
 
-/// A file's contents, and where they came from.
-pub(crate) struct File {
-    pub(crate) bytes: Vec<u8>,
-    pub(crate) origin: Origin,
+use crate::limits;
+
+/// A file that has been read.
+pub struct File {
+    /// The contents.
+    pub bytes: Vec<u8>,
+    /// Where they came from.
+    pub origin: Origin,
 }
 
 impl File {
     /// Reads a file that is named by its path, not by its place in a game folder.
-    pub(crate) fn open(path: &Path) -> Result<Self, FileError> {
+    pub fn open(path: &Path) -> Result<Self, FileError> {
         let origin = Origin::Loose(path.to_owned());
         origin.admit(regular_len(path))?;
         Ok(Self { bytes: std::fs::read(path).map_err(FileError::unreadable(path))?, origin })
@@ -65,7 +68,7 @@ impl fmt::Display for Origin {
         match self {
             Self::Loose(path) => shown(path).fmt(f),
             Self::Packed { pk3, entry } => {
-                write!(f, "{} in {}", printable(entry), shown(pk3))
+                write!(f, "{} in {}", Plain(entry), shown(pk3))
             }
         }
     }
@@ -73,7 +76,7 @@ impl fmt::Display for Origin {
 
 /// Whoever made a download chose its name.
 fn shown(path: &Path) -> String {
-    printable(&path.to_string_lossy())
+    Plain(&path.to_string_lossy()).to_string()
 }
 
 /// Why a folder, a pk3 or a file in one cannot be read. The message names it, and the cause.

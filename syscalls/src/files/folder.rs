@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use qvmkit_vm::decode;
+use qvmkit_text::{find_path, names_in};
 
 use super::{FileError, Name};
 
@@ -50,23 +50,9 @@ impl Folder {
         })
     }
 
-    /// The paths that have this name in any case, lower case first. A disk that tells `vm` from
-    /// `VM` may well hold both.
     fn spellings(&self, name: &Name) -> Vec<PathBuf> {
-        /// Links that lead in a circle could double the count at every step.
-        const MOST: usize = 8;
-        name.as_str().split_terminator('/').fold(vec![self.path.clone()], |folders, part| {
-            folders.iter().flat_map(|folder| entries_called(folder, part)).take(MOST).collect()
-        })
+        find_path(&self.path, Path::new(name.as_str()), names_in)
     }
-}
-
-fn entries_called(folder: &Path, name: &str) -> Vec<PathBuf> {
-    let all = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
-    let mut found: Vec<_> =
-        all.filter(|entry| decode(entry.as_encoded_bytes()).eq_ignore_ascii_case(name)).collect();
-    found.sort_unstable();
-    found.iter().rev().map(|entry| folder.join(entry)).collect()
 }
 
 /// What a folder holds, in the engine's order: sorted as capitals, by signed bytes.

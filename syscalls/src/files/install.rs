@@ -7,7 +7,7 @@ use super::file::Problem;
 use super::folder::{is_pack, names};
 
 /// The game folders in the folder that a game is installed in. Any other path has none.
-pub(crate) fn games_in(install: &Path) -> Vec<PathBuf> {
+pub fn games_in(install: &Path) -> Vec<PathBuf> {
     if is_game_folder(install) {
         return Vec::new();
     }
@@ -26,7 +26,7 @@ pub(super) fn game_folder(path: &Path) -> Result<PathBuf, FileError> {
 }
 
 /// The one game that is meant, or `install` itself if there is none.
-pub(crate) fn only_game(install: &Path, mut games: Vec<PathBuf>) -> Result<PathBuf, FileError> {
+pub fn only_game(install: &Path, mut games: Vec<PathBuf>) -> Result<PathBuf, FileError> {
     if games.len() > 1 {
         let games = games.iter().map(|game| last_name(game)).collect();
         return Err(Problem::SeveralGames { path: install.to_owned(), games }.into());

@@ -13,16 +13,17 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::Path;
 
-use qvmkit_vm::decode;
+use qvmkit_text::decode;
 
-pub(crate) use self::file::File;
+pub use self::file::File;
 pub use self::file::{FileError, Origin};
 use self::file::{Problem, regular_len};
 use self::folder::Folder;
-pub(crate) use self::install::{games_in, only_game};
+pub use self::install::{games_in, only_game};
 pub(crate) use self::listing::Listing;
-pub(crate) use self::name::Name;
-use self::pk3::{Obstacle, Pk3};
+pub use self::name::Name;
+pub use self::pk3::Obstacle;
+use self::pk3::Pk3;
 
 /// The files that modules may read.
 ///
@@ -42,8 +43,9 @@ enum Source {
 
 /// A file that has been found but not read.
 #[derive(Clone, Debug)]
-pub(crate) struct Found {
-    pub(crate) origin: Origin,
+pub struct Found {
+    /// Where it lies.
+    pub origin: Origin,
     source: usize,
     /// The position in a pk3.
     index: usize,
@@ -96,7 +98,7 @@ impl FileSystem {
     }
 
     /// Reads the file that an engine would find under this name.
-    pub(crate) fn read(&self, name: &str) -> Result<Option<File>, FileError> {
+    pub fn read(&self, name: &str) -> Result<Option<File>, FileError> {
         let Some(found) = Name::new(name).and_then(|name| self.copies(&name).next()) else {
             return Ok(None);
         };
@@ -114,7 +116,7 @@ impl FileSystem {
 
     /// Every copy of a file. The first hides the others, and those that engines do not know of come
     /// last.
-    pub(crate) fn copies(&self, name: &Name) -> impl Iterator<Item = Found> {
+    pub fn copies(&self, name: &Name) -> impl Iterator<Item = Found> {
         let all = move || {
             self.sources.iter().enumerate().filter_map(|(source, place)| match place {
                 Source::Folder(folder) => {
@@ -131,7 +133,7 @@ impl FileSystem {
     }
 
     /// Why engines cannot use this copy, if it is in a pk3.
-    pub(crate) fn obstacle(&self, found: &Found) -> Option<Obstacle> {
+    pub fn obstacle(&self, found: &Found) -> Option<Obstacle> {
         self.pk3_of(found)?.obstacle(found.index)
     }
 
@@ -151,7 +153,8 @@ impl FileSystem {
         })
     }
 
-    pub(crate) fn load(&self, found: &Found) -> Result<Vec<u8>, FileError> {
+    /// The contents of a file.
+    pub fn load(&self, found: &Found) -> Result<Vec<u8>, FileError> {
         let len = self.len(found)?;
         let bytes = match &self.sources[found.source] {
             Source::Folder(_) => std::fs::read(found.origin.path()),
@@ -175,7 +178,7 @@ impl FileSystem {
 
     /// The names under a folder, in lower case: in a pk3 at any depth, and on a disk those in the
     /// folder itself, with a slash after those of folders.
-    pub(crate) fn names_under(&self, folder: &Name) -> impl Iterator<Item = String> {
+    pub fn names_under(&self, folder: &Name) -> impl Iterator<Item = String> {
         let loose_name = |(name, is_folder): (OsString, bool)| {
             decode(name.as_encoded_bytes()).to_ascii_lowercase() + if is_folder { "/" } else { "" }
         };

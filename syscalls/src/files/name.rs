@@ -1,16 +1,16 @@
 //! The names of files within a game folder.
 
-use qvmkit_vm::decode;
+use qvmkit_text::decode;
 
 use crate::limits;
 
 /// A name in lower case, with forward slashes, that cannot lead out of a game folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Name(String);
+pub struct Name(String);
 
 impl Name {
     /// Fails for a name that climbs up, names a drive or is too long.
-    pub(crate) fn new(name: &str) -> Option<Self> {
+    pub fn new(name: &str) -> Option<Self> {
         if name.len() > limits::PATH_LEN || name.contains("..") || name.contains(':') {
             return None;
         }
@@ -29,7 +29,7 @@ impl Name {
     }
 
     /// For a name that is already in its normal form.
-    pub(crate) fn known(name: &'static str) -> Self {
+    pub fn known(name: &'static str) -> Self {
         Self(name.to_owned())
     }
 

@@ -10,7 +10,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use flate2::read::DeflateDecoder;
-use qvmkit_vm::decode;
+use qvmkit_text::decode;
 use rawzip::extra_fields::ExtraFieldId;
 use rawzip::{
     CompressionMethod, FileReader, RECOMMENDED_BUFFER_SIZE, ReaderAt, ZipArchive,
@@ -43,11 +43,14 @@ struct Entry {
 
 /// Why engines cannot use an entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Obstacle {
+pub enum Obstacle {
+    /// Its name starts with `./` or `/`.
     #[error("a name with `./` or a spare slash is not found in a pk3")]
     OddName,
+    /// It has 64-bit sizes.
     #[error("engines cannot read the ZIP64 format")]
     Zip64,
+    /// Its two headers contradict each other.
     #[error("its header differs from the pk3's directory, which engines take for damage")]
     OddHeader,
 }

@@ -1,40 +1,57 @@
-//! The server's client slots, and the commands waiting to go to each.
+//! The server's client slots, and the reliable commands under way to each.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use qvmkit_protocol::{Command, MAX_RELIABLE_COMMANDS, narrow_text};
 
 use crate::abi::{ClientNumber, UserCmd};
 use crate::error::Misuse;
-use crate::{Userinfo, limits, wire};
+use crate::{ClientLimit, Userinfo};
 
 /// The engine drops a longer server command without a word.
 pub(super) const MAX_COMMAND: usize = 1022;
 /// A longer configstring goes in pieces of this length.
 const CONFIGSTRING_PIECE: usize = 999;
 
-/// The reason why a game turned a client away.
+/// Why a server does not have a client.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the game refused the client: {0}")]
-#[non_exhaustive]
-pub struct Refusal(pub String);
+pub enum Dismissal {
+    /// It was refused or dropped with these words, or it left.
+    #[error("{0}")]
+    Told(String),
+    /// The engine dropped it.
+    #[error(transparent)]
+    Limit(ClientLimit),
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) enum State {
     #[default]
     Free,
-    /// The game is deciding whether to let it in.
-    Connecting,
-    /// It has the gamestate, but has sent no input yet.
+    /// It has yet to be sent the gamestate.
+    Connected,
+    /// It has the gamestate, but has sent no usercmd yet.
     Primed,
     Active,
     /// The game keeps this slot for a player of its own.
     Bot,
-    Dropped(String),
+    Dropped(Dismissal),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Slot {
     pub(super) state: State,
     pub(super) userinfo: Vec<u8>,
     pub(super) input: UserCmd,
-    pub(super) commands: Vec<Vec<u8>>,
+    pub(super) ping: i32,
+    /// How many messages it has been sent.
+    pub(super) messages: i32,
+    /// How many commands it has been sent, and how many it has sent.
+    pub(super) commands_sent: i32,
+    pub(super) commands_received: i32,
+    pub(super) unacknowledged: VecDeque<Command>,
+    /// The configstrings that have changed while it was primed.
+    pub(super) outdated: BTreeSet<usize>,
 }
 
 impl Slot {
@@ -46,21 +63,46 @@ impl Slot {
         matches!(self.state, State::Primed | State::Active)
     }
 
-    pub(super) fn send(&mut self, command: &[u8]) -> Result<(), Misuse> {
-        if self.is_listening() && command.len() <= MAX_COMMAND {
-            limits::WAITING_COMMANDS.check(self.commands.len() + 1)?;
-            self.commands.push(wire::send_text(command));
+    pub(super) fn has_overflowed(&self) -> bool {
+        self.is_taken() && self.unacknowledged.len() > MAX_RELIABLE_COMMANDS
+    }
+
+    pub(super) fn send(&mut self, text: &[u8]) {
+        if self.is_listening() && text.len() <= MAX_COMMAND && !self.has_overflowed() {
+            self.commands_sent += 1;
+            let command = Command { number: self.commands_sent, text: text.to_vec() };
+            self.unacknowledged.push_back(command);
         }
-        Ok(())
+    }
+
+    pub(super) fn send_configstring(&mut self, index: usize, text: &[u8]) {
+        if self.state == State::Primed {
+            self.outdated.insert(index);
+            return;
+        }
+        let mut send = |verb: &str, piece: &[u8]| {
+            self.send(&[format!("{verb} {index} \"").as_bytes(), piece, b"\"\n"].concat());
+        };
+        if text.len() <= CONFIGSTRING_PIECE {
+            return send("cs", text);
+        }
+        let last = text.len().div_ceil(CONFIGSTRING_PIECE) - 1;
+        for (position, piece) in text.chunks(CONFIGSTRING_PIECE).enumerate() {
+            match position {
+                0 => send("bcs0", piece),
+                _ if position < last => send("bcs1", piece),
+                _ => send("bcs2", piece),
+            }
+        }
     }
 
     /// Takes a client's own userinfo, in which it may not claim an address.
     pub(super) fn introduce(&mut self, userinfo: &[u8]) {
-        self.userinfo = Userinfo(wire::send_text(userinfo)).with("ip", "localhost").0;
+        self.userinfo = Userinfo(narrow_text(userinfo).collect()).with("ip", "localhost").0;
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Clients(Vec<Slot>);
 
 impl Clients {
@@ -89,28 +131,12 @@ impl Clients {
         Some(client)
     }
 
-    pub(super) fn broadcast(&mut self, command: &[u8]) -> Result<(), Misuse> {
-        self.0.iter_mut().try_for_each(|slot| slot.send(command))
+    pub(super) fn broadcast(&mut self, command: &[u8]) {
+        self.0.iter_mut().for_each(|slot| slot.send(command));
     }
 
-    pub(super) fn broadcast_configstring(
-        &mut self,
-        index: usize,
-        text: &[u8],
-    ) -> Result<(), Misuse> {
-        let mut send = |verb: &str, piece: &[u8]| {
-            self.broadcast(&[format!("{verb} {index} \"").as_bytes(), piece, b"\"\n"].concat())
-        };
-        if text.len() <= CONFIGSTRING_PIECE {
-            return send("cs", text);
-        }
-        let last = text.len().div_ceil(CONFIGSTRING_PIECE) - 1;
-        text.chunks(CONFIGSTRING_PIECE).enumerate().try_for_each(|(position, piece)| match position
-        {
-            0 => send("bcs0", piece),
-            _ if position < last => send("bcs1", piece),
-            _ => send("bcs2", piece),
-        })
+    pub(super) fn broadcast_configstring(&mut self, index: usize, text: &[u8]) {
+        self.0.iter_mut().for_each(|slot| slot.send_configstring(index, text));
     }
 }
 

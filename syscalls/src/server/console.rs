@@ -1,7 +1,7 @@
 //! The server's console commands.
 
 use super::host::GameHost;
-use super::{Ending, entry};
+use super::{Dismissal, Ending, entry};
 use crate::error::{Misuse, Stop};
 use crate::limits;
 use crate::text::{leading_integer, lossy};
@@ -69,7 +69,7 @@ impl GameHost {
             b"map_restart" => self.schedule_restart(leading_integer(argument))?,
             b"clientkick" | b"kicknum" => {
                 if let Ok(client) = self.clients.number(leading_integer(argument)) {
-                    self.drop_client(guest, client, "was kicked".to_owned())?;
+                    self.drop_client(guest, client, Dismissal::Told("was kicked".to_owned()))?;
                 }
             }
             _ => drop(self.call(guest, &[entry::CONSOLE_COMMAND])?),
@@ -77,11 +77,11 @@ impl GameHost {
         Ok(())
     }
 
-    /// Games load their map a second time to apply latched cvars. A connected client would have to
-    /// start its cgame again, and a game that asks a third time in a row will ask for ever.
+    /// Games load their map a second time to apply latched cvars. One that asks a third time in a
+    /// row will ask for ever.
     fn change_map(&mut self, name: String) {
         let is_same = name.eq_ignore_ascii_case(self.services.level.name());
-        if is_same && self.clients.is_empty() && self.recent_loads < 2 {
+        if is_same && self.recent_loads < 2 {
             self.reload = Some((Reload::Whole, self.services.time.game));
         } else if !name.is_empty() {
             self.ending = Some(Ending::MapChange(name));

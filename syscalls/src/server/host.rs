@@ -5,21 +5,24 @@ use qvmkit_vm::{Caller, Fault, Host, Memory};
 use super::clients::{Clients, MAX_COMMAND, State};
 use super::console::Reload;
 use super::space::Space;
-use super::{Ending, entry};
+use super::{Dismissal, Ending, entry};
 use crate::abi::{ClientNumber, MAX_CONFIGSTRINGS};
 use crate::error::{Misuse, Stop};
-use crate::services::{CvarFlags, Services};
+use crate::services::{CvarFlags, Cvars, Services};
 use crate::text::{InfoFormat, clipped, info_pairs, lossy};
 use crate::traps::{Guest, Monitor, Serve, ServerCall, SpaceCall, Text, dispatch};
 use crate::{Setup, Side, limits};
 
 const EVERYONE: i32 = -1;
 
+#[derive(Clone)]
 pub(super) struct GameHost {
     pub(super) services: Services,
     pub(super) space: Space,
     pub(super) clients: Clients,
     pub(super) configstrings: Vec<Vec<u8>>,
+    /// The bot library's settings, which are like cvars with no flags.
+    bot_settings: Cvars,
     /// What the console has asked for, and the time at which it is due.
     pub(super) reload: Option<(Reload, i32)>,
     /// How often the game has been started since the console last came to rest.
@@ -59,6 +62,7 @@ impl GameHost {
             space: Space::new(&setup.level),
             clients: Clients::default(),
             configstrings: vec![Vec::new(); MAX_CONFIGSTRINGS],
+            bot_settings: Cvars::default(),
             reload: None,
             recent_loads: 0,
             ending: None,
@@ -74,17 +78,17 @@ impl GameHost {
                 let text = Text::or_empty(text, memory).to_vec();
                 self.submit_command(caller, when, &text)?;
             }
-            ServerCommand(EVERYONE, text) => clients.broadcast(text.get(memory))?,
+            ServerCommand(EVERYONE, text) => clients.broadcast(text.get(memory)),
             // Games address any entity, even a null one, and the engine lets that pass.
             ServerCommand(client, text) => {
                 if let Ok(client) = clients.number(client) {
-                    clients[client].send(text.get(memory))?;
+                    clients[client].send(text.get(memory));
                 }
             }
             DropClient(client, reason) => {
                 if let Ok(client) = clients.number(client) {
                     let reason = lossy(clipped(Text::or_empty(reason, memory), MAX_COMMAND));
-                    self.drop_client(caller, client, reason)?;
+                    self.drop_client(caller, client, Dismissal::Told(reason))?;
                 }
             }
             SetConfigstring(index, text) => {
@@ -110,6 +114,13 @@ impl GameHost {
                 let client = clients.number(client)?;
                 clients[client].state = State::Free;
             }
+            BotSettingSet(name, value) => {
+                self.bot_settings.admit(name.get(memory), value.get(memory))?;
+                self.bot_settings.set(name.get(memory), value.get(memory));
+            }
+            BotSettingGet(name, out) => {
+                out.write(memory, self.bot_settings.get(name.get(memory)).unwrap_or_default())
+            }
             AasInitialized() | DebugPolygonCreate(..) | DebugPolygonDelete(_) => {}
         }
         Ok(0)
@@ -124,11 +135,11 @@ impl GameHost {
 
     pub(super) fn set_configstring(&mut self, index: usize, text: &[u8]) -> Result<(), Misuse> {
         limits::CONFIGSTRING.check(text.len())?;
-        if self.configstrings[index] == text {
-            return Ok(());
+        if self.configstrings[index] != text {
+            text.clone_into(&mut self.configstrings[index]);
+            self.clients.broadcast_configstring(index, text);
         }
-        text.clone_into(&mut self.configstrings[index]);
-        self.clients.broadcast_configstring(index, text)
+        Ok(())
     }
 
     pub(super) fn number_entity(
@@ -145,8 +156,8 @@ impl GameHost {
         &mut self,
         guest: &mut impl Guest,
         client: ClientNumber,
-        reason: String,
-    ) -> Result<(), Stop> {
+        reason: Dismissal,
+    ) -> Result<(), Fault> {
         let slot = &mut self.clients[client];
         if !slot.is_taken() {
             return Ok(());
@@ -154,7 +165,7 @@ impl GameHost {
         let name = info_pairs(&slot.userinfo).find(|(key, _)| key == b"name").unwrap_or_default().1;
         let news = format!("print \"{}^7 {reason}\n\"", lossy(name));
         slot.state = State::Dropped(reason);
-        self.clients.broadcast(news.as_bytes())?;
+        self.clients.broadcast(news.as_bytes());
         self.call(guest, &[entry::CLIENT_DISCONNECT, client.into()])?;
         self.clients[client].userinfo.clear();
         Ok(())

@@ -5,8 +5,10 @@ use qvmkit_vm::Memory;
 use qvmkit_world::{Hull, Shape};
 
 use super::Server;
+use crate::Level;
 use crate::abi::{ClientNumber, EntityNumber, PlayerState, SharedEntity, Trace};
 use crate::collision::{sweep, trace_result};
+use crate::services::CvarFlags;
 use crate::text::lossy;
 
 impl Server {
@@ -63,6 +65,17 @@ impl Server {
     /// The value of a cvar.
     pub fn cvar(&self, name: &str) -> Option<String> {
         self.host.services.cvars.get(name.as_bytes()).map(lossy)
+    }
+
+    /// The names and values of all that belongs in the serverinfo, even if it does not fit there.
+    /// The oldest comes first.
+    pub fn serverinfo_cvars(&self) -> impl Iterator<Item = (&[u8], &[u8])> {
+        self.host.services.cvars.flagged(CvarFlags::SERVERINFO)
+    }
+
+    /// The map.
+    pub fn level(&self) -> &Level {
+        &self.host.services.level
     }
 
     /// Sets a cvar at once, whatever its flags.

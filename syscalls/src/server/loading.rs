@@ -1,12 +1,12 @@
 //! Starts the game on its level, for the first time and again.
 
+use qvmkit_protocol::Snapshot;
 use qvmkit_vm::Fault;
 
 use super::clients::State;
 use super::space::Space;
-use super::{Refusal, Server, entry};
-use crate::Snapshot;
-use crate::abi::MAX_CLIENTS;
+use super::{Server, entry};
+use crate::abi::{ClientNumber, EntityNumber, EntityState, MAX_CLIENTS};
 use crate::error::Stop;
 
 /// The length of the frames that let a new level settle.
@@ -15,6 +15,7 @@ const SETTLING_FRAME: i32 = 100;
 impl Server {
     pub(super) fn load(&mut self) -> Result<(), Fault> {
         self.start_game(false)?;
+        self.take_baselines();
         self.settle(1)
     }
 
@@ -27,34 +28,57 @@ impl Server {
         [&b"sv_maxclients"[..], b"g_gametype"].map(|name| self.host.services.cvars.changes(name))
     }
 
-    /// `map`, while nobody is connected: only cvars and written files stay.
-    pub(super) fn reload(&mut self) -> Result<(), Fault> {
+    /// `map`: cvars, written files and connections stay. Each client gets a new gamestate.
+    pub(super) fn reload(&mut self) -> Result<(), Stop> {
         self.stop_game(false)?;
         self.host.configstrings.fill(Vec::new());
-        self.host.services.time.game = 0;
-        self.load()
+        // ioquake3 always starts the time again, and Quake3e only if nobody is connected.
+        if self.host.clients.is_empty() {
+            self.host.services.time.game = 0;
+        }
+        for client in self.host.clients.numbers() {
+            if self.host.clients[client].is_listening() {
+                self.host.clients[client].state = State::Connected;
+            }
+        }
+        self.start_game(false)?;
+        self.take_baselines();
+        for client in self.host.clients.numbers() {
+            self.reconnect(client)?;
+        }
+        Ok(self.settle(1)?)
     }
 
-    /// `map_restart`: the time, the configstrings and the clients stay too.
+    /// `map_restart`: the configstrings stay too, and the clients play on.
     pub(super) fn restart(&mut self) -> Result<(), Stop> {
         self.stop_game(true)?;
         self.start_game(true)?;
         for client in self.host.clients.numbers() {
-            let slot = &mut self.host.clients[client];
-            if !slot.is_taken() {
-                continue;
-            }
-            slot.send(b"map_restart\n")?;
-            let was_playing = slot.state != State::Primed;
-            match self.ask_to_connect(client, false)? {
-                Err(Refusal(reason)) => {
-                    self.host.drop_client(&mut self.instance, client, reason)?
-                }
-                Ok(()) if was_playing => self.begin(client)?,
-                Ok(()) => {}
-            }
+            self.host.clients[client].send(b"map_restart\n");
+            self.reconnect(client)?;
         }
         Ok(self.settle(1)?)
+    }
+
+    /// Introduces whoever is in a slot to a game that has just started.
+    fn reconnect(&mut self, client: ClientNumber) -> Result<(), Stop> {
+        if !self.host.clients[client].is_taken() {
+            return Ok(());
+        }
+        if let Err(refusal) = self.ask_to_connect(client, false)? {
+            self.host.drop_client(&mut self.instance, client, refusal)?;
+        } else if matches!(self.host.clients[client].state, State::Active | State::Bot) {
+            self.begin(client)?;
+        }
+        Ok(())
+    }
+
+    fn take_baselines(&mut self) {
+        let baseline = |number| {
+            let entity = self.entity(number).filter(|entity| entity.linked != 0)?;
+            Some(EntityState { number, ..entity.state })
+        };
+        self.baselines = (1..EntityNumber::NONE.0).map(EntityNumber).filter_map(baseline).collect();
     }
 
     fn stop_game(&mut self, is_restart: bool) -> Result<(), Fault> {

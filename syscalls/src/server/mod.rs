@@ -12,14 +12,16 @@ mod loading;
 mod players;
 mod space;
 
+use qvmkit_protocol::Snapshot;
 use qvmkit_vm::{Fault, Instance, Program};
 
-pub use self::clients::Refusal;
+pub use self::clients::Dismissal;
 use self::console::Reload;
 use self::host::GameHost;
+use crate::abi::EntityState;
 use crate::services::CvarFlags;
 use crate::traps::Serve;
-use crate::{Setup, Snapshot};
+use crate::{ClientLimit, Setup};
 
 /// The commands that the game's `vmMain` takes.
 mod entry {
@@ -41,20 +43,22 @@ mod entry {
 pub enum Ending {
     /// The console was told to `quit`.
     Quit,
-    /// The console was told to load this map: another one, or the same one while it could not be
-    /// loaded again.
+    /// The console was told to load this map: another one, or the same one over and over.
     MapChange(String),
 }
 
 /// Runs a game module as a dedicated server does, without a network.
 ///
 /// Once a method has returned a fault, the game's state is whatever the fault left.
+#[derive(Clone)]
 pub struct Server {
     instance: Instance,
     host: GameHost,
     seed: i32,
     snapshot_flags: i32,
     has_loaded: bool,
+    /// The linked entities as they were when the map was loaded.
+    baselines: Vec<EntityState>,
     /// See [`Self::must_reload`].
     changes_at_load: [i32; 2],
 }
@@ -71,6 +75,7 @@ impl Server {
             seed: setup.seed,
             snapshot_flags: Snapshot::RESTART_TOGGLE,
             has_loaded: false,
+            baselines: Vec::new(),
             changes_at_load: [0; 2],
         }
     }
@@ -91,6 +96,7 @@ impl Server {
             return Ok(());
         }
         self.publish_cvars()?;
+        self.write_pings();
         self.advance(self.frame_time());
         self.call(&[entry::RUN_FRAME, self.time()]).map(drop)
     }
@@ -100,6 +106,11 @@ impl Server {
         let queued = self.host.services.queue.append_typed(text);
         queued.map_err(|misuse| misuse.during("the console"))?;
         self.run_console()
+    }
+
+    /// Takes its calls out of the trace, as for a clone that is only being tried out.
+    pub fn stop_tracing(&mut self) {
+        self.host.services.monitor.stop_tracing();
     }
 
     /// Lets the game clean up.
@@ -131,7 +142,14 @@ impl Server {
     }
 
     fn call(&mut self, args: &[i32]) -> Result<i32, Fault> {
-        self.host.call(&mut self.instance, args)
+        let result = self.host.call(&mut self.instance, args)?;
+        for client in self.host.clients.numbers() {
+            if self.host.clients[client].has_overflowed() {
+                let reason = Dismissal::Limit(ClientLimit::ServerCommands);
+                self.host.drop_client(&mut self.instance, client, reason)?;
+            }
+        }
+        Ok(result)
     }
 
     fn advance(&mut self, milliseconds: i32) {
@@ -157,13 +175,10 @@ impl Server {
         loop {
             self.host.run_queue(&mut self.instance).map_err(|stop| stop.during("the console"))?;
             match self.host.due_reload().filter(|_| self.is_running()) {
-                Some(Reload::Restart) if self.must_reload() && self.host.clients.is_empty() => {
-                    self.reload()?
-                }
-                Some(Reload::Restart) => {
+                Some(Reload::Restart) if !self.must_reload() => {
                     self.restart().map_err(|stop| stop.during("map_restart"))?
                 }
-                Some(Reload::Whole) => self.reload()?,
+                Some(_) => self.reload().map_err(|stop| stop.during("loading the map again"))?,
                 None => break,
             }
         }

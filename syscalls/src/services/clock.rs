@@ -9,6 +9,7 @@ use crate::Clock;
 /// When every match on the game's clock begins: the start of the year 2000.
 const GAME_EPOCH: i64 = 946_684_800;
 
+#[derive(Clone)]
 pub(crate) struct Time {
     /// The server's time in milliseconds, or the client's idea of it.
     pub(crate) game: i32,

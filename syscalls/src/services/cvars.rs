@@ -36,7 +36,7 @@ impl CvarFlags {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Cvar {
     name: Vec<u8>,
     text: Vec<u8>,
@@ -46,11 +46,13 @@ struct Cvar {
     flags: CvarFlags,
     /// The user made it, and no code has yet said what it is.
     is_unclaimed: bool,
+    /// Likewise, but the systeminfo made it.
+    is_from_server: bool,
     changes: i32,
 }
 
 /// One side's cvars. A module's handle is a position in the list.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Cvars {
     list: Vec<Cvar>,
     /// By name in lower case.
@@ -92,6 +94,7 @@ impl Cvars {
     pub(crate) fn register(&mut self, name: &[u8], default: &[u8], flags: CvarFlags) -> usize {
         let handle = self.handle(name).unwrap_or_else(|| self.create(name, default));
         let cvar = &mut self.list[handle];
+        cvar.is_from_server = false;
         let was_unclaimed = mem::take(&mut cvar.is_unclaimed);
         if was_unclaimed || cvar.default.is_empty() {
             default.clone_into(&mut cvar.default);
@@ -119,6 +122,39 @@ impl Cvars {
         let handle = self.handle(name).unwrap_or_else(|| self.create(name, value));
         self.list[handle].is_unclaimed = false;
         self.store(handle, value);
+    }
+
+    /// Sets a client's cvar from the systeminfo. ioquake3 refuses that for one which the engine or
+    /// cgame has registered without the flag.
+    pub(crate) fn impose(&mut self, name: &[u8], value: &[u8]) {
+        /// The first cgames lacked the flag on these.
+        const EXEMPT: [&[u8]; 3] = [b"g_synchronousClients", b"pmove_fixed", b"pmove_msec"];
+        let Some(handle) = self.handle(name) else {
+            let handle = self.create(name, value);
+            self.list[handle].is_from_server = true;
+            return;
+        };
+        let Cvar { flags, is_unclaimed, is_from_server, .. } = self.list[handle];
+        if flags.contains(CvarFlags::SYSTEMINFO)
+            || is_unclaimed
+            || is_from_server
+            || EXEMPT.iter().any(|exempt| exempt.eq_ignore_ascii_case(name))
+        {
+            self.set(name, value);
+            self.list[handle].is_from_server |= is_unclaimed;
+        }
+    }
+
+    /// Puts the cheat cvars back to their defaults, unless the server allows cheats.
+    pub(crate) fn reset_cheats(&mut self) {
+        if self.integer(b"sv_cheats") != 0 {
+            return;
+        }
+        for handle in 0..self.list.len() {
+            if self.list[handle].flags.contains(CvarFlags::CHEAT) {
+                self.store(handle, &self.list[handle].default.clone());
+            }
+        }
     }
 
     /// Sets a cvar as a player at the console does, whom its flags may refuse or keep waiting.
@@ -175,8 +211,13 @@ impl Cvars {
     pub(crate) fn info(&self, flag: CvarFlags) -> Vec<u8> {
         let format =
             if flag == CvarFlags::SYSTEMINFO { InfoFormat::BIG } else { InfoFormat::SMALL };
-        let flagged = self.list.iter().filter(|cvar| cvar.flags.contains(flag));
-        format.write(flagged.map(|cvar| (&cvar.name[..], &cvar.text[..])))
+        format.write(self.flagged(flag))
+    }
+
+    /// The names and values of the cvars with this flag, the oldest first.
+    pub(crate) fn flagged(&self, flag: CvarFlags) -> impl Iterator<Item = (&[u8], &[u8])> {
+        let flagged = self.list.iter().filter(move |cvar| cvar.flags.contains(flag));
+        flagged.map(|cvar| (&cvar.name[..], &cvar.text[..]))
     }
 
     /// Brings a module's copy up to date. Modules ask for each of theirs every frame.
@@ -280,6 +321,33 @@ mod tests {
             assert_eq!(cvars.integer(b"a"), if flag == CvarFlags::LATCH { 2 } else { 1 });
             cvars.set(b"a", b"3");
             assert_eq!(cvars.integer(b"a"), 3);
+        }
+    }
+
+    #[test]
+    fn a_server_sets_only_the_cvars_that_a_client_lets_it() {
+        let mut cvars = Cvars::default();
+        for (name, flags, value) in [
+            (&b"shared"[..], CvarFlags::SYSTEMINFO, 3),
+            (b"pmove_fixed", CvarFlags::empty(), 3),
+            (b"own", CvarFlags::empty(), 2),
+        ] {
+            cvars.impose(name, b"2");
+            cvars.register(name, b"1", flags);
+            cvars.impose(name, b"3");
+            assert_eq!(cvars.integer(name), value, "{}", lossy(name));
+        }
+    }
+
+    #[test]
+    fn cheats_are_reset_unless_they_are_allowed() {
+        let mut cvars = Cvars::default();
+        cvars.preset(b"wall_hack", b"1");
+        cvars.register(b"wall_hack", b"0", CvarFlags::CHEAT);
+        for allowed in [b"1", b"0"] {
+            cvars.set(b"sv_cheats", allowed);
+            cvars.reset_cheats();
+            assert_eq!(cvars.get(b"wall_hack").unwrap(), allowed);
         }
     }
 

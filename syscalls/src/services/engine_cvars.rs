@@ -85,7 +85,7 @@ pub(super) fn initial(setup: &Setup, side: Side) -> Cvars {
     for (name, default, flags) in BOTH.iter().chain(own) {
         cvars.register(name.as_bytes(), default.as_bytes(), *flags);
     }
-    for (name, value) in &setup.cvars {
+    for (name, value) in setup.cvars(side) {
         cvars.preset(name.as_bytes(), value.as_bytes());
     }
     cvars

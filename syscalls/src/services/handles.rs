@@ -4,6 +4,7 @@ use crate::error::Misuse;
 use crate::limits::{Exceeded, Limit};
 
 /// Handles start at 1. Handle 0 is what a failed open gives, and using it does nothing.
+#[derive(Clone)]
 pub(super) struct Handles<T> {
     what: &'static str,
     limit: &'static Limit,

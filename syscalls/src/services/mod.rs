@@ -22,6 +22,7 @@ use crate::text::Words;
 use crate::traps::Monitor;
 use crate::{Level, Setup, Side};
 
+#[derive(Clone)]
 pub(crate) struct Services {
     pub(crate) monitor: Monitor,
     pub(crate) level: Level,

@@ -13,6 +13,7 @@ use crate::{Level, Setup, Side, limits};
 /// What `trap_FS_FOpenFile` returns for a file that cannot be opened.
 const FAILED: i32 = -1;
 
+#[derive(Clone)]
 pub(super) struct OpenFiles {
     files: Arc<FileSystem>,
     level: Level,
@@ -22,6 +23,7 @@ pub(super) struct OpenFiles {
     written_len: usize,
 }
 
+#[derive(Clone)]
 struct OpenFile {
     contents: Contents,
     is_packed: bool,
@@ -30,6 +32,7 @@ struct OpenFile {
     position: usize,
 }
 
+#[derive(Clone)]
 enum Contents {
     /// Many files are opened only to learn their length, so reading waits until it is needed.
     Unread(Found),

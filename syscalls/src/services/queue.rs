@@ -6,7 +6,7 @@ use crate::error::Misuse;
 use crate::limits;
 
 /// Text waiting to be run as commands.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct CommandQueue {
     text: VecDeque<u8>,
     /// Frames to let pass, after a `wait`.

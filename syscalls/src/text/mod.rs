@@ -12,13 +12,6 @@ pub(crate) fn lossy(text: &[u8]) -> String {
     String::from_utf8_lossy(text).into_owned()
 }
 
-/// Untrusted text on one line, with nothing in it that a terminal would obey.
-pub(crate) fn printable(text: &str) -> String {
-    let escape =
-        |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() };
-    text.trim_end().chars().map(escape).collect()
-}
-
 /// Copies as much of `text` as fits before a NUL into `buffer`, which is not empty.
 pub(crate) fn copy_text(buffer: &mut [u8], text: &[u8]) -> usize {
     let len = text.len().min(buffer.len() - 1);

@@ -27,6 +27,7 @@ impl Guest for Caller<'_> {
 }
 
 /// What watches the calls that cross between a module and its host.
+#[derive(Clone)]
 pub(crate) struct Monitor {
     tracer: Option<Arc<Tracer>>,
     lap: Option<Lap>,
@@ -39,6 +40,10 @@ impl Monitor {
         stopwatch: Option<Arc<Stopwatch>>,
     ) -> Self {
         Self { tracer, lap: stopwatch.map(|stopwatch| Lap::new(stopwatch, side)) }
+    }
+
+    pub(crate) fn stop_tracing(&mut self) {
+        self.tracer = None;
     }
 
     fn module_runs(&mut self) {

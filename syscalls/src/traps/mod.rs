@@ -24,7 +24,7 @@ pub use self::tracer::{FilterError, Tracer};
 use crate::Side;
 
 /// The game's trap numbers that belong to the bot library.
-pub(crate) const BOT_LIBRARY: RangeInclusive<u32> = 200..=581;
+pub const BOT_LIBRARY: RangeInclusive<u32> = 200..=581;
 
 impl Side {
     /// The C name of a trap that the host serves, such as `trap_LinkEntity`.
@@ -35,6 +35,11 @@ impl Side {
     /// Does this number belong to the bot library, which the host does not have?
     pub fn is_bot_trap(self, number: u32) -> bool {
         self == Self::Game && BOT_LIBRARY.contains(&number) && self.trap(number).is_none()
+    }
+
+    /// How many words a call of a trap passes.
+    pub fn trap_arity(self, number: u32) -> Option<usize> {
+        self.trap(number).map(Trap::arity)
     }
 
     pub(crate) fn trap(self, number: u32) -> Option<&'static Trap> {
@@ -59,8 +64,7 @@ pub(crate) struct Trap {
 }
 
 impl Trap {
-    /// How many words a call passes.
-    pub(crate) fn arity(&self) -> usize {
+    fn arity(&self) -> usize {
         self.params.iter().map(|kind| kind.words()).sum()
     }
 }
@@ -78,7 +82,7 @@ mod tests {
 
     #[test]
     fn every_trap_has_exactly_one_row() {
-        let game = (0..=45).chain(100..=113).chain([204, 304]).chain(578..=581);
+        let game = (0..=45).chain(100..=113).chain([202, 203, 204, 304]).chain(578..=581);
         assert_eq!(numbers(Side::Game), game.collect::<Vec<_>>());
         assert_eq!(numbers(Side::Cgame), (0..=89).chain(100..=111).collect::<Vec<_>>());
     }

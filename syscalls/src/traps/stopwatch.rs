@@ -59,6 +59,13 @@ impl Lap {
     }
 }
 
+/// A clone's time counts from when it was made.
+impl Clone for Lap {
+    fn clone(&self) -> Self {
+        Self::new(self.stopwatch.clone(), self.side)
+    }
+}
+
 impl Drop for Lap {
     fn drop(&mut self) {
         let time = self.total.saturating_sub(self.stopwatch.overhead * self.stretches);

@@ -120,6 +120,8 @@ traps! {
             color: i32, count: i32, points: Address,
         ) -> i32;
         Game 40 => DebugPolygonDelete = trap_DebugPolygonDelete(id: i32);
+        Game 202 => BotSettingSet = trap_BotLibVarSet(name: Text, value: Text) -> i32;
+        Game 203 => BotSettingGet = trap_BotLibVarGet(name: Text, buffer: Buffer) -> i32;
         Game 304 => AasInitialized = trap_AAS_Initialized() -> i32;
     }
 
@@ -200,7 +202,7 @@ traps! {
             model: i32, mask: u32, origin: Vec3, angles: Vec3,
         );
         Cgame 27 => MarkFragments = trap_CM_MarkFragments(
-            count: i32, points: Address, projection: Address, most_points: i32,
+            count: i32, points: Address, projection: Vec3, most_points: i32,
             points_out: Address, most_fragments: i32, fragments_out: Address,
         ) -> i32;
         Cgame 82 => TempCapsule = trap_CM_TempCapsuleModel(mins: Vec3, maxs: Vec3) -> i32;

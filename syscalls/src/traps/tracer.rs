@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io::Write;
 
 use glam::Vec3;
+use qvmkit_text::Suggestion;
 use qvmkit_vm::{Address, Caller, Fault, Memory};
 
 use super::Trap;
@@ -14,7 +15,6 @@ use crate::Side;
 use crate::abi::Trace;
 use crate::error::HostError;
 use crate::output::SharedWriter;
-use crate::suggest::Suggestion;
 
 /// Longer text is cut short.
 const SHOWN_TEXT: usize = 256;

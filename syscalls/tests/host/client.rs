@@ -4,7 +4,7 @@ use glam::Vec3;
 use qvmkit_syscalls::Setup;
 use qvmkit_syscalls::abi::EntityNumber;
 
-use crate::support::{booted, input, join, text};
+use crate::support::{booted, input, join, message, text};
 
 #[test]
 fn configstrings_change_when_cgame_reads_the_command() {
@@ -24,7 +24,7 @@ fn configstrings_change_when_cgame_reads_the_command() {
     client.init().unwrap();
     server.console_command("change").unwrap();
     server.frame().unwrap();
-    client.receive(server.message(number).unwrap());
+    client.receive(&message(&mut server, number), 0);
     assert_eq!(client.cvar("shared"), None);
 
     client.draw(server.time()).unwrap();
@@ -49,8 +49,8 @@ fn input_and_snapshots_are_kept_for_a_while() {
     assert_eq!(text(client.take_output()), "oldest 1; time 0; older 0; oldest 0; older 0");
 
     for time in 1..=100 {
-        client.add_command(input(time));
-        client.receive(server.message(number).unwrap());
+        client.add_usercmd(input(time));
+        client.receive(&message(&mut server, number), 0);
     }
     client.draw(100).unwrap();
     assert_eq!(text(client.take_output()), "oldest 1; time 37; older 0; oldest 1; older 0");
@@ -86,14 +86,14 @@ fn commands_and_userinfo_go_to_the_server() {
     let (mut client, _) = join(&mut booted(&Setup::default(), ""), cgame);
     client.init().unwrap();
     client.console_command("mine; +attack; team red; set x 1").unwrap();
-    let [hello, team, userinfo] = &client.take_client_commands()[..] else {
+    let [hello, team, userinfo] = &client.take_client_commands().unwrap()[..] else {
         panic!("three commands")
     };
     assert_eq!([hello, team], ["hello", "team red"]);
     assert!(
         userinfo.starts_with("userinfo \"\\name\\Player\\") && userinfo.ends_with("\\cg_hop\\1\"")
     );
-    assert!(client.take_client_commands().is_empty());
+    assert!(client.take_client_commands().unwrap().is_empty());
 }
 
 #[test]
@@ -143,4 +143,17 @@ fn cgame_finds_no_key_bound_and_no_extension() {
     let (mut client, _) = join(&mut booted(&Setup::default(), ""), cgame);
     client.init().unwrap();
     assert_eq!(text(client.take_output()), "catcher 8; key -1; extensions 0");
+}
+
+#[test]
+fn a_mark_comes_back_only_where_there_is_a_surface() {
+    let cgame = r#"
+        static float points[3][3] = { { 0, 0, 0 }, { 8, 0, 0 }, { 0, 8, 0 } }, down[3] = { 0, 0, -20 };
+        points[0][2] = points[1][2] = points[2][2] = a;
+        say("fragments", trap_CM_MarkFragments(3, points, down, 9, words, 4, words + 100));
+    "#;
+    let (mut client, _) =
+        join(&mut booted(&Setup::default(), ""), &format!("{cgame} say(\"points\", words[101]);"));
+    [100, 1].into_iter().for_each(|height| client.draw(height).unwrap());
+    assert_eq!(text(client.take_output()), "fragments 0; points 0; fragments 1; points 3");
 }

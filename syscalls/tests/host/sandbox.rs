@@ -119,7 +119,8 @@ fn a_cgame_is_stopped_at_a_bad_argument() {
         ("trap_CM_InlineModel(200)", "brush model 200 is out of range"),
         ("trap_CM_BoxTrace(words, zero, zero, 0, 0, -1, 1)", "brush model -1 is out of range"),
         ("trap_S_UpdateEntityPosition(1024, zero)", "entity number 1024 is out of range"),
-        ("for (;;) trap_SendClientCommand(\"x\")", "commands waiting"),
+        ("for (;;) trap_SendClientCommand(\"x\")", "more than 64 commands"),
+        ("words[0] = 8; trap_R_AddRefEntityToScene(words)", "reType 8 is out of range"),
     ];
     for (call, message) in cases {
         assert_stopped(join(&mut server, &format!("{call};")).0.init(), call, message);
@@ -178,9 +179,9 @@ fn random_calls_never_panic() {
     let (mut client, number) = join(&mut server, &format!("\n#define FRAME 3\n{RANDOM_CALLS}"));
     for time in 0..CALLS {
         note(server.frame());
-        server.message(number).into_iter().for_each(|message| client.receive(message));
+        server.message(number).into_iter().for_each(|message| client.receive(&message, 0));
         note(client.draw(time));
-        client.take_client_commands();
+        note(client.take_client_commands().map(drop));
     }
     assert!(refused.len() > 50, "the calls reached too few traps: {refused:?}");
 }

@@ -1,7 +1,8 @@
 //! The order in which a game is called, and what its clients are sent.
 
-use qvmkit_syscalls::abi::EntityNumber;
-use qvmkit_syscalls::{Ending, FileSystem, Level, Message, Setup, Snapshot, Userinfo};
+use qvmkit_protocol::{Message, Snapshot};
+use qvmkit_syscalls::files::FileSystem;
+use qvmkit_syscalls::{ClientLimit, Dismissal, Ending, Level, Setup, Userinfo};
 
 use crate::support::{booted, enter, input, text};
 
@@ -13,7 +14,7 @@ const LOG: &str = r#"
 "#;
 
 fn numbers(message: &Message) -> Vec<i32> {
-    message.snapshot.entities.iter().map(|entity| entity.number.0).collect()
+    message.snapshot.as_ref().unwrap().entities.iter().map(|entity| entity.number.0).collect()
 }
 
 #[test]
@@ -39,15 +40,15 @@ fn a_restart_reloads_the_data_and_keeps_the_clients() {
     let mut server =
         booted(&Setup::default(), &format!("{LOG} if (!command) say(\"boots\", ++words[0]);"));
     let client = enter(&mut server);
-    let before = server.message(client).unwrap().snapshot.flags;
+    let before = server.message(client).unwrap().snapshot.unwrap().flags;
     server.take_output();
 
     server.console_command("map_restart 0").unwrap();
     let expected = "shutdown 1; init 400; boots 1; frame 400; frame 500; frame 600; connect 0; begin 0; frame 700";
     assert_eq!(text(server.take_output()), expected);
     let message = server.message(client).unwrap();
-    assert_eq!(message.commands, [b"map_restart\n"]);
-    assert_eq!(message.snapshot.flags, before ^ Snapshot::RESTART_TOGGLE);
+    assert_eq!(message.commands[0].text, b"map_restart\n");
+    assert_eq!(message.snapshot.unwrap().flags, before ^ Snapshot::RESTART_TOGGLE);
 }
 
 /// A game that prints how it is started, and then gives these commands.
@@ -66,7 +67,7 @@ fn the_games_first_commands_run_before_a_client_can_connect() {
 }
 
 #[test]
-fn a_game_may_load_its_map_again_until_a_client_connects() {
+fn a_game_may_load_its_map_again_but_not_for_ever() {
     let once = r#"trap_Cvar_VariableIntegerValue("sv_maxclients") == 8
         ? "sv_maxclients 99; map Arena\n" : """#;
     let mut server = booted(&Setup::default(), &ordering(once));
@@ -75,10 +76,7 @@ fn a_game_may_load_its_map_again_until_a_client_connects() {
     assert!(server.configstring(1).starts_with(br"\sv_cheats\0"));
     assert!(server.is_running());
 
-    enter(&mut server);
-    server.console_command("map arena").unwrap();
     let ending = Ending::MapChange("arena".to_owned());
-    assert_eq!(server.ending(), Some(&ending));
     assert_eq!(booted(&Setup::default(), &ordering(r#""map arena\n""#)).ending(), Some(&ending));
 }
 
@@ -120,13 +118,13 @@ fn a_client_can_be_refused_or_dropped_from_within_a_call() {
     "#;
     let mut server = booted(&Setup::default(), body);
     let refusal = server.connect(&Userinfo::default().with("name", "")).unwrap().unwrap_err();
-    assert_eq!(refusal.0, "no name");
+    assert_eq!(refusal.to_string(), "no name");
 
     let [stays, leaves] = [(); 2].map(|()| enter(&mut server));
     server.client_command(leaves, "say").unwrap();
     assert_eq!(text(server.take_output()), "left 1; after 1");
-    assert_eq!(server.drop_reason(leaves), Some("rude"));
-    assert_eq!(server.message(stays).unwrap().commands, [b"print \"Player^7 rude\n\""]);
+    assert_eq!(server.dismissal(leaves).unwrap().to_string(), "rude");
+    assert_eq!(server.message(stays).unwrap().commands[0].text, b"print \"Player^7 rude\n\"");
 }
 
 #[test]
@@ -186,7 +184,7 @@ fn sight_passes_open_doors_and_portals() {
 }
 
 #[test]
-fn a_snapshot_is_taken_late_narrowed_and_at_most_256_long() {
+fn a_snapshot_is_taken_late_and_at_most_256_long() {
     let body = "if (command == 3) {
         ((float *)players[a])[7] = 50;
         for (i = 1; i < 300; i++) link(i, 0);
@@ -196,9 +194,7 @@ fn a_snapshot_is_taken_late_narrowed_and_at_most_256_long() {
     let client = enter(&mut server);
     let message = server.message(client).unwrap();
     assert_eq!(numbers(&message), (1..=256).collect::<Vec<_>>());
-    assert_eq!(message.snapshot.entities[6].pos.kind, 2);
-    let [lost] = message.truncations[..] else { panic!("{:?}", message.truncations) };
-    assert_eq!((lost.entity, lost.field, lost.sent), (Some(EntityNumber(7)), "pos.trType", 258));
+    assert_eq!(message.snapshot.unwrap().entities[6].pos.kind, 258);
 }
 
 #[test]
@@ -220,4 +216,39 @@ fn the_clock_and_the_seed_come_from_the_setup() {
     let mut server = booted(&Setup::default().with_seed(77).with_cvar("sv_fps", "40"), body);
     server.frame().unwrap();
     assert_eq!(text(server.take_output()), "seed 77; now 425");
+}
+
+#[test]
+fn a_restart_in_another_game_type_loads_the_map_again_for_everyone() {
+    let body = format!(r#"{LOG} if (command == 3) trap_SetConfigstring(700, "old");"#);
+    let mut server = booted(&Setup::default(), &body);
+    let client = enter(&mut server);
+    server.take_output();
+    server.console_command("g_gametype 4; map_restart 0").unwrap();
+    let expected = "shutdown 0; init 400; frame 400; frame 500; frame 600; connect 0; frame 700";
+    assert_eq!(text(server.take_output()), expected);
+    assert_eq!(server.message(client).unwrap().gamestate.unwrap().configstrings[700], b"");
+}
+
+#[test]
+fn the_sixty_fifth_unacknowledged_command_drops_a_client() {
+    let body = r#"if (command == 9) for (i = 0; i < 32; i++) trap_SendServerCommand(0, "hi");
+        if (command == 6) trap_SendServerCommand(0, "hi");"#;
+    let mut server = booted(&Setup::default(), body);
+    let client = enter(&mut server);
+    server.console_command("send; send").unwrap();
+    server.acknowledge(client, 1, 80);
+    server.client_command(client, "one").unwrap();
+    server.frame().unwrap();
+    assert_eq!((server.dismissal(client), server.player(client).unwrap().ping), (None, 80));
+    server.client_command(client, "more").unwrap();
+    assert_eq!(server.dismissal(client), Some(&Dismissal::Limit(ClientLimit::ServerCommands)));
+}
+
+#[test]
+fn the_bot_librarys_settings_are_kept() {
+    let body = r#"if (!command) {
+        trap_BotLibVarSet("Depth", "7"); trap_BotLibVarGet("depth", text, 9); trap_Print(text);
+    }"#;
+    assert_eq!(text(booted(&Setup::default(), body).take_output()), "7");
 }

@@ -1,6 +1,7 @@
 //! Builds modules from C, with every trap of their side declared.
 
 use qvmkit_compiler::{Compiler, MemoryFiles, Target};
+use qvmkit_protocol::{Decoder, Encoder, Message};
 use qvmkit_syscalls::abi::{ClientNumber, UserCmd};
 use qvmkit_syscalls::{Client, Server, Setup, Side, Userinfo};
 use qvmkit_vm::{Engine, Interpreter, Module, Program};
@@ -69,17 +70,23 @@ pub(crate) fn booted(setup: &Setup, body: &str) -> Server {
 
 /// Connects a client that has no cgame, and lets it into the level.
 pub(crate) fn enter(server: &mut Server) -> ClientNumber {
-    let client = server.connect(&Userinfo::default()).unwrap().unwrap().client;
-    server.think(client, input(server.time())).unwrap();
-    client
+    join(server, "").1
 }
 
 /// Connects a client whose cgame has this body and has not been started.
 pub(crate) fn join(server: &mut Server, body: &str) -> (Client, ClientNumber) {
-    let gamestate = server.connect(&Userinfo::default()).unwrap().unwrap();
-    let number = gamestate.client;
+    let number = server.connect(&Userinfo::default()).unwrap().unwrap();
+    let mut client =
+        Client::new(&program(Side::Cgame, body), &Setup::default(), &Userinfo::default());
+    client.receive(&message(server, number), 0);
     server.think(number, input(server.time())).unwrap();
-    (Client::new(&program(Side::Cgame, body), &Setup::default(), gamestate), number)
+    (client, number)
+}
+
+/// The server's next message, as it comes out of the network.
+pub(crate) fn message(server: &mut Server, client: ClientNumber) -> Message {
+    let sent = server.message(client).unwrap();
+    Decoder::default().decode(sent.number, &Encoder::default().encode(&sent)).unwrap()
 }
 
 pub(crate) fn input(time: i32) -> UserCmd {

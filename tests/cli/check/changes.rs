@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::rebuild::{Change, Tree, edit};
-use crate::support::testdata;
+use qvmkit_testkit::rebuild::{Change, Tree, edit};
+use qvmkit_testkit::testdata;
 
 pub(crate) fn tree() -> &'static Tree {
     static TREE: LazyLock<Tree> = LazyLock::new(|| Tree::new(testdata("rockets")));

@@ -3,12 +3,12 @@
 use std::fs;
 use std::io::Write;
 
+use qvmkit_testkit::rebuild::{Built, Change, edit, number, says};
+use qvmkit_testkit::{Run, qvm, write, write_pk3};
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 
 use super::changes::{ACCEL, NO_HALF, tree};
-use super::rebuild::{Built, Change, edit, number, says};
-use crate::support::{Run, qvm, write, write_pk3};
 
 const SHORT: &str = r#"version = 1
 
@@ -18,7 +18,7 @@ at = "range"
 steps = [{ ms = 100 }, { ms = 1000, forward = 127, buttons = ["attack"] }]
 "#;
 
-fn play(built: &Built, scenario: impl AsRef<[u8]>) -> Run {
+pub(super) fn play(built: &Built, scenario: impl AsRef<[u8]>) -> Run {
     let path = write(built.path().join("match.toml"), scenario);
     built.check(&["--scenario", path.to_str().unwrap(), "--json"])
 }

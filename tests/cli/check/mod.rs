@@ -1,14 +1,19 @@
 //! `qvm check` on the example mod.
 
 pub(crate) mod changes;
+mod clients;
+mod findings;
 mod inputs;
-#[path = "../../common/rebuild.rs"]
-pub(crate) mod rebuild;
-#[path = "../../common/table.rs"]
-mod table;
+
+mod table {
+    use super::changes::*;
+
+    qvmkit_testkit::table_tests!();
+}
+
+use qvmkit_testkit::rebuild::{Change, edit, says};
 
 use self::changes::{ACCEL, HIGH_JUMP, LEAD, NO_CHEATS, PLAIN, tree};
-use self::rebuild::{Change, edit, says};
 
 #[test]
 fn the_text_says_where_the_modules_came_from_and_what_was_seen() {

@@ -6,11 +6,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
+use qvmkit_testkit::rebuild::{Change, edit};
+use qvmkit_testkit::{Run, command, qvm, testdata};
 use serde_json::Value;
 
 use crate::check::changes::*;
-use crate::check::rebuild::{Change, edit};
-use crate::support::{Run, command, qvm, testdata};
 
 fn stored(name: &str) -> PathBuf {
     testdata("released/0.1.0").join(name)
@@ -28,7 +28,7 @@ fn a_stored_scenario_plays() {
 #[test]
 fn a_stored_manifest_builds() {
     let tree = tempfile::tempdir().unwrap();
-    crate::support::copy_tree(&stored("mod"), tree.path());
+    qvmkit_testkit::copy_tree(&stored("mod"), tree.path());
     qvm!("build", tree.path()).exits(0);
     let module = tree.path().join("build/vm/qagame.qvm");
     qvm!("run", module).exits(0).prints("stored manifest\n");

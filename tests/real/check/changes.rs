@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::rebuild::{Change, Tree, edit};
+use qvmkit_testkit::rebuild::{Change, Tree, edit};
+
 use crate::support::source;
 
 pub(crate) fn tree() -> &'static Tree {
@@ -194,3 +195,22 @@ pub(super) const ODD_MISSILES: Change = &[
     edit(MISSILE, "return", "bolt->r.contents = CONTENTS_CORPSE; @").after(FIRE_ROCKET),
     edit(MISSILE, "return", "bolt->s.weapon = 0; @").after("*fire_plasma"),
 ];
+pub(super) const DRAWING_FAULTS: [Change; 4] = [
+    &[edit("code/cgame/cg_draw.c", "ps = &cg.snap->ps;", "CG_Error(\"no\"); @")
+        .after("void CG_DrawStatusBar(")],
+    &[edit(
+        "code/cgame/cg_scoreboard.c",
+        "// fragged by",
+        "if (cg.showScores) CG_Error(\"no\"); @",
+    )],
+    &[edit("code/cgame/cg_weapons.c", "step = 50;", "CG_Error(\"no\"); @")
+        .after("void CG_OldRocketTrail")],
+    &[edit("code/cgame/cg_marks.c", "mark = CG_AllocMark();", "CG_Error(\"no\"); @")],
+];
+pub(super) const EAGER_WEAPON: Change = &[edit(
+    "code/cgame/cg_predict.c",
+    "cg_pmove.gauntletHit = qfalse;",
+    "@ cg_pmove.cmd.weapon = cg.weaponSelect;",
+)];
+pub(super) const SLOW_DROP: Change =
+    &[edit(PMOVE, "+= 200", "+= 216").after("PM_BeginWeaponChange(")];

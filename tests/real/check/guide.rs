@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::Path;
 
+use qvmkit_testkit::{Run, copy_tree, transcript, write};
 use regex::Regex;
 use tempfile::TempDir;
 
-use crate::support::{Run, copy_tree, source, write};
-use crate::transcript;
+use crate::support::source;
 
 const GUIDE: &str = include_str!("../../../docs/accelerating-rocket.md");
 

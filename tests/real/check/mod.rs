@@ -2,16 +2,19 @@
 
 pub(crate) mod changes;
 mod guide;
-#[path = "../../common/rebuild.rs"]
-pub(crate) mod rebuild;
-#[path = "../../common/table.rs"]
-mod table;
 
+mod table {
+    use super::changes::*;
+
+    qvmkit_testkit::table_tests!();
+}
+
+use qvmkit_testkit::ENGINES;
+use qvmkit_testkit::rebuild::number;
 use serde_json::json;
 
 use self::changes::*;
-use self::rebuild::number;
-use crate::support::{ENGINES, data};
+use crate::support::data;
 
 #[test]
 fn the_default_match_leaves_no_move_or_mover_out() {
@@ -48,6 +51,19 @@ fn other_game_types_are_joined() {
         let report = built.gets_with(&["--set", game_type], "agree", &[]);
         assert!(number(&report["coverage"]["weapons"]["5"]["positions"]) > 50.0, "{game_type}");
     }
+}
+
+#[test]
+fn the_hud_the_scoreboard_trails_and_marks_are_drawn() {
+    for change in DRAWING_FAULTS {
+        tree().both(&[change]).gets("disagree", &["error module-error"]);
+    }
+}
+
+#[test]
+fn a_cgame_may_predict_with_its_own_selection_but_not_with_its_own_timing() {
+    tree().both(&[EAGER_WEAPON]).gets("agree", &[]);
+    tree().build(&[SLOW_DROP], &[]).gets("disagree", &["error prediction"]);
 }
 
 #[test]

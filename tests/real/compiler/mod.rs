@@ -1,22 +1,14 @@
 //! The compiler against gcc, Debian's engine and OpenArena.
 
-#[path = "../../common/bots.rs"]
-mod bots;
-#[path = "../../common/programs.rs"]
-mod programs;
-#[allow(dead_code, reason = "the suite for other peers uses its other dialect")]
-#[path = "../../common/random/mod.rs"]
-mod random;
-
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use self::programs::{output_of, seeds};
-use self::random::Dialect;
-use crate::support::{
-    ENGINES, Run, data, engine, files_in, installed, qvm, source, testdata, write,
-};
+use qvmkit_testkit::programs::{output_of, seeds};
+use qvmkit_testkit::random::Dialect;
+use qvmkit_testkit::{ENGINES, Run, bots, files_in, programs, qvm, random, testdata, write};
+
+use crate::support::{data, engine, installed, source};
 
 /// What a program prints when gcc builds it, with undefined behaviour made fatal.
 fn native_output(source: &Path, scratch: &Path) -> String {

@@ -1,5 +1,7 @@
 //! The `.qvm` file format.
 
+use byteorder::{ByteOrder, LE, ReadBytesExt};
+
 use super::{Instruction, Opcode, OperandKind};
 
 /// The bytes at the end of bss that a linker sets aside for the stack.
@@ -109,7 +111,13 @@ impl Image {
         let mut code = Vec::with_capacity(self.code.len() * 3);
         for Instruction { opcode, operand } in &self.code {
             code.push(*opcode as u8);
-            code.extend(&operand.to_le_bytes()[..opcode.operand().size()]);
+            match opcode.operand() {
+                OperandKind::None => {}
+                OperandKind::Byte => code.push(*operand as u8),
+                OperandKind::Word | OperandKind::Target => {
+                    append_words(&mut code, &[operand.cast_unsigned()]);
+                }
+            }
         }
         code.resize(code.len().next_multiple_of(4), 0);
         let targets = match self.version {
@@ -128,12 +136,12 @@ impl Image {
             self.bss_len,
             targets.len() as u32 * 4,
         ];
-        let mut file: Vec<u8> = header.into_iter().flat_map(u32::to_le_bytes).collect();
-        file.truncate(header_len);
+        let mut file = Vec::new();
+        append_words(&mut file, &header[..header_len / 4]);
         file.extend(code);
         file.extend(&self.data);
         file.extend(&self.lit);
-        file.extend(targets.iter().flat_map(|target| target.to_le_bytes()));
+        append_words(&mut file, targets);
         file
     }
 
@@ -145,7 +153,13 @@ impl Image {
 
 /// The little-endian words of `bytes`.
 pub(super) fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {
-    bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes)
+    bytes.chunks_exact(4).map(LE::read_u32)
+}
+
+fn append_words(bytes: &mut Vec<u8>, words: &[u32]) {
+    let start = bytes.len();
+    bytes.resize(start + size_of_val(words), 0);
+    LE::write_u32_into(words, &mut bytes[start..]);
 }
 
 fn identify(file: &[u8]) -> Result<Version, Problem> {
@@ -164,17 +178,13 @@ fn identify(file: &[u8]) -> Result<Version, Problem> {
 fn instructions(mut bytes: &[u8], claimed: u32) -> Result<Vec<Instruction>, Problem> {
     let mut code = Vec::with_capacity(bytes.len().min(claimed as usize));
     for index in 0..claimed as usize {
-        let missing = || Problem::MissingInstructions { found: index, claimed };
-        let &byte = bytes.split_off_first().ok_or_else(missing)?;
+        let missing = |_| Problem::MissingInstructions { found: index, claimed };
+        let byte = bytes.read_u8().map_err(missing)?;
         let opcode = Opcode::from_byte(byte).ok_or(Problem::UnknownOpcode { index, byte })?;
         let operand = match opcode.operand() {
             OperandKind::None => 0,
-            OperandKind::Byte => i32::from(*bytes.split_off_first().ok_or_else(missing)?),
-            OperandKind::Word | OperandKind::Target => {
-                let (word, rest) = bytes.split_first_chunk().ok_or_else(missing)?;
-                bytes = rest;
-                i32::from_le_bytes(*word)
-            }
+            OperandKind::Byte => bytes.read_u8().map_err(missing)?.into(),
+            OperandKind::Word | OperandKind::Target => bytes.read_i32::<LE>().map_err(missing)?,
         };
         code.push(Instruction { opcode, operand });
     }

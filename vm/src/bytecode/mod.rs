@@ -1,6 +1,7 @@
 //! What a `.qvm` file holds, and what can be known about it without running it.
 
 mod address;
+mod calls;
 mod function;
 mod image;
 mod layout;
@@ -9,6 +10,8 @@ mod verified;
 mod verify;
 
 pub use address::{Address, CodeAddress};
+pub(crate) use calls::calls;
+pub use calls::{CallSite, Callee};
 pub use function::{Function, FunctionId};
 pub use image::{FormatError, Image, STACK_SIZE, Version};
 pub(crate) use layout::ENTRY_WORDS;

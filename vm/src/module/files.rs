@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use qvmkit_text::{find_path, names_in};
+
 use super::error::MAX_FILE;
 
 /// A file, cut off just past [`MAX_FILE`].
@@ -16,14 +18,9 @@ pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
 /// The file beside `path` that differs from it in its extension. Mods are mostly made on Windows, so
 /// capitals matter only between files that differ in nothing else.
 pub(super) fn sibling(path: &Path, extension: &str) -> Option<PathBuf> {
-    let exact = path.with_extension(extension);
-    if exact.is_file() {
-        return Some(exact);
-    }
-    let name = exact.file_name()?;
-    let entries = exact.with_file_name(".").read_dir().ok()?.flatten();
-    let alike = entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(name));
-    alike.map(|entry| entry.path()).filter(|path| path.is_file()).min()
+    let wanted = path.with_extension(extension);
+    let found = find_path(wanted.parent()?, Path::new(wanted.file_name()?), names_in);
+    found.into_iter().find(|path| path.is_file())
 }
 
 #[cfg(test)]

@@ -9,7 +9,9 @@ use std::sync::{Arc, OnceLock};
 
 use self::error::MAX_FILE;
 pub use self::error::{LoadError, OpenError};
-use crate::bytecode::{CodeAddress, Function, FunctionId, Image, Layout, Verified};
+use crate::bytecode::{
+    CallSite, CodeAddress, Function, FunctionId, Image, Layout, Verified, calls,
+};
 use crate::ir::{self, Body};
 use crate::symbols::{self, IgnoredSymbols, Symbols};
 
@@ -93,6 +95,16 @@ impl Module {
     /// The function that holds an instruction.
     pub fn function_at(&self, at: CodeAddress) -> Option<&Function> {
         self.functions().get(self.functions().partition_point(|function| function.end <= at))
+    }
+
+    /// Each call that a function makes, in the order of its code.
+    pub fn calls(&self, function: Function) -> impl Iterator<Item = CallSite<'_>> {
+        calls(&self.image().code, function)
+    }
+
+    /// Each call in the module.
+    pub fn all_calls(&self) -> impl Iterator<Item = CallSite<'_>> {
+        self.functions().iter().flat_map(|&function| self.calls(function))
     }
 
     /// What to call the function that starts at `entry`: its name, or else `function N`.

@@ -12,6 +12,16 @@ use crate::module::Module;
 pub trait Engine: Send + Sync {
     /// Readies `module` to run. The program serves `intrinsics` without asking its host.
     fn prepare(&self, module: &Module, intrinsics: &Intrinsics) -> Result<Program, EngineError>;
+
+    /// The same, for a program that leaves all of guest memory as the interpreter would. So even a
+    /// module that reads an unset local does the same in every run.
+    fn prepare_exact(
+        &self,
+        module: &Module,
+        intrinsics: &Intrinsics,
+    ) -> Result<Program, EngineError> {
+        self.prepare(module, intrinsics)
+    }
 }
 
 /// An engine's code for one module.

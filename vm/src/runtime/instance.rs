@@ -10,14 +10,21 @@ use crate::module::Module;
 /// Each level takes host stack. Real games reach three.
 const MAX_NESTING: u32 = 32;
 
-/// One copy of a [`Program`], with its own memory.
+/// One copy of a [`Program`], with its own memory. A clone goes on from the same state.
 #[derive(Debug)]
 pub struct Instance {
     program: Program,
     memory: Memory,
     pub(super) meter: Meter,
-    /// What its engine carries from one call to the next.
+    /// What its engine carries from one call to the next, and can make again from the memory.
     pub(crate) engine_state: Option<Box<dyn Any + Send + Sync>>,
+}
+
+impl Clone for Instance {
+    fn clone(&self) -> Self {
+        let (memory, meter) = (self.memory.fork(), Meter::new(&self.program, self.limits()));
+        Self { program: self.program.clone(), memory, meter, engine_state: None }
+    }
 }
 
 impl Instance {

@@ -34,6 +34,18 @@ impl Memory {
         Self { bytes, layout, journal: None }
     }
 
+    /// A copy. Most of a real module's memory stays zero, and such pages are left for the system
+    /// to supply when they are first used.
+    pub(super) fn fork(&self) -> Self {
+        const ZEROS: [u8; 4096] = [0; _];
+        let mut bytes = vec![0; self.bytes.len()];
+        let pages = bytes.chunks_mut(ZEROS.len()).zip(self.with_spare().chunks(ZEROS.len()));
+        for (copy, page) in pages.filter(|(_, page)| *page != &ZEROS[..page.len()]) {
+            copy[..page.len()].copy_from_slice(page);
+        }
+        Self { bytes, layout: self.layout, journal: None }
+    }
+
     /// All of it.
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {

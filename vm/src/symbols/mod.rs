@@ -9,8 +9,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use qvmkit_text::clean_text;
+
 use crate::bytecode::{Address, CodeAddress, Image};
-use crate::text::clean_text;
 
 /// Why a symbol file is not believed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

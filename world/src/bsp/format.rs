@@ -1,6 +1,7 @@
 //! The records of the file, as they lie in it. Fields that only a renderer needs are left as bytes.
 
 use bytemuck::{Pod, Zeroable};
+use byteorder::{ByteOrder, LE};
 use glam::Vec3;
 
 use crate::MapError;
@@ -99,21 +100,25 @@ records! {
 
 impl Int {
     pub(crate) fn new(value: i32) -> Int {
-        Int { bytes: value.to_le_bytes() }
+        let mut int = Int::zeroed();
+        LE::write_i32(&mut int.bytes, value);
+        int
     }
 
     pub(crate) fn get(self) -> i32 {
-        i32::from_le_bytes(self.bytes)
+        LE::read_i32(&self.bytes)
     }
 }
 
 impl Float {
     pub(crate) fn new(value: f32) -> Float {
-        Float { bytes: value.to_le_bytes() }
+        let mut float = Float::zeroed();
+        LE::write_f32(&mut float.bytes, value);
+        float
     }
 
     pub(crate) fn get(self) -> f32 {
-        f32::from_le_bytes(self.bytes)
+        LE::read_f32(&self.bytes)
     }
 }
 

@@ -136,13 +136,11 @@ impl Tracer {
     /// A facet has no thickness for a point to be inside, so this compares where the ray crosses
     /// the surface with where it crosses each border.
     fn ray_hit(&self, facet: &Facet) -> Option<(f32, Plane)> {
-        /// Stands for a crossing that is not ahead.
-        const NEVER: f32 = 99999.0;
         let heights =
             |plane: &Plane| (plane.distance(self.sweep.start), plane.distance(self.sweep.end));
         let crossing = |before: f32, after: f32| {
             let fraction = before / (before - after);
-            if before != after && fraction > 0.0 { fraction } else { NEVER }
+            if before != after && fraction > 0.0 { fraction } else { f32::INFINITY }
         };
 
         let (before, after) = heights(&facet.surface);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use qvmkit_vm::decode;
+use qvmkit_text::decode;
 
 use super::Preprocessor;
 use crate::c::context::Reported;

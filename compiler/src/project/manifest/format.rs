@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use qvmkit_vm::decode;
+use qvmkit_text::decode;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;

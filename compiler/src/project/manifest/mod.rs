@@ -2,9 +2,11 @@
 
 mod format;
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
+use globset::GlobBuilder;
 use qvmkit_vm::Version;
 use toml::Spanned;
 
@@ -14,7 +16,7 @@ use super::{Project, USUAL_MODULES, new_target};
 use crate::c::Options;
 use crate::diagnostic::{Diagnostic, Diagnostics, did_you_mean};
 use crate::driver::Target;
-use crate::files::{Language, Loader, folded, folded_name, normalize, portable_path};
+use crate::files::{Language, Loader, folded, normalize, portable_path};
 use crate::source::SourceFile;
 
 type Read<T> = Result<T, Diagnostic>;
@@ -115,35 +117,36 @@ impl Reader<'_> {
             if found.is_empty() {
                 let error =
                     self.document.error(pattern.span(), format!("no file matches `{pattern}`"));
-                return Err(error.maybe_help(self.explain_no_match(&path)));
+                return Err(error.maybe_help(self.loader.suggest(&path)));
             }
             paths.extend(found.into_iter().filter(|path| seen.insert(path.clone())));
         }
         Ok(paths)
     }
-
-    fn explain_no_match(&self, pattern: &Path) -> Option<String> {
-        let text = pattern.to_string_lossy();
-        match text.split_once('*') {
-            Some((_, rest)) if rest.contains(['*', '/']) => {
-                Some("a pattern has one `*`, in the file's name; give each folder its own".into())
-            }
-            _ => self.loader.suggest(pattern),
-        }
-    }
 }
 
-/// The files that match a path, whose last part may hold a `*`.
+/// The files that a path names. In it, `*` stands for any part of a name and `**` for any folders.
 fn matches(loader: &Loader<'_>, pattern: &Path) -> Vec<PathBuf> {
-    let wanted = folded_name(pattern);
-    let Some((before, after)) = wanted.split_once('*') else {
-        return loader.find(pattern).iter().map(|path| normalize(path)).collect();
-    };
-    let folder = pattern.parent().and_then(|folder| loader.find(folder));
-    let mut paths = folder.map(|folder| loader.entries(&folder)).unwrap_or_default();
-    paths.retain(|path| {
-        Language::is_linkable(path)
-            && folded_name(path).strip_prefix(before).is_some_and(|rest| rest.ends_with(after))
-    });
-    paths
+    /// Links could lead on for ever.
+    const DEEPEST: usize = 12;
+    let is_fixed = |part: &&OsStr| !part.as_encoded_bytes().contains(&b'*');
+    let fixed: PathBuf = pattern.iter().take_while(is_fixed).collect();
+    let wild: Vec<_> = pattern.iter().skip_while(is_fixed).map(folded).collect();
+    let Some(root) = loader.find(&fixed).map(|root| normalize(&root)) else { return Vec::new() };
+    if wild.is_empty() {
+        return vec![root];
+    }
+
+    // Other signs, such as `[`, are part of a name.
+    let glob = Vec::from_iter(wild.join("/").split('*').map(globset::escape)).join("*");
+    let glob = GlobBuilder::new(&glob).literal_separator(true).backslash_escape(false).build();
+    let Ok(glob) = glob.map(|glob| glob.compile_matcher()) else { return Vec::new() };
+    let depth = if wild.iter().any(|part| part == "**") { DEEPEST } else { wild.len() };
+    let (mut found, mut level) = (Vec::new(), vec![root.clone()]);
+    for _ in 0..depth {
+        level = level.iter().flat_map(|folder| loader.entries(folder)).collect();
+        found.extend(level.iter().filter(|path| Language::is_linkable(path)).cloned());
+    }
+    found.retain(|path| path.strip_prefix(&root).is_ok_and(|rest| glob.is_match(folded(rest))));
+    found
 }

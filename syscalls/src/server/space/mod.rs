@@ -19,6 +19,7 @@ use crate::error::Misuse;
 use crate::{Level, collision};
 
 /// The map, with the game's entities in it.
+#[derive(Clone)]
 pub(super) struct Space {
     level: Level,
     pub(super) data: GameData,

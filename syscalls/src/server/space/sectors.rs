@@ -18,6 +18,7 @@ struct Split {
 }
 
 /// Sector `n` has the upper half `2n + 1` and the lower half `2n + 2`.
+#[derive(Clone)]
 pub(super) struct Sectors {
     splits: [Split; BRANCHES],
     /// The slots in each sector, the latest last.

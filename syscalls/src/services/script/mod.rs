@@ -46,6 +46,7 @@ impl Halt {
     }
 }
 
+#[derive(Clone)]
 struct Script {
     tokens: VecDeque<Token>,
     /// The file and line of the token that was read last.
@@ -67,6 +68,7 @@ impl Script {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Scripts {
     globals: Macros,
     open: Handles<Script>,

@@ -1,0 +1,115 @@
+//! What a match left untested, and what would help.
+
+use qvmkit_syscalls::Dismissal;
+
+use super::wording;
+use crate::driver::Inventory;
+use crate::oracles::prediction::Move;
+use crate::report::{Coverage, Finding, Gap, Kind};
+use crate::session::Session;
+
+/// Movers and a spectator's flight can agree in a mod that never let the player in.
+pub(super) fn has_seen_play(coverage: &Coverage) -> bool {
+    coverage.weapons.values().any(|weapon| weapon.positions > 0)
+        || coverage.moves.keys().any(|name| !Move::needs_no_body(name))
+}
+
+pub(super) fn add(coverage: &mut Coverage, played: &Session, findings: &[Finding]) {
+    coverage.notes.extend(played.driver.inventory().into_iter().flat_map(weapon_notes));
+    if played.is_complete() {
+        let refusal = |(reason, _): &(Dismissal, i32)| {
+            format!("The game would not have a second player (\"{}\").", reason.to_string().trim())
+        };
+        coverage.notes.extend(played.drops().first().map(refusal));
+        coverage.gaps.extend(missile_gaps(coverage));
+        coverage.gaps.extend(prediction_gaps(coverage));
+    } else {
+        let subject = if played.has_begun() { "the rest of the match" } else { "everything" };
+        coverage.gaps = vec![gap(subject, why_incomplete(played, findings))];
+    }
+}
+
+fn prediction_gaps(coverage: &Coverage) -> Vec<Gap> {
+    let mut gaps = Vec::new();
+    let most_skipped = coverage.skipped.iter().max_by_key(|&(_, count)| count);
+    if let Some((reason, _)) = most_skipped.filter(|_| coverage.predictions == 0) {
+        gaps.push(gap("prediction", format!("every one was left out, most because {reason}")));
+    } else if coverage.predictions == 0 {
+        gaps.push(gap(
+            "prediction",
+            "cgame did not predict the player; it does not with cg_nopredict or \
+             g_synchronousClients",
+        ));
+    } else if coverage.moves.keys().all(|name| Move::needs_no_body(name)) {
+        gaps.push(gap(
+            "movement",
+            "the player never entered the game; give the mod's commands for joining in a \
+             `--scenario`, or set its game type with `--set`",
+        ));
+    } else {
+        let unmade = Move::ALL.iter().filter(|kind| !coverage.moves.contains_key(kind.name()));
+        gaps.extend(unmade.map(|kind| gap(kind.name(), "the player never did this undisturbed")));
+    }
+    gaps
+}
+
+fn why_incomplete(played: &Session, findings: &[Finding]) -> String {
+    let refusal = played.drops().iter().find(|(reason, _)| matches!(reason, Dismissal::Told(_)));
+    if played.is_server_gone {
+        "the game changed the map or shut the server down".to_owned()
+    } else if let Some((reason, _)) = refusal.filter(|_| played.stops().is_empty()) {
+        format!(
+            "the game turned the player away (\"{}\"); give what it asks for with `--set`, or \
+             under [userinfo] in a `--scenario`",
+            reason.to_string().trim(),
+        )
+    } else {
+        // Those of stops come last.
+        let cause = findings.last().map_or(Kind::ModuleError, |finding| finding.kind);
+        format!("the {} finding ended it", cause.name())
+    }
+}
+
+fn missile_gaps(coverage: &Coverage) -> Vec<Gap> {
+    let mut gaps = Vec::new();
+    if coverage.weapons.values().all(|weapon| weapon.flights == 0) {
+        gaps.push(gap(
+            "missiles",
+            "no weapon fired one; if the mod has any, put its commands for giving and firing \
+             them in a `--scenario`",
+        ));
+    }
+    for (number, weapon) in &coverage.weapons {
+        let Some(name) = &weapon.missile else { continue };
+        let missile = format!("{name} (weapon {number})");
+        if weapon.positions == 0 {
+            gaps.push(gap(&missile, "it never kept one trajectory for two snapshots"));
+        } else if weapon.velocities == 0 {
+            let reason = "that takes a longer flight, and some weapon with a flight sound";
+            gaps.push(gap(&format!("the velocity of {missile}"), reason));
+        }
+    }
+    gaps
+}
+
+fn gap(subject: &str, reason: impl Into<String>) -> Gap {
+    Gap { subject: subject.to_owned(), reason: reason.into() }
+}
+
+fn weapon_notes(inventory: &Inventory) -> Vec<String> {
+    let mut notes = Vec::new();
+    if inventory.lacks_cheats() {
+        notes.push(
+            "The cheat commands gave nothing, so weapons were written into the player's state. \
+             Name the mod's own commands under `arm` in a `--scenario`."
+                .to_owned(),
+        );
+    }
+    if !inventory.unselectable.is_empty() {
+        notes.push(format!(
+            "cgame would not select weapon {}, so that was written into the player's commands.",
+            wording::list(inventory.unselectable.iter().map(u8::to_string)),
+        ));
+    }
+    notes
+}

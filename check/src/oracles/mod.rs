@@ -1,0 +1,119 @@
+//! Oracles. Each asks one question of the ticks of one client, and changes nothing.
+//!
+//! The server's state is the truth, and cgame's calls to the sound system and the renderer are what it
+//! shows. Nothing here needs symbols, and memory does not grow with the length of the match.
+
+mod entities;
+mod layout;
+mod limits;
+mod missiles;
+pub(crate) mod prediction;
+mod record;
+pub(crate) mod trajectories;
+pub(crate) mod truncations;
+
+use dyn_clone::DynClone;
+use qvmkit_match::{Event, Player};
+use qvmkit_protocol::{EntityNumber, Snapshot, Truncation};
+use qvmkit_syscalls::abi::SharedEntity;
+use qvmkit_syscalls::{Client, Server};
+use qvmkit_vm::Module;
+use qvmkit_world::Vec3;
+
+pub(crate) use self::record::Record;
+use crate::driver::Plan;
+use crate::shared_code::SharedCode;
+use crate::subject::{Namer, Subject};
+
+pub(crate) trait Oracle: DynClone + Send {
+    fn observe(&mut self, view: View<'_>, event: Event<'_>);
+
+    /// Judges whatever is still open, and adds all that it has seen to the record.
+    fn conclude(&mut self, shared: &SharedCode<'_>, record: &mut Record);
+
+    /// Whether it has found what makes the rest of the match meaningless.
+    fn ends_match(&self) -> bool {
+        false
+    }
+}
+
+dyn_clone::clone_trait_object!(Oracle);
+
+/// The oracles for one client. What is the same for all is asked only of the first.
+pub(crate) fn all(cgame: &Module, is_first: bool) -> Vec<Box<dyn Oracle>> {
+    let mut oracles: Vec<Box<dyn Oracle>> = vec![
+        Box::new(entities::Entities::default()),
+        Box::new(prediction::Prediction::new(cgame)),
+        Box::new(truncations::Truncations::default()),
+        Box::new(record::Digest::default()),
+    ];
+    if is_first {
+        oracles.extend::<[Box<dyn Oracle>; _]>([
+            Box::new(layout::Layouts::default()),
+            Box::new(limits::Limits::default()),
+            Box::new(missiles::Missiles::default()),
+            Box::new(record::Routes::default()),
+        ]);
+    }
+    oracles
+}
+
+/// The match, as an oracle sees it.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    pub(crate) server: &'a Server,
+    pub(crate) player: &'a Player,
+    pub(crate) namer: &'a Namer,
+    pub(crate) plan: &'a Plan,
+    /// The one whose usercmds the server has come to.
+    pub(crate) scene: Option<usize>,
+}
+
+impl<'a> View<'a> {
+    pub(crate) fn client(self) -> &'a Client {
+        self.player.client()
+    }
+
+    pub(crate) fn own_entity(self) -> EntityNumber {
+        self.player.number().entity()
+    }
+
+    pub(crate) fn scene_name(self) -> &'a str {
+        self.scene.map_or("start", |scene| &self.plan.scenes[scene].name)
+    }
+
+    pub(crate) fn subject(self, entity: &SharedEntity) -> Subject {
+        self.namer.subject(self.server, entity)
+    }
+
+    /// The snapshot of the server's present state, unless that was lost.
+    pub(crate) fn snapshot(self) -> Option<&'a Snapshot> {
+        self.player.snapshot().filter(|snapshot| snapshot.time == self.server.time())
+    }
+
+    /// That snapshot, if this event is cgame's drawing of exactly its time. Only then does the server
+    /// have positions to compare with.
+    pub(crate) fn drawn_snapshot(self, event: Event<'_>) -> Option<&'a Snapshot> {
+        self.snapshot()
+            .filter(|snapshot| matches!(event, Event::Drawn(time) if time == snapshot.time))
+    }
+
+    /// The values that were cut short in the last snapshot.
+    pub(crate) fn truncations(self) -> &'a [Truncation] {
+        self.player.delivery().map_or(&[], |delivery| &delivery.truncations)
+    }
+}
+
+/// How far apart two results of the same arithmetic on numbers of this size may be.
+///
+/// A correct pair differs by exactly 0, but for a mover, whose place the server adds up in steps.
+pub(crate) fn tolerance(magnitude: f32) -> f32 {
+    const LEAST: f32 = 0.004;
+    const ROUNDINGS: f32 = 16.0;
+    LEAST.max(magnitude * ROUNDINGS * f32::EPSILON)
+}
+
+/// Whether two values are within `slack` of each other, or broken in the same way.
+pub(crate) fn close(a: Vec3, b: Vec3, slack: f32) -> bool {
+    a.distance(b) <= slack || (!a.is_finite() && !b.is_finite())
+}

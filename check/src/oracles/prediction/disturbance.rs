@@ -1,0 +1,248 @@
+//! What a server does to a player that no cgame can foresee.
+//!
+//! These are told by their effect on the fields that the engine fixes, since a mod may have
+//! renumbered every flag and may have ways of its own to push a player about.
+
+use std::collections::VecDeque;
+
+use qvmkit_match::{Delivery, Think};
+use qvmkit_protocol::{ClientNumber, EntityNumber, EntityState, PlayerState, UserCmd};
+use qvmkit_syscalls::{KEPT_USERCMDS, Server};
+use qvmkit_world::{Bounds, Contents, Map, Shape, Sweep, Vec3};
+
+use crate::oracles::View;
+use crate::stock;
+
+/// Why a prediction is not compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Disturbance {
+    Script,
+    Pushed,
+    Teleported,
+    Rules,
+    Trigger,
+    Obstacle,
+    Stuck,
+    Release,
+    NotRun,
+    NotShown,
+    Backlog,
+    Lost,
+    Wiped,
+    FixedSteps,
+}
+
+impl Disturbance {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Script => "the scenario placed the player or gave a command",
+            Self::Pushed => "the server pushed or pulled the player",
+            Self::Teleported => "the player teleported or respawned",
+            Self::Rules => "the server changed speed, gravity, a powerup or a setting",
+            Self::Trigger => "the player touched an item or a server-side trigger",
+            Self::Obstacle => "a mover or a body was near",
+            Self::Stuck => "the player was stuck in the map",
+            Self::Release => "a button was let go, which can release a grapple",
+            Self::NotRun => "the server did not run the command at once",
+            Self::NotShown => "cgame did not show the player",
+            Self::Backlog => "more commands were under way than cgame can replay",
+            Self::Lost => "a command was lost on its way",
+            Self::Wiped => "a map_restart made the client forget its commands",
+            Self::FixedSteps => "under pmove_fixed, the player was out of play or looked steeply",
+        }
+    }
+}
+
+/// What has happened between the end of one command and the start of the next.
+pub(super) fn between(last: &PlayerState, now: &PlayerState) -> Option<Disturbance> {
+    let motion = |ps: &PlayerState| {
+        let timers = (ps.command_time, ps.pm_time);
+        (ps.origin, ps.velocity, ps.grapple_point, ps.ground_entity, ps.delta_angles, timers)
+    };
+    let run_out = |ps: &PlayerState| ps.stats.map(i32::signum);
+    if motion(last) != motion(now) || last.pm_flags != now.pm_flags {
+        Some(Disturbance::Pushed)
+    } else {
+        (rules(last) != rules(now) || run_out(last) != run_out(now)).then_some(Disturbance::Rules)
+    }
+}
+
+/// What has happened during a command, around the shared code's part in it.
+pub(super) fn in_think(previous: Option<UserCmd>, think: &Think) -> Option<Disturbance> {
+    const YAW: usize = 1;
+    let Think { command, before, after } = think;
+    let seconds = after.command_time.wrapping_sub(before.command_time) as f32 / 1000.0;
+    let reach =
+        before.velocity.length().max(after.velocity.length()) * seconds + stock::LONGEST_LEAP;
+    if after.command_time < command.time {
+        Some(Disturbance::NotRun)
+    } else if before.origin.distance(after.origin) > reach
+        || before.delta_angles[YAW] != after.delta_angles[YAW]
+    {
+        Some(Disturbance::Teleported)
+    } else if rules(before) != rules(after) {
+        Some(Disturbance::Rules)
+    } else {
+        let released = previous.map_or(0, |previous| previous.buttons & !command.buttons)
+            & !UserCmd::BUTTON_ANY;
+        let lost_flags = before.pm_flags & !after.pm_flags;
+        (released != 0 && lost_flags != 0).then_some(Disturbance::Release)
+    }
+}
+
+/// The milliseconds of each step, under `pmove_fixed`.
+pub(super) fn fixed_step(server: &Server) -> Option<i32> {
+    let number = |cvar| server.cvar(cvar).and_then(|value| value.trim().parse().ok());
+    number(stock::FIXED_STEPS).filter(|&on| on != 0)?;
+    Some(number(stock::FIXED_STEP_MS).unwrap_or(stock::USUAL_FIXED_STEP_MS))
+}
+
+/// Only the scenario can put a player inside a wall, and mods have ways of their own to free it.
+pub(super) fn in_map(map: &Map, body: Bounds, player: &PlayerState) -> Option<Disturbance> {
+    let point = Sweep::ray(player.origin, player.origin, stock::SOLID_TO_PLAYERS);
+    let is_stuck = || map.trace(&Sweep { bounds: body, ..point }, Shape::WORLD).start_solid;
+    (stock::is_in_play(player) && is_stuck()).then_some(Disturbance::Stuck)
+}
+
+/// Some servers look for triggers after each fixed step, and cgame only after each command.
+pub(super) fn between_steps(
+    step: Option<i32>,
+    contact: &Contact,
+    Think { before, after, .. }: &Think,
+) -> Option<Disturbance> {
+    let has_several_steps = after.command_time.wrapping_sub(before.command_time) > step?;
+    contact.trigger.filter(|_| has_several_steps).map(|_| Disturbance::Trigger)
+}
+
+/// What the server decides, and the shared code only obeys.
+fn rules(ps: &PlayerState) -> impl PartialEq {
+    (ps.pm_type, ps.gravity, ps.speed, ps.client, ps.powerups.map(|until| until != 0))
+}
+
+/// What makes any prediction from this snapshot unsound.
+pub(super) fn in_delivery(
+    delivery: &Delivery,
+    base: &PlayerState,
+    client: ClientNumber,
+) -> Option<Disturbance> {
+    // cgame reads its cvars before its commands, so new settings reach it a frame late.
+    let settings = [&b"cs 0 "[..], b"cs 1 ", b"bcs2 0 ", b"bcs2 1 ", b"map_restart"];
+    let mut news = delivery.message.commands.iter().skip(delivery.repeats);
+    if news.any(|command| settings.iter().any(|start| command.text.starts_with(start))) {
+        Some(Disturbance::Rules)
+    } else {
+        (base.client != i32::from(client)).then_some(Disturbance::NotShown)
+    }
+}
+
+/// What keeps cgame from replaying the usercmds that were `given` since `base`.
+pub(super) fn in_replay(
+    view: View<'_>,
+    base: &PlayerState,
+    given: &VecDeque<UserCmd>,
+) -> Option<Disturbance> {
+    const PITCH: usize = 0;
+    let is_steep = |command: &UserCmd| {
+        let pitch = command.angles[PITCH].wrapping_add(base.delta_angles[PITCH]) as i16;
+        pitch.unsigned_abs() > stock::STEEP_PITCH
+    };
+    let is_replayed = |command: &&UserCmd| command.time > base.command_time;
+    let replayed = given.iter().filter(is_replayed).count();
+    if replayed == KEPT_USERCMDS {
+        Some(Disturbance::Backlog)
+    } else if view.client().usercmds().filter(is_replayed).count() < replayed {
+        Some(Disturbance::Wiped)
+    } else if (!stock::is_in_play(base) || given.iter().any(is_steep))
+        && fixed_step(view.server).is_some()
+    {
+        // The stock game ignores `pmove_fixed` for spectators. The stock cgame applies the limit
+        // on pitch again, for commands that are long past.
+        Some(Disturbance::FixedSteps)
+    } else {
+        None
+    }
+}
+
+/// The entities that can get in the player's way, as of the last server frame.
+#[derive(Clone, Default)]
+pub(super) struct Surroundings {
+    things: Vec<Thing>,
+}
+
+#[derive(Clone)]
+struct Thing {
+    number: EntityNumber,
+    bounds: Bounds,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// cgame has it where the last snapshot did, or in another shape.
+    Obstacle,
+    /// cgame predicts it if it is in the snapshot, as a jump pad is.
+    BrushTrigger,
+    Trigger,
+}
+
+/// What the player met during one command.
+pub(super) struct Contact {
+    /// The player's box, about its origin.
+    pub(super) body: Bounds,
+    pub(super) disturbance: Option<Disturbance>,
+    /// The one trigger touched that cgame may be able to predict.
+    pub(super) trigger: Option<EntityNumber>,
+}
+
+impl Surroundings {
+    pub(super) fn update(&mut self, server: &Server, player: ClientNumber) {
+        self.things.clear();
+        let numbers = (0..server.entity_count() as i32).map(EntityNumber);
+        for number in numbers.filter(|&number| number != player.entity()) {
+            let Some(entity) = server.entity(number).filter(|e| e.linked != 0) else { continue };
+            let contents = Contents(entity.contents);
+            let is_brush = entity.is_brush_model != 0;
+            let blocks =
+                contents.intersects(Contents::SOLID | Contents::BODY | Contents::PLAYER_CLIP);
+            let (role, margin) = match contents.intersects(Contents::TRIGGER) {
+                _ if blocks => (Role::Obstacle, stock::OBSTACLE_MARGIN),
+                // cgame takes a trigger's model to be in the world's coordinates.
+                true if is_brush && entity.current_origin == Vec3::ZERO => {
+                    (Role::BrushTrigger, 0.0)
+                }
+                true => (Role::Trigger, stock::ITEM_MARGIN),
+                false if is_brush => (Role::Obstacle, stock::OBSTACLE_MARGIN),
+                false => continue,
+            };
+            let bounds = Bounds::new(entity.abs_min, entity.abs_max).grown(margin);
+            self.things.push(Thing { number, bounds, role });
+        }
+    }
+
+    pub(super) fn triggers_in(&self, snapshot: &[EntityState]) -> Vec<EntityNumber> {
+        let triggers = self.things.iter().filter(|thing| thing.role == Role::BrushTrigger);
+        let is_sent = |number: &_| snapshot.binary_search_by_key(number, |s| s.number).is_ok();
+        triggers.map(|thing| thing.number).filter(is_sent).collect()
+    }
+
+    pub(super) fn contact(&self, server: &Server, player: ClientNumber, think: &Think) -> Contact {
+        let entity = server.entity(player.entity()).unwrap_or_default();
+        let body = Bounds::new(entity.mins, entity.maxs);
+        let (from, to) = (think.before.origin, think.after.origin);
+        let swept = Bounds::new(from.min(to) + body.mins, from.max(to) + body.maxs);
+        let mut contact = Contact { body, disturbance: None, trigger: None };
+        for thing in self.things.iter().filter(|thing| thing.bounds.touches(&swept)) {
+            match thing.role {
+                Role::Obstacle => contact.disturbance = Some(Disturbance::Obstacle),
+                Role::BrushTrigger if contact.trigger.is_none() => {
+                    contact.trigger = Some(thing.number)
+                }
+                // Of two triggers, the server and cgame may touch either one last.
+                Role::BrushTrigger | Role::Trigger => {
+                    contact.disturbance = Some(Disturbance::Trigger)
+                }
+            }
+        }
+        contact
+    }
+}

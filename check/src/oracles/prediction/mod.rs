@@ -1,0 +1,229 @@
+//! Does cgame predict the player as the server then moves it?
+//!
+//! In each frame, cgame takes the player from a snapshot and replays the usercmds that the lagging
+//! server has not run yet. That opens a [`Window`], which closes when the server has run the same
+//! usercmds. If the server did nothing meanwhile that cgame could not foresee, the two results must be
+//! the same.
+//!
+//! A cgame that holds two snapshots may start from either, so its window spans both.
+
+mod diagnosis;
+mod disturbance;
+mod moves;
+mod results;
+mod state;
+
+use std::collections::VecDeque;
+
+use qvmkit_match::{Delivery, Event, Order, Think};
+use qvmkit_protocol::{EntityNumber, PlayerState, Snapshot, Truncation, UserCmd};
+use qvmkit_syscalls::KEPT_USERCMDS;
+use qvmkit_vm::Module;
+use qvmkit_world::Vec3;
+
+use self::disturbance::{Disturbance, Surroundings};
+pub(crate) use self::moves::Move;
+use self::moves::Moves;
+use self::results::Results;
+use self::state::Finder;
+pub(crate) use self::state::field_names;
+use super::{Oracle, Record, View, truncations};
+use crate::shared_code::SharedCode;
+
+#[derive(Clone)]
+pub(super) struct Prediction {
+    finder: Finder,
+    surroundings: Surroundings,
+    /// The usercmds that cgame can still look up, oldest first.
+    given: VecDeque<UserCmd>,
+    /// The server's last usercmd, and the player after it.
+    last: Option<(UserCmd, PlayerState)>,
+    /// The weapon that cgame had selected after its last frame.
+    selected: Option<u8>,
+    /// Since each of the last two snapshots, oldest first.
+    spans: VecDeque<Span>,
+    open: VecDeque<Window>,
+    results: Results,
+}
+
+/// A snapshot, and what the server has done since.
+#[derive(Clone)]
+struct Span {
+    time: i32,
+    base: PlayerState,
+    /// The triggers that cgame knew of.
+    triggers: Vec<EntityNumber>,
+    truncation: Option<Truncation>,
+    disturbance: Option<Disturbance>,
+    /// The server has changed something that affects no movement, such as an animation.
+    is_retouched: bool,
+    moves: Moves,
+}
+
+/// One prediction that the server has not caught up with.
+#[derive(Clone)]
+struct Window {
+    span: Span,
+    /// The time of the last usercmd replayed.
+    until: i32,
+    shown: Vec3,
+    /// All that cgame predicted, if it was found in its memory.
+    state: Option<PlayerState>,
+    selection: Selection,
+}
+
+/// How cgame's own choice of weapon stands to the usercmds that it has replayed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Selection {
+    InAll,
+    InSome,
+    /// It has only just been made.
+    InNone,
+}
+
+impl Oracle for Prediction {
+    fn observe(&mut self, view: View<'_>, event: Event<'_>) {
+        match event {
+            Event::Think(think) => self.close_windows(view, think),
+            Event::Order(Order::Mark(_)) => self.results.end_episode(),
+            Event::Command(_) | Event::Order(_) => self.disturb(Disturbance::Script),
+            Event::Entered => self.disturb(Disturbance::Teleported),
+            Event::Frame => {
+                // What the frame did to the player is in its snapshot, so only older spans miss it.
+                self.catch_up(&view.server.player(view.player.number()).unwrap_or_default());
+                self.surroundings.update(view.server, view.player.number());
+            }
+            Event::Arrived => {
+                if let Some((delivery, snapshot)) = view.player.delivery().zip(view.snapshot()) {
+                    self.start_span(view, delivery, snapshot);
+                }
+            }
+            Event::Input(usercmd) => {
+                self.given.drain(..(self.given.len() + 1).saturating_sub(KEPT_USERCMDS));
+                self.given.push_back(usercmd);
+            }
+            Event::Drawn(time) => self.open_window(view, time),
+            Event::Exit(_) => {}
+        }
+    }
+
+    fn conclude(&mut self, shared: &SharedCode<'_>, record: &mut Record) {
+        self.results.end_episode();
+        if self.results.predicts {
+            record.coverage.add(self.results.coverage());
+            record.observations.extend(diagnosis::observations(&self.results, shared));
+        }
+    }
+}
+
+impl Prediction {
+    pub(super) fn new(cgame: &Module) -> Self {
+        Self {
+            finder: Finder::new(cgame),
+            surroundings: Surroundings::default(),
+            given: VecDeque::new(),
+            last: None,
+            selected: None,
+            spans: VecDeque::new(),
+            open: VecDeque::new(),
+            results: Results::default(),
+        }
+    }
+
+    fn all_spans(&mut self) -> impl Iterator<Item = &mut Span> {
+        self.spans.iter_mut().chain(self.open.iter_mut().map(|window| &mut window.span))
+    }
+
+    fn disturb(&mut self, disturbance: Disturbance) {
+        self.all_spans().for_each(|span| _ = span.disturbance.get_or_insert(disturbance));
+    }
+
+    fn start_span(&mut self, view: View<'_>, delivery: &Delivery, snapshot: &Snapshot) {
+        self.spans.drain(..self.spans.len().saturating_sub(1));
+        self.spans.push_back(Span {
+            time: snapshot.time,
+            base: snapshot.player,
+            triggers: self.surroundings.triggers_in(&snapshot.entities),
+            truncation: truncations::of_player(view),
+            disturbance: disturbance::in_delivery(delivery, &snapshot.player, view.player.number()),
+            is_retouched: false,
+            moves: Moves::default(),
+        });
+    }
+
+    fn open_window(&mut self, view: View<'_>, time: i32) {
+        let selected = view.client().weapon();
+        let is_new_selection = std::mem::replace(&mut self.selected, selected) != selected;
+        let (Some(newest), Some(&UserCmd { time: until, .. })) =
+            (self.spans.back(), self.given.back())
+        else {
+            return;
+        };
+        // The server may have run them all, even if the snapshot that says so was lost.
+        let has_run = self.last.is_some_and(|(last, _)| until <= last.time);
+        let current = self.spans.iter().rfind(|span| span.time <= time);
+        let Some(current) = current.filter(|_| !has_run && until > newest.base.command_time) else {
+            return;
+        };
+        let Some(shown) = view.client().scene().position(view.own_entity()) else {
+            return self.results.skip(Disturbance::NotShown);
+        };
+        // Between snapshots, even a cgame that does not predict moves the player.
+        self.results.predicts |= time == newest.time && shown != newest.base.origin;
+
+        let mut span = current.clone();
+        span.triggers.retain(|trigger| newest.triggers.contains(trigger));
+        span.truncation = span.truncation.or(newest.truncation);
+        span.disturbance = (span.disturbance.or(newest.disturbance))
+            .or_else(|| disturbance::in_replay(view, &span.base, &self.given));
+        let mut replayed =
+            self.given.iter().filter(|usercmd| usercmd.time > span.base.command_time);
+        let selection = match replayed.all(|usercmd| selected.is_none_or(|w| w == usercmd.weapon)) {
+            true => Selection::InAll,
+            false if is_new_selection => Selection::InNone,
+            false => Selection::InSome,
+        };
+        let state = self.finder.find(view.client().memory(), until, shown);
+        self.open.push_back(Window { span, until, shown, state, selection });
+    }
+
+    fn close_windows(&mut self, view: View<'_>, think: &Think) {
+        self.catch_up(&think.before);
+        let previous = self.last.replace((think.command, think.after)).map(|(command, _)| command);
+        let (server, map) = (view.server, view.server.level().map());
+        let contact = self.surroundings.contact(server, view.player.number(), think);
+        let step = disturbance::fixed_step(server);
+        let missed = previous.map_or(0, |previous| previous.time + 1)..think.command.time;
+        let lost = self.given.iter().any(|usercmd| missed.contains(&usercmd.time));
+        let disturbance = (lost.then_some(Disturbance::Lost))
+            .or_else(|| disturbance::in_think(previous, think).or(contact.disturbance))
+            .or_else(|| disturbance::between_steps(step, &contact, think))
+            .or_else(|| disturbance::in_map(map, contact.body, &think.after));
+        let mut moves = Moves::of(map, &contact.body, think);
+        moves.set(Move::Fixed, step.is_some());
+        moves.set(Move::JumpPad, contact.trigger.is_some());
+        for span in self.all_spans() {
+            let is_unknown = contact.trigger.is_some_and(|known| !span.triggers.contains(&known));
+            let unknown = is_unknown.then_some(Disturbance::Trigger);
+            span.disturbance = span.disturbance.or(disturbance).or(unknown);
+            // With `pmove_fixed`, the server drops a command within a step; cgame turns the view.
+            span.is_retouched |= think.after.command_time == think.before.command_time;
+            span.moves.add(moves);
+        }
+        while let Some(window) = self.open.pop_front_if(|w| w.until <= think.command.time) {
+            self.results.judge(&window, &think.after, view.scene_name());
+        }
+    }
+
+    /// Notes whatever the server has done to the player outside of a usercmd.
+    fn catch_up(&mut self, now: &PlayerState) {
+        let Some((_, last)) = &mut self.last else { return };
+        let last = std::mem::replace(last, *now);
+        if let Some(disturbance) = disturbance::between(&last, now) {
+            self.disturb(disturbance);
+        }
+        if state::first_difference(&last, now).is_some() || last.ammo != now.ammo {
+            self.all_spans().for_each(|span| span.is_retouched = true);
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! What the player is doing, for the coverage and for pointing at a cause.
+
+use qvmkit_match::Think;
+use qvmkit_protocol::EntityNumber;
+use qvmkit_world::{Bounds, Contents, Map, Shape, SurfaceFlags, Sweep, Vec3};
+
+use crate::stock;
+
+/// Declares the moves, each with its name and the stock code that it depends on most.
+macro_rules! moves {
+    ($($kind:ident $name:literal $code:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub(crate) enum Move { $($kind),* }
+
+        impl Move {
+            pub(crate) const ALL: &[Self] = &[$(Self::$kind),*];
+
+            pub(crate) fn name(self) -> &'static str {
+                match self { $(Self::$kind => $name),* }
+            }
+
+            pub(crate) fn stock_code(self) -> &'static str {
+                match self { $(Self::$kind => $code),* }
+            }
+        }
+    };
+}
+
+moves! {
+    Running "running" "PM_WalkMove, pm_accelerate and pm_friction",
+    Walking "walking" "PM_CmdScale and pm_stopspeed",
+    Stopping "stopping" "PM_Friction, pm_friction and pm_stopspeed",
+    Crouching "crouching" "PM_CheckDuck and pm_duckScale",
+    Jumping "jumping" "PM_CheckJump and JUMP_VELOCITY",
+    Falling "falling" "the gravity in PM_SlideMove",
+    Steering "steering in the air" "PM_AirMove and pm_airaccelerate",
+    Landing "landing" "PM_GroundTrace and OVERCLIP",
+    Wall "touching a wall" "PM_SlideMove, OVERCLIP and the player's size",
+    Step "climbing a step" "PM_StepSlideMove and STEPSIZE",
+    Slope "on a slope" "PM_WalkMove and MIN_WALK_NORMAL",
+    Steep "on a steep slope" "PM_GroundTrace and MIN_WALK_NORMAL",
+    Slick "on slick ground" "the SURF_SLICK cases of PM_WalkMove and PM_Friction",
+    Wading "wading" "PM_SetWaterLevel, pm_swimScale and pm_waterfriction",
+    Swimming "swimming" "PM_WaterMove and PM_CheckWaterJump",
+    JumpPad "on a jump pad" "BG_TouchJumpPad",
+    Powerup "with a powerup" "PM_FlyMove and the other powerup cases",
+    Special "dead, spectating or in noclip" "PM_DeadMove, PM_FlyMove and PM_NoclipMove",
+    Firing "firing" "PM_Weapon",
+    Slow "at a low frame rate" "the way that Pmove cuts up a long command",
+    Fixed "with pmove_fixed" "the way that Pmove cuts up a command",
+}
+
+impl Move {
+    /// Conditions that a mod's authors may never have played in, or cared about.
+    const RARE: [Self; 3] = [Self::Special, Self::Slow, Self::Fixed];
+
+    /// Whether a player that has never entered the game can do this too.
+    pub(crate) fn needs_no_body(name: &str) -> bool {
+        Self::RARE.iter().any(|kind| kind.name() == name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Moves(u32);
+
+impl Moves {
+    const LIQUID: Contents = Contents(Contents::WATER.0 | Contents::SLIME.0 | Contents::LAVA.0);
+
+    pub(super) fn of(map: &Map, body: &Bounds, think: &Think) -> Self {
+        let Think { command, before, after } = think;
+        let mut moves = Self::default();
+        let is_attacking = command.buttons & stock::BUTTON_ATTACK != 0;
+        // A reload can be shorter than a command, so a shot need not make the timer rise.
+        let elapsed = after.command_time.wrapping_sub(before.command_time);
+        let is_idle = before.weapon_time == 0 && after.weapon_time == 0;
+        let was_wound = !is_idle && after.weapon_time > before.weapon_time.saturating_sub(elapsed);
+        moves.set(Move::Firing, is_attacking && was_wound);
+        moves.set(Move::Slow, elapsed > stock::LONGEST_STEP_MS);
+        if !stock::is_in_play(after) {
+            moves.set(Move::Special, true);
+            return moves;
+        }
+        moves.set(Move::Powerup, after.powerups.iter().any(|&until| until != 0));
+
+        let is_liquid = |height: f32| {
+            map.contents_at(after.origin + Vec3::Z * height, Shape::WORLD).intersects(Self::LIQUID)
+        };
+        let is_wet = is_liquid(body.mins.z + 1.0);
+        let is_swimming = is_wet && is_liquid(1.0);
+        moves.set(Move::Swimming, is_swimming);
+        moves.set(Move::Wading, is_wet && !is_swimming);
+        if !is_swimming {
+            moves.add_footwork(think);
+        }
+        moves.add_surfaces(map, body, think);
+        moves
+    }
+
+    fn add_footwork(&mut self, Think { command, before, after }: &Think) {
+        let effort = command.forward.unsigned_abs().max(command.right.unsigned_abs());
+        let was_grounded = before.ground_entity != EntityNumber::NONE;
+        if after.ground_entity == EntityNumber::NONE {
+            let is_lifted = after.velocity.z > before.velocity.z.max(0.0);
+            self.set(Move::Jumping, command.up > 0 && is_lifted);
+            self.set(Move::Falling, !was_grounded);
+            self.set(Move::Steering, !was_grounded && effort > 0);
+            return;
+        }
+        self.set(Move::Landing, !was_grounded);
+        match effort {
+            0 => self.set(Move::Stopping, before.velocity.truncate().length() > 1.0),
+            _ if command.up < 0 => self.set(Move::Crouching, true),
+            1..=stock::WALK => self.set(Move::Walking, true),
+            _ => self.set(Move::Running, true),
+        }
+    }
+
+    fn add_surfaces(&mut self, map: &Map, body: &Bounds, Think { before, after, .. }: &Think) {
+        let probe = |bounds, offset| {
+            let ray = Sweep::ray(after.origin, after.origin + offset, stock::SOLID_TO_PLAYERS);
+            map.trace(&Sweep { bounds, ..ray }, Shape::WORLD)
+        };
+        let beside = Vec3::new(1.0, 1.0, 0.0);
+        let torso = Bounds::new(body.mins.with_z(0.0) - beside, body.maxs + beside);
+        self.set(Move::Wall, probe(torso, Vec3::ZERO).start_solid);
+
+        let ground = probe(*body, Vec3::NEG_Z * 0.25);
+        if ground.fraction < 1.0 && !ground.all_solid {
+            let is_level = ground.plane.normal.z == 1.0;
+            let stands = after.ground_entity != EntityNumber::NONE;
+            self.set(Move::Step, is_level && stands && after.origin.z > before.origin.z + 0.5);
+            self.set(Move::Slope, !is_level && stands);
+            self.set(Move::Steep, !is_level && !stands);
+            self.set(Move::Slick, ground.surface.0 & SurfaceFlags::SLICK.0 != 0);
+        }
+    }
+
+    pub(super) fn are_rare(self) -> bool {
+        Move::RARE.into_iter().any(|kind| self.has(kind))
+    }
+
+    pub(super) fn set(&mut self, kind: Move, applies: bool) {
+        self.0 |= u32::from(applies) << kind as u32;
+    }
+
+    pub(super) fn add(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+
+    pub(super) fn has(self, kind: Move) -> bool {
+        self.0 & (1 << kind as u32) != 0
+    }
+
+    pub(super) fn iter(self) -> impl Iterator<Item = Move> {
+        Move::ALL.iter().copied().filter(move |&kind| self.has(kind))
+    }
+}

@@ -1,0 +1,237 @@
+//! Judging closed windows, and summing them up.
+//!
+//! One wrong step spoils every window that holds it. So failures that follow one another are taken
+//! together, as an *episode*, and have one cause.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use qvmkit_protocol::{PlayerState, Truncation};
+
+use super::moves::{Move, Moves};
+use super::{Disturbance, Selection, Window, state};
+use crate::oracles::{close, tolerance};
+use crate::policy::Impact;
+use crate::report::{Coverage, Divergence, Point, Quantity, StateMismatch};
+use crate::subject::PLAYER;
+
+/// The comparisons kept for a plot, before the first failure and in all.
+const RUN_UP: usize = 8;
+const MAX_SERIES: usize = 64;
+/// Units a second. Velocities meet none of the large numbers that make positions coarse.
+const VELOCITY_SLACK: f32 = 0.01;
+/// An episode is over when nothing has failed for so long.
+const CALM_MS: i32 = 250;
+
+#[derive(Clone, Default)]
+pub(super) struct Results {
+    /// Whether cgame has ever put the player anywhere but where the snapshot has it.
+    pub(super) predicts: bool,
+    /// The episodes that are over, by all the moves in them.
+    pub(super) episodes: BTreeMap<(Impact, Moves), Misprediction>,
+    /// The one that is not, with the time of its last failure.
+    current: Option<(Misprediction, i32)>,
+    /// By the first field to differ although the position and velocity did not.
+    states: BTreeMap<&'static str, StateMismatch>,
+    /// The same, in windows across a change of weapon.
+    states_in_changes: BTreeMap<&'static str, StateMismatch>,
+    /// Whether cgame has been seen to select a weapon, and yet predict with the one in the usercmds.
+    /// Some predict with their selection at once, and so are early with each change.
+    replays_weapons: bool,
+    /// How many comparisons each move was part of.
+    pub(super) compared: BTreeMap<Move, u64>,
+    total: u64,
+    /// How many of them followed a cut on the wire, and how many of those failed.
+    after_cuts: u64,
+    failed_after_cuts: u64,
+    skipped: BTreeMap<Disturbance, u64>,
+    /// The last few comparisons of position and of velocity in this scene.
+    recent: VecDeque<[Point; 2]>,
+}
+
+/// One or more episodes.
+#[derive(Clone)]
+pub(super) struct Misprediction {
+    /// Of the first failure among those that matter most.
+    pub(super) evidence: Divergence,
+    pub(super) impact: Impact,
+    /// How many failed comparisons each move was part of.
+    pub(super) failed: BTreeMap<Move, u64>,
+    /// A cut on the wire that came with every one of them.
+    truncation: Option<Truncation>,
+}
+
+impl Misprediction {
+    pub(super) fn absorb(&mut self, mut other: Self) {
+        if (other.impact, other.evidence.first.time) < (self.impact, self.evidence.first.time) {
+            std::mem::swap(self, &mut other);
+        }
+        if other.evidence.quantity == self.evidence.quantity {
+            self.evidence.max_error = self.evidence.max_error.max(other.evidence.max_error);
+        }
+        self.evidence.count += other.evidence.count;
+        self.truncation = self.truncation.filter(|_| other.truncation.is_some());
+        other
+            .failed
+            .into_iter()
+            .for_each(|(kind, count)| *self.failed.entry(kind).or_default() += count);
+    }
+}
+
+impl Results {
+    pub(super) fn skip(&mut self, why: Disturbance) {
+        *self.skipped.entry(why).or_default() += 1;
+    }
+
+    pub(super) fn judge(&mut self, window: &Window, truth: &PlayerState, scene: &str) {
+        let Window { span, until, shown, .. } = window;
+        if let Some(disturbance) = span.disturbance {
+            return self.skip(disturbance);
+        }
+        if self.current.as_ref().is_some_and(|(_, last)| until - last > CALM_MS) {
+            self.end_episode();
+        }
+        self.total += 1;
+        self.after_cuts += u64::from(span.truncation.is_some());
+        span.moves.iter().for_each(|kind| *self.compared.entry(kind).or_default() += 1);
+
+        let velocity = window.state.map_or(truth.velocity, |state| state.velocity);
+        let points = [
+            Point::new(*until, truth.origin, *shown),
+            Point::new(*until, truth.velocity, velocity),
+        ];
+        if !close(truth.origin, *shown, tolerance(truth.origin.abs().max_element())) {
+            self.fail(window, Quantity::Position, points, truth.client, scene);
+        } else if !close(truth.velocity, velocity, VELOCITY_SLACK) {
+            self.fail(window, Quantity::Velocity, points, truth.client, scene);
+        } else if !span.is_retouched && self.current.is_none() {
+            self.compare_state(window, truth, scene);
+        }
+        self.plot(points);
+    }
+
+    pub(super) fn end_episode(&mut self) {
+        self.recent.clear();
+        let Some((episode, _)) = self.current.take() else { return };
+        let mut moves = Moves::default();
+        episode.failed.keys().for_each(|&kind| moves.set(kind, true));
+        match self.episodes.get_mut(&(episode.impact, moves)) {
+            Some(alike) => alike.absorb(episode),
+            None => _ = self.episodes.insert((episode.impact, moves), episode),
+        }
+    }
+
+    fn fail(
+        &mut self,
+        window: &Window,
+        quantity: Quantity,
+        points: [Point; 2],
+        entity: i32,
+        scene: &str,
+    ) {
+        let (span, first) = (&window.span, pick(points, quantity));
+        self.failed_after_cuts += u64::from(span.truncation.is_some());
+        let mut failure = Misprediction {
+            evidence: Divergence {
+                subject: PLAYER.to_owned(),
+                entity,
+                scene: scene.to_owned(),
+                quantity,
+                activity: None,
+                trajectory: None,
+                first,
+                max_error: first.error,
+                count: 1,
+                series: self.recent.iter().map(|&points| pick(points, quantity)).collect(),
+            },
+            impact: match span.moves {
+                moves if moves.has(Move::Firing) => Impact::PerhapsMeant,
+                moves if moves.are_rare() => Impact::Rare,
+                _ => Impact::Ordinary,
+            },
+            failed: span.moves.iter().map(|kind| (kind, 1)).collect(),
+            truncation: span.truncation,
+        };
+        if let Some((mut episode, _)) = self.current.take() {
+            episode.absorb(failure);
+            failure = episode;
+        }
+        self.current = Some((failure, window.until));
+    }
+
+    fn compare_state(&mut self, window: &Window, truth: &PlayerState, scene: &str) {
+        let difference = window.state.and_then(|state| state::first_difference(truth, &state));
+        let could_change = window.span.base.weapon_time <= 0 && truth.weapon_time <= 0;
+        self.replays_weapons |=
+            window.selection == Selection::InNone && could_change && difference.is_none();
+        let Some((field, server, cgame)) = difference else { return };
+        let states = match window.selection {
+            Selection::InAll => &mut self.states,
+            Selection::InSome | Selection::InNone => &mut self.states_in_changes,
+        };
+        let (time, weapon) = (window.until, truth.weapon);
+        let first = || StateMismatch {
+            field,
+            scene: scene.to_owned(),
+            time,
+            weapon,
+            server,
+            cgame,
+            count: 0,
+        };
+        states.entry(field).or_insert_with(first).count += 1;
+    }
+
+    /// One for each field, the earliest first.
+    pub(super) fn state_mismatches(&self) -> Vec<StateMismatch> {
+        let mut all = self.states.clone();
+        for (field, found) in self.states_in_changes.iter().filter(|_| self.replays_weapons) {
+            all.entry(field)
+                .and_modify(|known| known.count += found.count)
+                .or_insert(found.clone());
+        }
+        let mut all = Vec::from_iter(all.into_values());
+        all.sort_by_key(|found| found.time);
+        all
+    }
+
+    /// The cut on the wire that is behind a misprediction. One that is always there, and nearly always
+    /// harmless, only happened to come with it.
+    pub(super) fn truncation_behind(&self, found: &Misprediction) -> Option<Truncation> {
+        const MOST_CUTS_PER_FAILURE: u64 = 100;
+        found
+            .truncation
+            .filter(|_| self.after_cuts <= self.failed_after_cuts * MOST_CUTS_PER_FAILURE)
+    }
+
+    pub(super) fn coverage(&self) -> Coverage {
+        let Self { compared, total, skipped, .. } = self;
+        let early = self.states_in_changes.values().filter(|_| !self.replays_weapons);
+        let early = early.map(|found| found.count).reduce(|a, b| a + b);
+        let early =
+            early.map(|count| ("cgame changed weapon before any command did".to_owned(), count));
+        Coverage {
+            predictions: *total,
+            moves: compared.iter().map(|(kind, &count)| (kind.name().to_owned(), count)).collect(),
+            skipped: skipped
+                .iter()
+                .map(|(why, &count)| (why.name().to_owned(), count))
+                .chain(early)
+                .collect(),
+            ..Coverage::default()
+        }
+    }
+
+    fn plot(&mut self, points: [Point; 2]) {
+        self.recent.drain(..(self.recent.len() + 1).saturating_sub(RUN_UP));
+        self.recent.push_back(points);
+        if let Some((Misprediction { evidence, .. }, _)) = &mut self.current
+            && evidence.series.len() < MAX_SERIES
+        {
+            evidence.series.push(pick(points, evidence.quantity));
+        }
+    }
+}
+
+fn pick([position, velocity]: [Point; 2], quantity: Quantity) -> Point {
+    if quantity == Quantity::Velocity { velocity } else { position }
+}

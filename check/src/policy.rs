@@ -1,0 +1,123 @@
+//! The one place that decides how much a finding matters, and what the verdict is.
+
+use std::collections::BTreeSet;
+
+use crate::diagnosis::Observation;
+use crate::report::{Cause, Finding, Kind, Severity, Verdict};
+use crate::shared_code::{Likeness, SharedCode};
+
+/// Which findings fail a check. By default, every error does and nothing else.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Policy {
+    denies_warnings: bool,
+    known: BTreeSet<String>,
+}
+
+/// What something that was observed means for the people who play.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Impact {
+    /// A module stops, or a client could not join or would be dropped.
+    Fatal,
+    /// cgame is wrong in ordinary play.
+    Ordinary,
+    /// cgame is wrong in conditions that the mod's authors may never have cared about.
+    Rare,
+    /// cgame is wrong where servers often keep things to themselves, as with a recoil.
+    PerhapsMeant,
+    /// Something is off, but no harm was seen to come of it.
+    Harmless,
+    /// The mod was not given what it needs, which is not its fault.
+    Unprovided,
+    /// Nothing is wrong, but it costs bandwidth or accuracy.
+    Costly,
+}
+
+impl Policy {
+    /// Makes errors of all warnings.
+    pub fn deny_warnings(self) -> Self {
+        Self { denies_warnings: true, ..self }
+    }
+
+    /// Lists the findings that have the `id` of one of these as [known](Finding::known).
+    pub fn with_baseline(mut self, findings: &[Finding]) -> Self {
+        self.known.extend(findings.iter().map(|finding| finding.id.clone()));
+        self
+    }
+
+    pub(crate) fn judge(
+        &self,
+        mut observations: Vec<Observation>,
+        shared: &SharedCode<'_>,
+    ) -> Vec<Finding> {
+        // With a wrong layout, whatever else was seen is only its effect.
+        if observations.iter().any(|seen| seen.finding.kind == Kind::Layout) {
+            observations.retain(|seen| seen.finding.kind == Kind::Layout);
+        }
+        let judge = |Observation { finding, impact }| {
+            let severity = match severity(impact, finding.cause, || Skew::of(shared)) {
+                Severity::Warning if self.denies_warnings => Severity::Error,
+                severity => severity,
+            };
+            Finding { severity, known: self.known.contains(&finding.id), ..finding }
+        };
+        observations.into_iter().map(judge).collect()
+    }
+}
+
+/// Whether the two modules were built from different sources.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Skew {
+    Found,
+    NotFound,
+    /// Two compilers built them.
+    Untestable,
+}
+
+impl Skew {
+    fn of(shared: &SharedCode<'_>) -> Self {
+        match shared.comparison() {
+            code if code.whole == Likeness::Different => Self::Found,
+            code if code.is_comparable => Self::NotFound,
+            _ => Self::Untestable,
+        }
+    }
+}
+
+fn severity(impact: Impact, cause: Cause, skew: impl Fn() -> Skew) -> Severity {
+    match impact {
+        Impact::Fatal | Impact::Ordinary => Severity::Error,
+        Impact::Rare if cause == Cause::Wire || skew() != Skew::NotFound => Severity::Error,
+        Impact::PerhapsMeant if skew() == Skew::Found => Severity::Error,
+        Impact::Rare | Impact::PerhapsMeant | Impact::Harmless | Impact::Unprovided => {
+            Severity::Warning
+        }
+        Impact::Costly => Severity::Advice,
+    }
+}
+
+/// `has_seen_enough` is whether the match was played to its end, with the player in play.
+pub(crate) fn verdict(findings: &[Finding], has_seen_enough: bool) -> Verdict {
+    match findings.iter().any(Finding::fails_check) {
+        true => Verdict::Disagree,
+        false if has_seen_enough => Verdict::Agree,
+        false => Verdict::Inconclusive,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_doubtful_misprediction_is_an_error_only_if_a_stale_build_could_be_behind_it() {
+        use Severity::{Error, Warning};
+        let skews = [Skew::Found, Skew::Untestable, Skew::NotFound];
+        let of = |impact, cause| skews.map(|skew| severity(impact, cause, || skew));
+        assert_eq!(of(Impact::Ordinary, Cause::Unknown), [Error; 3]);
+        assert_eq!(of(Impact::Rare, Cause::Unknown), [Error, Error, Warning]);
+        assert_eq!(of(Impact::Rare, Cause::Wire), [Error; 3]);
+        assert_eq!(of(Impact::PerhapsMeant, Cause::Unknown), [Error, Warning, Warning]);
+        assert_eq!(of(Impact::Harmless, Cause::Wire), [Warning; 3]);
+    }
+}

@@ -1,0 +1,213 @@
+//! A match with its driver and its oracles. The whole of it can be cloned at any step.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use qvmkit_match::{Event, Exit, Halt, Match, Order, Tick};
+use qvmkit_protocol::ClientNumber;
+use qvmkit_syscalls::{Dismissal, HostError, Side};
+use qvmkit_vm::{Fault, Program};
+
+use crate::driver::{Driver, Plan, STARTING_FRAMES};
+use crate::oracles::trajectories::{KnownTrajectories, NewTrajectory};
+use crate::oracles::{self, Oracle, Record, View};
+use crate::shared_code::SharedCode;
+use crate::subject::Namer;
+
+#[derive(Clone)]
+pub(crate) struct Session {
+    pub(crate) game: Match,
+    pub(crate) driver: Driver,
+    audience: Audience,
+    /// Whether the game changed the map or shut the server down.
+    pub(crate) is_server_gone: bool,
+}
+
+/// A module that faulted, hung or called `trap_Error`.
+#[derive(Clone)]
+pub(crate) struct Stop {
+    pub(crate) side: Side,
+    pub(crate) fault: Arc<Fault>,
+    pub(crate) time: i32,
+    pub(crate) phase: Phase,
+    /// The player's command that the game was running.
+    pub(crate) command: Option<String>,
+    /// What was new in the snapshot that cgame had just been given.
+    pub(crate) trajectory: Option<NewTrajectory>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Phase {
+    /// The game has not returned from `GAME_INIT`.
+    Loading,
+    /// The first player has not begun its script.
+    Starting,
+    Playing,
+}
+
+/// All that watches the match.
+#[derive(Clone)]
+struct Audience {
+    plan: Arc<Plan>,
+    namer: Namer,
+    cgame: Program,
+    /// In the order in which their clients joined.
+    observers: Vec<Observer>,
+    /// Which of them has each slot.
+    seats: BTreeMap<ClientNumber, usize>,
+    /// When the first player begins its script, once it has entered.
+    start: Option<i32>,
+    stops: Vec<Stop>,
+    /// Why clients were refused or dropped, and when.
+    drops: Vec<(Dismissal, i32)>,
+}
+
+/// All that watches one client.
+#[derive(Clone)]
+struct Observer {
+    oracles: Vec<Box<dyn Oracle>>,
+    trajectories: KnownTrajectories,
+    /// The one whose usercmds the server has come to.
+    scene: Option<usize>,
+}
+
+impl Session {
+    /// Plays the plan to its end, or for as long as it can be played.
+    pub(crate) fn play(game: &Program, cgame: &Program, plan: Plan) -> Self {
+        let mut session = Self::new(game, cgame, Arc::new(plan));
+        let mut goes_on = session.game.boot().map(|()| true);
+        while let Ok(true) = goes_on {
+            goes_on = session.step();
+        }
+        match goes_on {
+            Ok(_) => {}
+            Err(Halt::Ended) => session.is_server_gone = true,
+            Err(Halt::Stopped { fault, command }) => {
+                let server = session.game.server();
+                let mut stop = session.audience.stop(Side::Game, fault, server.time());
+                stop.phase = if server.has_loaded() { stop.phase } else { Phase::Loading };
+                session.audience.stops.push(Stop { command, ..stop });
+            }
+        }
+        session
+    }
+
+    fn new(game: &Program, cgame: &Program, plan: Arc<Plan>) -> Self {
+        Self {
+            game: Match::new(game, &plan.setup),
+            driver: Driver::new(plan.clone(), cgame),
+            audience: Audience {
+                plan,
+                namer: Namer::new(game.module()),
+                cgame: cgame.clone(),
+                observers: Vec::new(),
+                seats: BTreeMap::new(),
+                start: None,
+                stops: Vec::new(),
+                drops: Vec::new(),
+            },
+            is_server_gone: false,
+        }
+    }
+
+    /// Plays one server frame. Returns whether there is another to play.
+    fn step(&mut self) -> Result<bool, Halt> {
+        let mut observe = |tick: Tick<'_>| self.audience.observe(tick);
+        let goes_on = self.driver.drive(&mut self.game, &mut observe)?;
+        self.game.step(observe)?;
+        Ok(goes_on && !self.is_futile())
+    }
+
+    /// Whether an oracle has found what makes all else meaningless.
+    pub(crate) fn is_futile(&self) -> bool {
+        self.audience.observers.iter().flat_map(|each| &each.oracles).any(|o| o.ends_match())
+    }
+
+    pub(crate) fn stops(&self) -> &[Stop] {
+        &self.audience.stops
+    }
+
+    pub(crate) fn drops(&self) -> &[(Dismissal, i32)] {
+        &self.audience.drops
+    }
+
+    /// Whether the first player has begun its script.
+    pub(crate) fn has_begun(&self) -> bool {
+        self.audience.start.is_some_and(|start| self.game.server().time() > start)
+    }
+
+    /// Whether the script was played to its end.
+    pub(crate) fn is_complete(&self) -> bool {
+        let is_cut_short = self.is_server_gone || self.is_futile() || !self.stops().is_empty();
+        !is_cut_short && self.driver.had_whole_cast()
+    }
+
+    /// What the oracles have made of the match.
+    pub(crate) fn conclude(&mut self, shared: &SharedCode<'_>) -> Record {
+        let mut record = Record::default();
+        for oracle in self.audience.observers.iter_mut().flat_map(|each| &mut each.oracles) {
+            oracle.conclude(shared, &mut record);
+        }
+        record
+    }
+}
+
+impl Audience {
+    fn observe(&mut self, Tick { server, player, event }: Tick<'_>) {
+        if let Event::Entered = event {
+            let is_lead = self.observers.is_empty();
+            self.start.get_or_insert(server.time() + STARTING_FRAMES * server.frame_time());
+            self.seats.entry(player.number()).or_insert_with(|| {
+                let oracles = oracles::all(self.cgame.module(), is_lead);
+                self.observers.push(Observer {
+                    oracles,
+                    trajectories: Default::default(),
+                    scene: None,
+                });
+                self.observers.len() - 1
+            });
+        }
+        let mut trajectory = None;
+        if let Some(observer) = self.seats.get(&player.number()).map(|&at| &mut self.observers[at])
+        {
+            if let Event::Order(&Order::Mark(scene)) = event {
+                observer.scene = Some(scene);
+            }
+            let view = View {
+                server,
+                player,
+                namer: &self.namer,
+                plan: &self.plan,
+                scene: observer.scene,
+            };
+            observer.oracles.iter_mut().for_each(|oracle| oracle.observe(view, event));
+            trajectory = observer.trajectories.observe(view, event);
+        }
+        let Event::Exit(exit) = event else { return };
+        self.seats.remove(&player.number());
+        match exit {
+            Exit::Stopped(fault) => {
+                let stop = self.stop(Side::Cgame, fault.clone(), server.time());
+                self.stops.push(Stop { trajectory, ..stop });
+            }
+            Exit::Dismissed(reason) => self.drops.push((reason.clone(), server.time())),
+            Exit::Left => {}
+        }
+    }
+
+    fn stop(&self, side: Side, fault: Arc<Fault>, time: i32) -> Stop {
+        let has_begun = self.start.is_some_and(|start| time > start);
+        let phase = if has_begun { Phase::Playing } else { Phase::Starting };
+        Stop { side, fault, time, phase, command: None, trajectory: None }
+    }
+}
+
+impl Stop {
+    /// The text with which the module stopped itself, if it did.
+    pub(crate) fn own_words(&self) -> Option<&str> {
+        match self.fault.host_error() {
+            Some(HostError::Module(text)) => Some(text.trim()),
+            _ => None,
+        }
+    }
+}

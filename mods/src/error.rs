@@ -1,0 +1,33 @@
+//! Why a module cannot be had.
+
+use std::path::PathBuf;
+
+use qvmkit_syscalls::files::{FileError, Origin};
+use qvmkit_vm::LoadError;
+
+use super::WrongKind;
+
+/// Why a module cannot be had. The message names the file or folder, and the cause.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct ModError(#[from] Problem);
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Problem {
+    #[error("{} has no {name}{hint}", .root.display())]
+    Missing { root: PathBuf, name: &'static str, hint: String },
+    #[error("cannot load {origin}: {cause}")]
+    Load { origin: Origin, cause: LoadError },
+    #[error("{origin}: {cause}")]
+    WrongKind { origin: Origin, cause: WrongKind },
+    #[error("{} is a single module; a mod is a folder or a pk3", .0.display())]
+    SingleModule(PathBuf),
+    #[error(transparent)]
+    File(FileError),
+}
+
+impl From<FileError> for ModError {
+    fn from(error: FileError) -> Self {
+        Self(Problem::File(error))
+    }
+}

@@ -1,0 +1,50 @@
+//! The part of the page that says what the verdict rests on.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
+use maud::{Markup, html};
+use qvmkit_check::report::Coverage;
+
+use super::Plain;
+use crate::words::{joined, seen};
+
+pub(super) fn section(coverage: &Coverage) -> Markup {
+    let without_missile = coverage.weapons.iter().filter(|(_, weapon)| weapon.missile.is_none());
+    let other_weapons = joined(without_missile.map(|(number, _)| number));
+    html! {
+        section #coverage {
+            h2 { "Compared in " (coverage.snapshots) " snapshots" }
+            dl {
+                @for (number, weapon) in &coverage.weapons {
+                    @if let Some(name) = &weapon.missile {
+                        dt { (Plain(name)) " (weapon " (number) ")" } dd { (seen(weapon)) }
+                    }
+                }
+                @if !other_weapons.is_empty() { dt { "other weapons" } dd { (other_weapons) } }
+                (counts("entities", "", &coverage.entities))
+                (counts("trajectories", "type ", &coverage.trajectories))
+                (counts("prediction", "", &coverage.moves))
+                (counts("left out", "", &coverage.skipped))
+                @for note in &coverage.notes { dt { "note" } dd { (Plain(note)) } }
+            }
+            @if !coverage.gaps.is_empty() {
+                h2 { "Not tested" }
+                dl { @for gap in &coverage.gaps { dt { (Plain(&gap.subject)) } dd { (Plain(&gap.reason)) } } }
+            }
+        }
+    }
+}
+
+fn counts(label: &str, prefix: &str, counts: &BTreeMap<impl Display, u64>) -> Markup {
+    html! {
+        @if counts.values().any(|&count| count > 0) {
+            dt { (label) }
+            dd {
+                @for (name, count) in counts.iter().filter(|(_, count)| **count > 0) {
+                    span.count { (prefix) (Plain(&name.to_string())) " " b { (count) } } " "
+                }
+            }
+        }
+    }
+}

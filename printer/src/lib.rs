@@ -1,0 +1,43 @@
+//! Write the result of a `qvmkit-check` as text, JSON, JUnit or HTML.
+//!
+//! ```no_run
+//! use qvmkit_check::report::Checked;
+//!
+//! let saved = Checked::open("report.json")?; // or `Checked::from(report)`
+//! std::fs::write("report.html", qvmkit_printer::html(&saved))?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Whatever a module or a user has said stays plain text in each of them.
+
+#![forbid(unsafe_code)]
+
+mod html;
+mod junit;
+mod text;
+mod words;
+
+use qvmkit_check::report::Checked;
+
+#[doc(hidden)]
+pub use crate::text::paragraph;
+
+/// The report for a terminal, with ANSI colours. `anstream` takes them out where they are not wanted.
+pub fn text(checked: &Checked) -> String {
+    text::render(checked)
+}
+
+/// The report for scripts, which [`Checked::open`] reads back.
+pub fn json(checked: &Checked) -> String {
+    serde_json::to_string_pretty(checked).expect("a report has a JSON form") + "\n"
+}
+
+/// The report for a CI server.
+pub fn junit(checked: &Checked) -> String {
+    junit::render(checked)
+}
+
+/// The report as one web page, with plots.
+pub fn html(checked: &Checked) -> String {
+    html::render(checked)
+}

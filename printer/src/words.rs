@@ -1,0 +1,70 @@
+//! Phrases that every format shares.
+
+use std::fmt::Display;
+
+use qvmkit_check::report::{Build, Coverage, Finding, Pairing, Severity, WeaponCoverage};
+use qvmkit_check::{Report, Verdict};
+
+pub(super) fn seen(weapon: &WeaponCoverage) -> String {
+    let WeaponCoverage { flights, bounces, positions, velocities, lead_ms, .. } = *weapon;
+    let counts = [
+        (flights, "flight", "flights"),
+        (bounces, "bounce", "bounces"),
+        (positions, "position", "positions"),
+        (velocities, "velocity", "velocities"),
+    ];
+    let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
+    let lead = (lead_ms != 0).then(|| format!("drawn {lead_ms} ms ahead"));
+    joined(counts.map(|(count, one, many)| counted(count, one, many)).chain(lead))
+}
+
+/// Its severity, and whether it is in the baseline.
+pub(super) fn standing(finding: &Finding) -> String {
+    format!("{}{}", if finding.known { "known " } else { "" }, finding.severity.name())
+}
+
+pub(super) fn identity(finding: &Finding) -> String {
+    format!("id: {}, cause: {}", finding.id, finding.cause.name())
+}
+
+pub(super) fn conclusion(report: &Report) -> String {
+    let errors = report.findings.iter().filter(|finding| finding.fails_check());
+    let Coverage { trajectories, predictions, .. } = &report.coverage;
+    let is_known_error = |found: &&Finding| found.known && found.severity == Severity::Error;
+    match report.verdict {
+        Verdict::Agree
+            if let known @ 1.. = report.findings.iter().filter(is_known_error).count() =>
+        {
+            format!("nothing new, but {}", counted(known as u64, "known error", "known errors"))
+        }
+        Verdict::Agree => format!(
+            "cgame matched the server in {} positions and {predictions} predictions",
+            trajectories.values().sum::<u64>(),
+        ),
+        Verdict::Disagree => counted(errors.count() as u64, "error", "errors"),
+        Verdict::Inconclusive => "too little could be tested to call this a pass".to_owned(),
+    }
+}
+
+pub(super) fn pairing_name(pairing: &Pairing) -> String {
+    let name = |build| if build == Build::New { "new" } else { "old" };
+    format!("{} game and {} cgame", name(pairing.game), name(pairing.cgame))
+}
+
+pub(super) fn consequence(pairing: &Pairing) -> &'static str {
+    match (pairing.game, pairing.cgame, pairing.report.verdict) {
+        (Build::New, Build::Old, Verdict::Agree) => ", so old clients can join the new server",
+        (Build::New, Build::Old, Verdict::Disagree) => ", so old clients must update",
+        (Build::Old, Build::New, Verdict::Agree) => ", so new clients can join an old server",
+        (Build::Old, Build::New, Verdict::Disagree) => ", so old servers must update",
+        _ => "",
+    }
+}
+
+pub(super) fn counted(count: u64, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+pub(super) fn joined(items: impl Iterator<Item = impl Display>) -> String {
+    items.map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
