@@ -5,6 +5,9 @@ use qvmkit_protocol::{ClientNumber, UserCmd};
 use qvmkit_syscalls::Server;
 use qvmkit_vm::Fault;
 
+/// The wire has a sixteenth button, but no key of a client sets it.
+const KEYED_BUTTONS: i32 = 0x7fff;
+
 /// One thing that a player does.
 #[derive(Clone, Debug)]
 pub enum Input {
@@ -59,7 +62,7 @@ pub enum Order {
 impl Controls {
     pub(crate) fn usercmd(self, time: i32, chosen_weapon: u8) -> UserCmd {
         let Self { angles, buttons, moves: [forward, right, up], weapon } = self;
-        let is_key_down = buttons != 0 || self.moves != [0; 3];
+        let is_key_down = buttons & KEYED_BUTTONS != 0 || self.moves != [0; 3];
         let buttons = if is_key_down { buttons | UserCmd::BUTTON_ANY } else { buttons };
         UserCmd {
             time,

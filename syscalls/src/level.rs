@@ -109,7 +109,11 @@ fn hint(files: &FileSystem, name: &str) -> String {
     const EXAMPLES: usize = 3;
     let maps = files.maps();
     let known = maps.iter().map(String::as_str).chain([arena::NAME]);
-    let nearest = Suggestion::nearest(name.rsplit(['/', '\\']).next().unwrap_or(name), known);
+    let name = name.rsplit(['/', '\\']).next().unwrap_or(name);
+    if maps.iter().any(|map| map == name) {
+        return format!("; did you mean `{}`?", Plain(name));
+    }
+    let nearest = Suggestion::nearest(name, known);
     match nearest.to_string() {
         _ if maps.is_empty() => format!(": no game folder with maps in it was given{nearest}"),
         none if none.is_empty() => {

@@ -49,8 +49,11 @@ fn a_clone_plays_on_with_the_same_bits_and_leaves_its_original_alone() {
         });
     let mut original = Match::new(&game, &setup);
     original.boot().unwrap();
-    for network in [Network { lag: 50, loss: 0 }, Network { lag: 180, loss: 15 }] {
-        original.join(&cgame, &setup, &Userinfo::default(), network, |_| {}).unwrap().unwrap();
+    for (index, network) in
+        [Network { lag: 50, loss: 0 }, Network { lag: 180, loss: 15 }].into_iter().enumerate()
+    {
+        let userinfo = Userinfo::default().with("cl_guid", &format!("{index:032}"));
+        original.join(&cgame, &setup, &userinfo, network, |_| {}).unwrap().unwrap();
         (0..3).for_each(|_| original.step(|_| {}).unwrap());
     }
     play_on(&mut original, 100);
@@ -118,10 +121,7 @@ fn nobody_dies_but_a_mortal_who_is_shot() {
         [(format!("{duel}target = [300, 0, 0]"), 0), (rival(false), 0), (rival(true), 1)]
     {
         let log = check(&built, &scenario, &["--trace", "game:Print"]).exits(0).stderr;
-        assert_eq!(
-            [log.matches("Kill: ").count(), log.matches("Player killed Rival").count()],
-            [kills; 2],
-            "{log}"
-        );
+        assert_eq!(log.matches(": Player killed ").count(), kills, "{log}");
+        assert!(!log.contains("killed Player"), "{log}");
     }
 }

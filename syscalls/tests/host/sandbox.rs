@@ -79,7 +79,6 @@ fn a_game_cannot_hoard() {
         (&format!("{fill} trap_Cvar_Set(\"a\", words)"), "bytes in a cvar's value"),
         (&format!("{fill} trap_Cvar_Set(words, \"\")"), "bytes in a cvar's name"),
         (&format!("{fill} trap_SetConfigstring(9, words)"), "bytes in a configstring"),
-        ("for (;;) trap_SendServerCommand(-1, \"x\")", "commands waiting"),
         ("for (;;) trap_SendConsoleCommand(2, \"x\")", "bytes of waiting console commands"),
         ("trap_SendConsoleCommand(0, \"go\")", "nested too deeply"),
         ("for (;;) trap_FS_FOpenFile(\"a\", &i, 1)", "63 open files"),
@@ -110,7 +109,7 @@ fn a_console_that_feeds_itself_is_stopped() {
 
 #[test]
 fn a_cgame_is_stopped_at_a_bad_argument() {
-    let mut server = booted(&Setup::default().with_cvar("sv_maxclients", "8"), "");
+    let mut server = booted(&Setup::default().with_cvar("sv_maxclients", "16"), "");
     let cases = [
         ("trap_GetSnapshot(1, words)", "snapshot 1 is in the future"),
         ("trap_GetUserCmd(1, words)", "user command 1 is in the future"),

@@ -124,6 +124,10 @@ fn the_manuals_scenario_plays() {
     let coverage = &play(&tree().both(&[ACCEL]), scenario.unwrap()).exits(0).json()["coverage"];
     assert!(number(&coverage["moves"]["jumping"]) > 0.0);
     assert!(number(&coverage["weapons"]["8"]["positions"]) > 0.0);
+
+    let duel = page.split("```toml").nth(2).and_then(|rest| rest.split("```").next());
+    let coverage = &play(&tree().both(&[ACCEL]), duel.unwrap()).exits(0).json()["coverage"];
+    assert!(number(&coverage["moves"]["running"]) > 0.0);
 }
 
 #[test]

@@ -77,7 +77,7 @@ struct Window {
 enum Selection {
     InAll,
     InSome,
-    /// It has only just been made.
+    /// It has only just been made, and is not the weapon in hand.
     InNone,
 }
 
@@ -87,7 +87,11 @@ impl Oracle for Prediction {
             Event::Think(think) => self.close_windows(view, think),
             Event::Order(Order::Mark(_)) => self.results.end_episode(),
             Event::Command(_) | Event::Order(_) => self.disturb(Disturbance::Script),
-            Event::Entered => self.disturb(Disturbance::Teleported),
+            Event::Entered => {
+                self.disturb(Disturbance::Teleported);
+                let spawn = UserCmd { time: view.server.time(), ..UserCmd::default() };
+                self.last = view.server.player(view.player.number()).map(|player| (spawn, player));
+            }
             Event::Frame => {
                 // What the frame did to the player is in its snapshot, so only older spans miss it.
                 self.catch_up(&view.server.player(view.player.number()).unwrap_or_default());
@@ -180,7 +184,9 @@ impl Prediction {
             self.given.iter().filter(|usercmd| usercmd.time > span.base.command_time);
         let selection = match replayed.all(|usercmd| selected.is_none_or(|w| w == usercmd.weapon)) {
             true => Selection::InAll,
-            false if is_new_selection => Selection::InNone,
+            false if is_new_selection && selected != Some(span.base.weapon as u8) => {
+                Selection::InNone
+            }
             false => Selection::InSome,
         };
         let state = self.finder.find(view.client().memory(), until, shown);

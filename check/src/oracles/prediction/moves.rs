@@ -107,9 +107,10 @@ impl Moves {
             return;
         }
         self.set(Move::Landing, !was_grounded);
+        self.set(Move::Crouching, command.up < 0);
         match effort {
             0 => self.set(Move::Stopping, before.velocity.truncate().length() > 1.0),
-            _ if command.up < 0 => self.set(Move::Crouching, true),
+            _ if command.up < 0 => {}
             1..=stock::WALK => self.set(Move::Walking, true),
             _ => self.set(Move::Running, true),
         }

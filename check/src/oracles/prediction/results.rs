@@ -12,6 +12,7 @@ use super::{Disturbance, Selection, Window, state};
 use crate::oracles::{close, tolerance};
 use crate::policy::Impact;
 use crate::report::{Coverage, Divergence, Point, Quantity, StateMismatch};
+use crate::stock;
 use crate::subject::PLAYER;
 
 /// The comparisons kept for a plot, before the first failure and in all.
@@ -160,7 +161,9 @@ impl Results {
 
     fn compare_state(&mut self, window: &Window, truth: &PlayerState, scene: &str) {
         let difference = window.state.and_then(|state| state::first_difference(truth, &state));
-        let could_change = window.span.base.weapon_time <= 0 && truth.weapon_time <= 0;
+        let could_change = [&window.span.base, truth]
+            .iter()
+            .all(|ps| stock::is_in_play(ps) && ps.weapon_time <= 0);
         self.replays_weapons |=
             window.selection == Selection::InNone && could_change && difference.is_none();
         let Some((field, server, cgame)) = difference else { return };
