@@ -17,9 +17,9 @@ const SHARE: &str = "Move the change into the shared code, and keep all that it 
 const MAY_BE_MEANT: &str =
     "If the game does this outside the shared code on purpose, there is nothing to do.";
 
-/// One for each move that goes wrong by itself, and for each other field. A stale build is one cause
-/// of them all.
-pub(super) fn observations(results: &Results, shared: &SharedCode<'_>) -> Vec<Observation> {
+/// Adds an observation for each move that goes wrong by itself, and for each other field. A stale
+/// build is one cause of them all, whichever client they are seen on.
+pub(super) fn conclude(results: &Results, shared: &SharedCode<'_>, all: &mut Vec<Observation>) {
     let movements =
         by_move(results).into_iter().map(|(kind, found)| match results.truncation_behind(&found) {
             Some(cut) => {
@@ -35,16 +35,16 @@ pub(super) fn observations(results: &Results, shared: &SharedCode<'_>) -> Vec<Ob
             None => advise(movement(kind, &found, results), shared),
         });
     let states = results.state_mismatches().into_iter().map(|found| advise(state(found), shared));
-    let (stale, mut others): (Vec<_>, Vec<_>) =
-        movements.chain(states).partition(Observation::is_stale);
-    let mut stale = stale.into_iter();
-    if let Some(first) = stale.next() {
-        let more = Vec::from_iter(stale.map(|effect| effect.finding.summary));
-        others.push(
-            first.details((!more.is_empty()).then(|| format!("Besides, {}.", more.join("; ")))),
-        );
+    let is_stale = |seen: &Observation| seen.is_stale() && seen.finding.kind == Kind::Prediction;
+    for seen in movements.chain(states) {
+        match all.iter_mut().find(|first| is_stale(first) && is_stale(&seen)) {
+            Some(first) if first.finding.id == seen.finding.id => {}
+            Some(first) => {
+                first.finding.details.push(format!("Besides, {}.", seen.finding.summary))
+            }
+            None => all.push(seen),
+        }
     }
-    others
 }
 
 fn advise(seen: Observation, shared: &SharedCode<'_>) -> Observation {

@@ -75,10 +75,12 @@ struct Window {
 /// How cgame's own choice of weapon stands to the usercmds that it has replayed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Selection {
-    InAll,
-    InSome,
+    /// They all have it.
+    Settled,
+    /// Some have an older one.
+    Changing,
     /// It has only just been made, and is not the weapon in hand.
-    InNone,
+    New,
 }
 
 impl Oracle for Prediction {
@@ -115,7 +117,7 @@ impl Oracle for Prediction {
         self.results.end_episode();
         if self.results.predicts {
             record.coverage.add(self.results.coverage());
-            record.observations.extend(diagnosis::observations(&self.results, shared));
+            diagnosis::conclude(&self.results, shared, &mut record.observations);
         }
     }
 }
@@ -183,11 +185,9 @@ impl Prediction {
         let mut replayed =
             self.given.iter().filter(|usercmd| usercmd.time > span.base.command_time);
         let selection = match replayed.all(|usercmd| selected.is_none_or(|w| w == usercmd.weapon)) {
-            true => Selection::InAll,
-            false if is_new_selection && selected != Some(span.base.weapon as u8) => {
-                Selection::InNone
-            }
-            false => Selection::InSome,
+            true => Selection::Settled,
+            false if is_new_selection && selected != Some(span.base.weapon as u8) => Selection::New,
+            false => Selection::Changing,
         };
         let state = self.finder.find(view.client().memory(), until, shown);
         self.open.push_back(Window { span, until, shown, state, selection });

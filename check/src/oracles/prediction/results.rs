@@ -165,11 +165,11 @@ impl Results {
             .iter()
             .all(|ps| stock::is_in_play(ps) && ps.weapon_time <= 0);
         self.replays_weapons |=
-            window.selection == Selection::InNone && could_change && difference.is_none();
+            window.selection == Selection::New && could_change && difference.is_none();
         let Some((field, server, cgame)) = difference else { return };
         let states = match window.selection {
-            Selection::InAll => &mut self.states,
-            Selection::InSome | Selection::InNone => &mut self.states_in_changes,
+            Selection::Settled => &mut self.states,
+            Selection::Changing | Selection::New => &mut self.states_in_changes,
         };
         let (time, weapon) = (window.until, truth.weapon);
         let first = || StateMismatch {
