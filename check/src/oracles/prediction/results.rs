@@ -1,7 +1,7 @@
 //! Judging closed windows, and summing them up.
 //!
 //! One wrong step spoils every window that holds it. So failures that follow one another are taken
-//! together, as an *episode*, and have one cause.
+//! together, as an *episode*, and have one cause. It ends when a window from a later snapshot passes.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -20,7 +20,7 @@ const RUN_UP: usize = 8;
 const MAX_SERIES: usize = 64;
 /// Units a second. Velocities meet none of the large numbers that make positions coarse.
 const VELOCITY_SLACK: f32 = 0.01;
-/// An episode is over when nothing has failed for so long.
+/// For so long after a misprediction, the player's other fields may still show its effects.
 const CALM_MS: i32 = 250;
 
 #[derive(Clone, Default)]
@@ -29,8 +29,9 @@ pub(super) struct Results {
     pub(super) predicts: bool,
     /// The episodes that are over, by all the moves in them.
     pub(super) episodes: BTreeMap<(Impact, Moves), Misprediction>,
-    /// The one that is not, with the time of its last failure.
+    /// The one that is not, with the time of the snapshot that its last failure started from.
     current: Option<(Misprediction, i32)>,
+    last_failure: Option<i32>,
     /// By the first field to differ although the position and velocity did not.
     states: BTreeMap<&'static str, StateMismatch>,
     /// The same, in windows across a change of weapon.
@@ -88,9 +89,6 @@ impl Results {
         if let Some(disturbance) = span.disturbance {
             return self.skip(disturbance);
         }
-        if self.current.as_ref().is_some_and(|(_, last)| until - last > CALM_MS) {
-            self.end_episode();
-        }
         self.total += 1;
         self.after_cuts += u64::from(span.truncation.is_some());
         span.moves.iter().for_each(|kind| *self.compared.entry(kind).or_default() += 1);
@@ -104,8 +102,13 @@ impl Results {
             self.fail(window, Quantity::Position, points, truth.client, scene);
         } else if !close(truth.velocity, velocity, VELOCITY_SLACK) {
             self.fail(window, Quantity::Velocity, points, truth.client, scene);
-        } else if !span.is_retouched && self.current.is_none() {
-            self.compare_state(window, truth, scene);
+        } else {
+            if self.current.as_ref().is_some_and(|&(_, start)| span.time > start) {
+                self.end_episode();
+            }
+            if !span.is_retouched && self.last_failure.is_none_or(|last| until - last > CALM_MS) {
+                self.compare_state(window, truth, scene);
+            }
         }
         self.plot(points);
     }
@@ -156,7 +159,7 @@ impl Results {
             episode.absorb(failure);
             failure = episode;
         }
-        self.current = Some((failure, window.until));
+        (self.current, self.last_failure) = (Some((failure, span.time)), Some(window.until));
     }
 
     fn compare_state(&mut self, window: &Window, truth: &PlayerState, scene: &str) {
