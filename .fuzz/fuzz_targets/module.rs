@@ -1,6 +1,6 @@
 #![no_main]
 
-use qvmkit_syscalls::ModuleKind;
+use qvmkit_mods::ModuleKind;
 use qvmkit_vm::{Image, Module};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
