@@ -83,7 +83,7 @@ fn both_builds_of_openarena_agree_and_make_the_same_trap_calls() {
 fn without_addresses(line: &str) -> String {
     let parts = line.split("0x").map(|part| {
         let rest = part.trim_start_matches(|c: char| c.is_ascii_hexdigit());
-        if (4..=6).contains(&(part.len() - rest.len())) { rest } else { part }
+        if (3..=6).contains(&(part.len() - rest.len())) { rest } else { part }
     });
     parts.collect::<Vec<_>>().join("0x")
 }
