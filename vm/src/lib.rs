@@ -77,7 +77,7 @@ pub use crate::{
         CallSite, Callee, Function, Image, Instruction, Opcode, OperandKind, STACK_SIZE, Version,
     },
     inspect::{Hazard, Lockstep, Profile, Profiler, Routine, Sample, Strict, Warning},
-    symbols::{Symbols, SymbolsError},
+    symbols::{Symbols, SymbolsError, contract},
 };
 
 /// What an engine needs to know. For `qvmkit-jit`, and free to change in any release.

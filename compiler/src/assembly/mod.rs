@@ -3,12 +3,14 @@
 mod mnemonics;
 mod quoted;
 mod read;
+mod uses;
 mod words;
 mod write;
 
 use qvmkit_vm::Opcode;
 
 pub(crate) use self::read::read;
+pub(crate) use self::uses::{Node, Provision, Uses};
 use crate::source::Site;
 
 /// The size of an `int`, a pointer, every floating type and an argument.
@@ -21,6 +23,8 @@ pub(crate) struct Assembly {
     pub(crate) symbols: Vec<Symbol>,
     /// The paths that [`Statement::Line`] refers to.
     pub(crate) files: Vec<String>,
+    /// If it was compiled from C.
+    pub(crate) uses: Option<Uses>,
 }
 
 /// An index into [`Assembly::symbols`].

@@ -6,6 +6,7 @@
 //! | [`parse`] | A syntax tree |
 //! | [`check`] | A tree with [`types`] and explicit conversions |
 //! | [`generate`] | Assembly |
+//! | [`uses`], [`outline`] | Which definitions use which, each with a digest of its text |
 //!
 //! The single files beside them are what several stages share.
 
@@ -16,10 +17,12 @@ mod lex;
 mod literal;
 mod operator;
 mod options;
+mod outline;
 mod parse;
 mod preprocess;
 mod scopes;
 mod types;
+mod uses;
 
 use std::sync::Arc;
 
@@ -28,16 +31,19 @@ use foldhash::HashSet;
 use self::context::{Context, Reported};
 use self::lex::{Lexed, Lexer, Token};
 pub use self::options::Options;
+use self::outline::Outline;
 use self::preprocess::Preprocessed;
 use crate::assembly::Assembly;
 use crate::diagnostic::Diagnostics;
 use crate::files::{Loader, Lookup};
+use crate::memo::Memo;
 use crate::source::SourceFile;
 
 /// Translates the C files of one build.
 pub(crate) struct FrontEnd<'a> {
     pub(crate) loader: Loader<'a>,
     lexer: Lexer,
+    outlines: Memo<Arc<SourceFile>, Arc<Outline>>,
 }
 
 /// What became of one file.
@@ -51,7 +57,7 @@ pub(crate) struct Translated<T> {
 
 impl<'a> FrontEnd<'a> {
     pub(crate) fn new(loader: Loader<'a>) -> Self {
-        Self { loader, lexer: Lexer::default() }
+        Self { loader, lexer: Lexer::default(), outlines: Memo::default() }
     }
 
     pub(crate) fn compile(
@@ -59,11 +65,19 @@ impl<'a> FrontEnd<'a> {
         file: &Arc<SourceFile>,
         options: &Options,
     ) -> Translated<Assembly> {
-        self.translate(file, options, |cx, tokens| {
-            let syntax = parse::parse(cx, tokens)?;
+        self.translate(file, options, |cx, mut tokens| {
+            let syntax = parse::parse(cx, &mut tokens)?;
             let program = check::check(cx, syntax)?;
-            generate::generate(cx, &program)
+            let (assembly, symbols) = generate::generate(cx, &program)?;
+            let outlines = Vec::from_iter(cx.sources.files().iter().map(|file| self.outline(file)));
+            let uses = uses::collect(cx, &tokens, &program, &symbols, &outlines);
+            Ok(Assembly { uses: Some(uses), ..assembly })
         })
+    }
+
+    fn outline(&self, file: &Arc<SourceFile>) -> Arc<Outline> {
+        let make = || Outline::new(Arc::clone(file), self.lexer.lex(file)).into();
+        self.outlines.get(Arc::clone(file), make)
     }
 
     pub(crate) fn preprocess(

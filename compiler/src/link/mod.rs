@@ -1,6 +1,7 @@
 //! The linker: assembly files in, a module out.
 
 mod assemble;
+mod contract;
 mod names;
 mod resolve;
 
@@ -47,7 +48,8 @@ impl Linked {
         &self.map
     }
 
-    /// The contents of the `.debug` file, which holds the names and the source lines.
+    /// The contents of the `.debug` file, which holds the names, the source lines, and what the
+    /// module uses of its sources.
     pub fn debug_file(&self) -> String {
         self.symbols.to_debug_file(&self.image)
     }
@@ -69,7 +71,8 @@ pub(crate) fn link(
     let (resolved, about_names) = resolve(files, &assembled.definitions, statics)?;
     let mut warnings = Diagnostics::merge([&about_entry, &about_names]);
     let jump_targets = relocate(files, &mut assembled, &resolved);
-    let (map, symbols) = (names::map(files, &assembled), names::symbols(files, &assembled));
+    let (map, mut symbols) = (names::map(files, &assembled), names::symbols(files, &assembled));
+    symbols.set_contract(contract::contract(files, &assembled, &resolved).unwrap_or_default());
     let Assembled { code, data, lit, bss_len, .. } = assembled;
     let jump_targets = if version == Version::V1 { Vec::new() } else { jump_targets };
     let image = Image { version, code, data, lit, bss_len: bss_len + STACK_SIZE, jump_targets };

@@ -58,8 +58,7 @@ impl Symbols {
                 self.lines.insert(CodeAddress(start), source);
                 Some(())
             }
-            // A later release may add kinds of record.
-            _ => Some(()),
+            _ => self.contract.read_record(kind, fields),
         }
     }
 
@@ -91,7 +90,7 @@ impl Symbols {
             }
             writeln!(f, "line {} {}", start.0, source.as_ref().map_or(0, |source| source.line))?;
         }
-        Ok(())
+        self.contract.write_records(f)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Names for a module's functions, traps and variables, and the source lines of its code.
 
+pub mod contract;
 mod debug;
 mod map;
 #[cfg(test)]
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 use qvmkit_text::clean_text;
 
+use self::contract::Contract;
 use crate::bytecode::{Address, CodeAddress, Image};
 
 /// Why a symbol file is not believed.
@@ -70,6 +72,7 @@ pub struct Symbols {
     literals: BTreeMap<Address, u32>,
     /// Each entry holds until the next.
     lines: BTreeMap<CodeAddress, Option<SourceLine>>,
+    contract: Contract,
 }
 
 impl Symbols {
@@ -124,6 +127,11 @@ impl Symbols {
     pub fn line(&self, at: CodeAddress) -> Option<&SourceLine> {
         self.lines.range(..=at).next_back()?.1.as_ref()
     }
+
+    /// What the module uses of its sources, if `qvmkit-compiler` has compiled all of them.
+    pub fn contract(&self) -> Option<&Contract> {
+        Some(&self.contract).filter(|contract| !contract.sources.is_empty())
+    }
 }
 
 /// For the linker.
@@ -141,6 +149,11 @@ impl Symbols {
     /// Names the variable that starts at `address`.
     pub fn add_variable(&mut self, address: Address, name: &str) {
         self.variables.insert(address, name.into());
+    }
+
+    /// Says what the module uses of its sources.
+    pub fn set_contract(&mut self, contract: Contract) {
+        self.contract = contract;
     }
 
     /// Says that these bytes hold string literals.

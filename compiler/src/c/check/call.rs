@@ -60,7 +60,7 @@ impl Checker<'_> {
 
     /// C89 takes an unknown name that is called for a function that returns `int`.
     fn declare_by_call(&mut self, ident: Ident) {
-        let id = self.linked.get(&ident.name).copied().unwrap_or_else(|| {
+        let id = self.program.linked.get(&ident.name).copied().unwrap_or_else(|| {
             if self.cx.diagnostics.wants_warnings() {
                 self.warn_undeclared(ident);
             }
@@ -68,7 +68,7 @@ impl Checker<'_> {
             let ty = Kind::Function(signature.into()).into();
             let id = self.add_global(Some(ident.name), Linkage::External, ty, ident.span);
             self.global(id).is_implicit = true;
-            self.linked.insert(ident.name, id);
+            self.program.linked.insert(ident.name, id);
             id
         });
         self.bind(ident, Meaning::Global(id));
@@ -79,7 +79,7 @@ impl Checker<'_> {
         let help = if is_math(&name) {
             format!("the bits of its float result will be read as an `int`; declare `{name}` first")
         } else {
-            let similar = did_you_mean(&name, self.linked.keys().map(|&known| self.cx.text(known)));
+            let similar = did_you_mean(&name, self.program.linked.keys().map(|&known| self.cx.text(known)));
             similar.unwrap_or_else(|| {
                 "it is taken to return `int`, and its arguments are not converted".into()
             })

@@ -1,6 +1,6 @@
 //! Declarations: what each name comes to mean, and where its object lives.
 
-use super::tree::{Contents, GlobalId, Linkage, Stmt};
+use super::tree::{Contents, Definition, GlobalId, Linkage, Stmt};
 use super::{Checked, Checker, Meaning};
 use crate::c::literal;
 use crate::c::parse::ast::{
@@ -131,12 +131,12 @@ impl Checker<'_> {
             None if specifiers.inline && ty.is_function() => Linkage::Inline,
             _ => Linkage::External,
         };
-        let id = match self.linked.get(&ident.name) {
+        let id = match self.program.linked.get(&ident.name) {
             Some(&id) => self.redeclare(id, ident, &ty, linkage).map(|()| id)?,
             None => self.add_global(Some(ident.name), linkage, ty, ident.span),
         };
         self.global(id).is_inline |= specifiers.inline;
-        self.linked.insert(ident.name, id);
+        self.program.linked.insert(ident.name, id);
         self.bind(ident, Meaning::Global(id));
         Ok(id)
     }
@@ -187,6 +187,7 @@ impl Checker<'_> {
             return Err(self.conflict(ident.span, message, earlier));
         }
         global.span = ident.span;
+        self.note_definition(None, Definition::Global(id));
         Ok(())
     }
 

@@ -58,7 +58,7 @@ impl Checker<'_> {
         let meaning = self.names.get(name).map(|(meaning, _)| meaning.clone());
         // A function stays known after the block in which a call declared it.
         let implicit =
-            || self.linked.get(&name).filter(|id| self.program.globals[id.0].is_implicit);
+            || self.program.linked.get(&name).filter(|id| self.program.globals[id.0].is_implicit);
         match meaning.or_else(|| implicit().copied().map(Meaning::Global)) {
             Some(Meaning::Global(id)) => Ok(self.global_place(id, span)),
             Some(Meaning::Variable { variable: which, ty, .. }) => {

@@ -23,7 +23,7 @@ pub(crate) mod tree;
 use foldhash::{HashMap, HashSet};
 
 use self::body::Body;
-use self::tree::{Contents, Global, GlobalId, Linkage, Program, Variable};
+use self::tree::{Contents, Definition, Global, GlobalId, Item, Linkage, Program, Variable};
 use crate::c::context::{Context, Reported};
 use crate::c::lex::{Name, Span};
 use crate::c::parse::ast::{self, Ident};
@@ -40,7 +40,7 @@ pub(crate) fn check(cx: &mut Context, unit: ast::Unit) -> Checked<Program> {
         program: Program::default(),
         names: Scopes::default(),
         tags: Scopes::default(),
-        linked: HashMap::default(),
+        item: Item::default(),
         strings: HashMap::default(),
         excused: unit.skipped,
         body: None,
@@ -48,7 +48,7 @@ pub(crate) fn check(cx: &mut Context, unit: ast::Unit) -> Checked<Program> {
         initializer_steps: 0,
         warned_of_long_long: false,
     };
-    for item in unit.items {
+    for (item, tokens) in unit.items {
         match &item {
             _ if checker.cx.diagnostics.is_full() => break,
             ast::Item::Declaration(declaration) => {
@@ -56,6 +56,7 @@ pub(crate) fn check(cx: &mut Context, unit: ast::Unit) -> Checked<Program> {
             }
             ast::Item::Function(function) => _ = checker.function(function),
         }
+        checker.program.items.push(Item { tokens, ..std::mem::take(&mut checker.item) });
     }
     checker.finish_globals();
     if checker.cx.diagnostics.has_errors() { Err(Reported) } else { Ok(checker.program) }
@@ -66,8 +67,8 @@ struct Checker<'a> {
     program: Program,
     names: Scopes<(Meaning, Span)>,
     tags: Scopes<(Type, Span)>,
-    /// What each name with linkage refers to, whether or not it is in scope.
-    linked: HashMap<Name, GlobalId>,
+    /// The one being checked.
+    item: Item,
     /// Equal literals share storage.
     strings: HashMap<Vec<u8>, GlobalId>,
     /// Unknown names that need no error, because one has been reported for them or near them.
@@ -122,7 +123,16 @@ impl Checker<'_> {
                 self.conflict(ident.span, message, *earlier);
             }
         }
+        self.item.names.extend(self.names.is_file_scope().then_some(ident.name));
         self.names.bind(ident.name, (meaning, ident.span));
+    }
+
+    /// Notes what the current item defines, unless only a function's body can see that.
+    fn note_definition(&mut self, tag: Option<Ident>, definition: Definition) {
+        if self.names.is_file_scope() {
+            self.item.names.extend(tag.map(|tag| tag.name));
+            self.item.definitions.push(definition);
+        }
     }
 
     /// Reports a name that is not declared, with the nearest that is.

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::tree::Definition;
 use super::{Checked, Checker, Meaning};
 use crate::c::context::Reported;
 use crate::c::lex::{Name, Span};
@@ -74,6 +75,8 @@ impl Checker<'_> {
             }
             self.limit_size(layout.size, span)?;
             record.complete(layout);
+            let ty = Kind::Record(Rc::clone(&record)).into();
+            self.note_definition(tag, Definition::Record(ty, span));
         }
         Ok(Kind::Record(record).into())
     }
@@ -172,7 +175,7 @@ impl Checker<'_> {
                 new
             }
         };
-        let mut next = 0;
+        let (mut next, mut values) = (0, Vec::new());
         for (ident, value) in constants.unwrap_or_default() {
             let value = match value {
                 Some(value) => self.integer_constant(value).map_or(next, |value| value as i32),
@@ -181,8 +184,13 @@ impl Checker<'_> {
             enumeration.is_defined.set(true);
             enumeration.has_negatives.update(|before| before || value < 0);
             self.bind(*ident, Meaning::Constant(value));
+            values.push((*ident, value));
             next = value.wrapping_add(1);
         }
-        Ok(Kind::Enum(enumeration).into())
+        let ty = Type::from(Kind::Enum(enumeration));
+        if constants.is_some() {
+            self.note_definition(tag, Definition::Enum(ty.clone(), values));
+        }
+        Ok(ty)
     }
 }

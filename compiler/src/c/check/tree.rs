@@ -1,9 +1,13 @@
 //! The checked program. Every conversion is explicit, and every object is reached by an address.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
+
+use foldhash::HashMap;
 
 use crate::c::lex::{Name, Span};
 use crate::c::operator::{Arithmetic, Comparison, Logical};
+use crate::c::parse::ast::Ident;
 use crate::c::types::{Bits, Records, Type};
 
 #[derive(Default)]
@@ -11,7 +15,36 @@ pub(crate) struct Program {
     pub(crate) globals: Vec<Global>,
     /// In the order of their definitions.
     pub(crate) functions: Vec<Function>,
+    /// What each name with linkage refers to, whether or not it is in scope.
+    pub(crate) linked: HashMap<Name, GlobalId>,
+    pub(crate) items: Vec<Item>,
     pub(super) records: Records,
+}
+
+/// A function or a declaration at file scope.
+#[derive(Default)]
+pub(crate) struct Item {
+    /// The indices of its tokens.
+    pub(crate) tokens: Range<usize>,
+    /// What it declares for the rest of the file, tags included.
+    pub(crate) names: Vec<Name>,
+    pub(crate) definitions: Vec<Definition>,
+}
+
+pub(crate) enum Definition {
+    Enum(Type, Vec<(Ident, i32)>),
+    Record(Type, Span),
+    /// A function, or an object with an initialiser.
+    Global(GlobalId),
+}
+
+impl Item {
+    pub(crate) fn declares_enumerator(&self, name: Name) -> bool {
+        self.definitions.iter().any(|definition| match definition {
+            Definition::Enum(_, enumerators) => enumerators.iter().any(|(at, _)| at.name == name),
+            _ => false,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

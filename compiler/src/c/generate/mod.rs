@@ -22,7 +22,8 @@ use crate::c::check::tree::{Contents, GlobalId, Linkage, Program};
 use crate::c::context::{Context, Reported};
 use crate::c::lex::{FileId, Name, Span};
 
-pub(crate) fn generate(cx: &mut Context, program: &Program) -> Result<Assembly, Reported> {
+/// Also returns the symbol of each global that has one.
+pub(crate) fn generate(cx: &mut Context, program: &Program) -> Result<(Assembly, Vec<Option<SymbolId>>), Reported> {
     let mut unit = Unit {
         cx,
         program,
@@ -49,7 +50,7 @@ pub(crate) fn generate(cx: &mut Context, program: &Program) -> Result<Assembly, 
         next += 1;
     }
     unit.push(Statement::Segment(Segment::Code));
-    if unit.cx.diagnostics.has_errors() { Err(Reported) } else { Ok(unit.assembly) }
+    if unit.cx.diagnostics.has_errors() { Err(Reported) } else { Ok((unit.assembly, unit.symbols)) }
 }
 
 struct Unit<'a> {

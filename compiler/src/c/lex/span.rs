@@ -9,6 +9,12 @@ use crate::source::{Site, SourceFile};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct FileId(u32);
 
+impl FileId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// One use of a macro. A use has a greater number than any use that led to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ExpansionId(u32);
@@ -29,6 +35,8 @@ pub(crate) struct Span {
 struct Expansion {
     name: Name,
     call: Span,
+    /// The name in its `#define`.
+    definition: Option<Span>,
     /// The use written in plain source text that led to this one.
     outermost: ExpansionId,
 }
@@ -46,15 +54,19 @@ impl SourceMap {
         FileId(self.files.len() as u32 - 1)
     }
 
-    pub(crate) fn add_expansion(&mut self, name: Name, call: Span) -> ExpansionId {
+    pub(crate) fn add_expansion(&mut self, name: Name, call: Span, definition: Option<Span>) -> ExpansionId {
         let id = ExpansionId(self.expansions.len() as u32 + 1);
         let outermost = self.expansion(call.expansion).map_or(id, |outer| outer.outermost);
-        self.expansions.push(Expansion { name, call, outermost });
+        self.expansions.push(Expansion { name, call, definition, outermost });
         id
     }
 
     pub(crate) fn file(&self, id: FileId) -> &Arc<SourceFile> {
-        &self.files[id.0 as usize]
+        &self.files[id.index()]
+    }
+
+    pub(crate) fn files(&self) -> &[Arc<SourceFile>] {
+        &self.files
     }
 
     fn expansion(&self, id: ExpansionId) -> Option<&Expansion> {
@@ -64,6 +76,13 @@ impl SourceMap {
     /// The macro whose body holds `span`.
     pub(crate) fn macro_of(&self, span: Span) -> Option<Name> {
         self.expansion(span.expansion).map(|expansion| expansion.name)
+    }
+
+    /// Every macro that led to `span`, and where each is defined.
+    pub(crate) fn macros_behind(&self, span: Span) -> impl Iterator<Item = (Name, Span)> {
+        let outer = |inner: &&Expansion| self.expansion(inner.call.expansion);
+        std::iter::successors(self.expansion(span.expansion), outer)
+            .filter_map(|expansion| Some((expansion.name, expansion.definition?)))
     }
 
     /// The plain source text that `span` is, or was expanded from.

@@ -6,7 +6,8 @@ use crate::c::lex::{Name, Span, Token};
 use crate::c::operator::{Arithmetic, BinaryOp};
 
 pub(crate) struct Unit {
-    pub(crate) items: Vec<Item>,
+    /// Each with the indices of its tokens.
+    pub(crate) items: Vec<(Item, std::ops::Range<usize>)>,
     /// Names in text that was skipped after a syntax error, which may have declared them.
     pub(crate) skipped: HashSet<Name>,
 }

@@ -21,11 +21,11 @@ use crate::limits;
 type Parsed<T> = Result<T, Reported>;
 
 /// Fails only when the errors leave nothing worth checking.
-pub(crate) fn parse(cx: &mut Context, mut tokens: Vec<Token>) -> Parsed<Unit> {
-    attributes::remove(cx, &mut tokens);
+pub(crate) fn parse(cx: &mut Context, tokens: &mut Vec<Token>) -> Parsed<Unit> {
+    attributes::remove(cx, tokens);
     let mut parser = Parser {
         cx,
-        tokens: &tokens,
+        tokens,
         at: 0,
         meanings: Scopes::default(),
         skipped: HashSet::default(),
@@ -36,7 +36,8 @@ pub(crate) fn parse(cx: &mut Context, mut tokens: Vec<Token>) -> Parsed<Unit> {
     let mut items = Vec::new();
     while !parser.is_done() {
         if !parser.eat(Name::SEMICOLON) {
-            items.extend(parser.recovering(Parser::item));
+            let start = parser.at;
+            items.extend(parser.recovering(Parser::item).map(|item| (item, start..parser.at)));
         }
     }
     if parser.gave_up { Err(Reported) } else { Ok(Unit { items, skipped: parser.skipped }) }

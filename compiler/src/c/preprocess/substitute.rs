@@ -27,7 +27,7 @@ impl Preprocessor<'_> {
         call: Span,
     ) -> Result<Vec<Token>, Reported> {
         self.spend(1 + arguments.len(), call)?;
-        let expansion = self.cx.sources.add_expansion(name, call);
+        let expansion = self.cx.sources.add_expansion(name, call, definition.span);
         let mut out = Vec::with_capacity(definition.body.len());
         // Where the tokens that a `##` would join to begin. There may be none.
         let (mut operand, mut after_space) = (0, false);
