@@ -1,13 +1,15 @@
 //! From a pair of modules to a report.
 
+use std::sync::Arc;
+
 use qvmkit_syscalls::{Level, Setup, Side, blames_module};
 use qvmkit_vm::{Engine, Program};
 
+use crate::contract::Contract;
 use crate::driver::Plan;
 use crate::error::Problem;
 use crate::report::{Build, Comparison, Report, Source};
 use crate::session::Session;
-use crate::shared_code::SharedCode;
 use crate::workarounds::Workarounds;
 use crate::{CheckError, Maps, Pair, Policy, Scenario, Settings, diagnosis};
 
@@ -17,6 +19,7 @@ pub struct Check {
     game: Prepared,
     cgame: Prepared,
     pub(crate) setup: Setup,
+    contract: Arc<Contract>,
     policy: Policy,
 }
 
@@ -65,10 +68,9 @@ impl Check {
         maps: &Maps,
     ) -> Result<Comparison, CheckError> {
         let of = |build| if build == Build::New { self } else { old };
-        let pairings = Comparison::PAIRINGS.map(|(game, cgame)| Self {
-            cgame: of(cgame).cgame.clone(),
-            policy: self.policy.clone(),
-            ..of(game).clone()
+        let pairings = Comparison::PAIRINGS.map(|(game, cgame)| {
+            let (game, cgame) = (of(game), of(cgame).cgame.clone());
+            Self::of(game.game.clone(), cgame, game.setup.clone()).with_policy(self.policy.clone())
         });
         maps.play(pairings.each_ref(), scenario).map(Comparison::new)
     }
@@ -86,23 +88,33 @@ impl Check {
         let (mut game, cgame) =
             (prepare(Side::Game, &pair.game)?, prepare(Side::Cgame, &pair.cgame)?);
         game.source.notes.extend(setup.files().warnings());
-        Ok(Self { game, cgame, setup, policy: Policy::default() })
+        Ok(Self::of(game, cgame, setup))
+    }
+
+    fn of(game: Prepared, cgame: Prepared, setup: Setup) -> Self {
+        let contract = Contract::new(game.program.module(), cgame.program.module()).into();
+        Self { game, cgame, setup, contract, policy: Policy::default() }
     }
 
     /// Plays the scenario, and again for as long as the way in which it failed suggests a workaround.
     pub(crate) fn play_on(&self, level: &Level, scenario: &Scenario) -> Result<Report, CheckError> {
         let (game, cgame) = (&self.game.program, &self.cgame.program);
         let setup = self.setup.clone().with_level(level.clone());
-        let shared = SharedCode::new(game.module(), cgame.module());
         let mut workarounds = Workarounds::default();
         loop {
             let played = Session::play(game, cgame, Plan::new(&scenario.0, &setup, &workarounds)?);
             if let Some(stop) = played.stops().iter().find(|stop| !blames_module(&stop.fault)) {
                 return Err(CheckError::new(Problem::Host(stop.fault.clone())));
             }
-            let Some(more) = workarounds.extended(&played, &setup, &shared) else {
+            let Some(more) = workarounds.extended(&played, &setup, &self.contract) else {
                 let sources = [self.game.source.clone(), self.cgame.source.clone()];
-                return Ok(diagnosis::report(played, &workarounds, sources, &shared, &self.policy));
+                return Ok(diagnosis::report(
+                    played,
+                    &workarounds,
+                    sources,
+                    &self.contract,
+                    &self.policy,
+                ));
             };
             workarounds = more;
         }

@@ -20,12 +20,13 @@
 //! with what the game module holds. No source and no symbols are needed.
 //!
 //! Inside, a `driver` plays a `scenario` in a `session`, while `oracles` compare the two sides and
-//! `probes` question clones of them. Then `diagnosis`, with the help of `shared_code`, and the
+//! `probes` question clones of them. Then `diagnosis`, with the `contract` between the modules, and the
 //! [`Policy`] make a [`report`] of that. `stock` lists what is assumed of a mod.
 
 #![forbid(unsafe_code)]
 
 mod check;
+mod contract;
 mod diagnosis;
 mod driver;
 mod error;
@@ -38,7 +39,6 @@ pub mod report;
 mod scenario;
 mod session;
 mod settings;
-mod shared_code;
 mod stock;
 mod subject;
 mod workarounds;

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use crate::diagnosis::Observation;
 use crate::report::{Cause, Finding, Kind, Severity, Verdict};
-use crate::shared_code::{Likeness, SharedCode};
 
 /// Which findings fail a check. By default, every error does and nothing else.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +24,10 @@ pub(crate) enum Impact {
     Rare,
     /// cgame is wrong where servers often keep things to themselves, as with a recoil.
     PerhapsMeant,
+    /// cgame may only have been late, so it counts only if it is shown to have another cause.
+    PerhapsLate,
+    /// A player would see or hear it, but moves and aims as well as ever.
+    Noticeable,
     /// Something is off, but no harm was seen to come of it.
     Harmless,
     /// The mod was not given what it needs, which is not its fault.
@@ -45,17 +48,13 @@ impl Policy {
         self
     }
 
-    pub(crate) fn judge(
-        &self,
-        mut observations: Vec<Observation>,
-        shared: &SharedCode<'_>,
-    ) -> Vec<Finding> {
+    pub(crate) fn judge(&self, mut observations: Vec<Observation>) -> Vec<Finding> {
         // With a wrong layout, whatever else was seen is only its effect.
         if observations.iter().any(|seen| seen.finding.kind == Kind::Layout) {
             observations.retain(|seen| seen.finding.kind == Kind::Layout);
         }
-        let judge = |Observation { finding, impact }| {
-            let severity = match severity(impact, finding.cause, || Skew::of(shared)) {
+        let judge = |Observation { finding, impact, .. }| {
+            let severity = match severity(impact, finding.cause) {
                 Severity::Warning if self.denies_warnings => Severity::Error,
                 severity => severity,
             };
@@ -65,34 +64,15 @@ impl Policy {
     }
 }
 
-/// Whether the two modules were built from different sources.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Skew {
-    Found,
-    NotFound,
-    /// Two compilers built them.
-    Untestable,
-}
-
-impl Skew {
-    fn of(shared: &SharedCode<'_>) -> Self {
-        match shared.comparison() {
-            code if code.whole == Likeness::Different => Self::Found,
-            code if code.is_comparable => Self::NotFound,
-            _ => Self::Untestable,
-        }
-    }
-}
-
-fn severity(impact: Impact, cause: Cause, skew: impl Fn() -> Skew) -> Severity {
-    match impact {
-        Impact::Fatal | Impact::Ordinary => Severity::Error,
-        Impact::Rare if cause == Cause::Wire || skew() != Skew::NotFound => Severity::Error,
-        Impact::PerhapsMeant if skew() == Skew::Found => Severity::Error,
-        Impact::Rare | Impact::PerhapsMeant | Impact::Harmless | Impact::Unprovided => {
+fn severity(impact: Impact, cause: Cause) -> Severity {
+    use Impact::*;
+    match (impact, cause) {
+        (Fatal | Ordinary, _) | (Rare, Cause::Wire) => Severity::Error,
+        (Rare | PerhapsMeant | PerhapsLate | Noticeable, Cause::Stale) => Severity::Error,
+        (Rare | PerhapsMeant | PerhapsLate | Noticeable | Harmless | Unprovided, _) => {
             Severity::Warning
         }
-        Impact::Costly => Severity::Advice,
+        (Costly, _) => Severity::Advice,
     }
 }
 
@@ -110,14 +90,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_doubtful_misprediction_is_an_error_only_if_a_stale_build_could_be_behind_it() {
+    fn a_doubtful_misprediction_is_an_error_only_if_a_stale_build_is_behind_it() {
         use Severity::{Error, Warning};
-        let skews = [Skew::Found, Skew::Untestable, Skew::NotFound];
-        let of = |impact, cause| skews.map(|skew| severity(impact, cause, || skew));
-        assert_eq!(of(Impact::Ordinary, Cause::Unknown), [Error; 3]);
-        assert_eq!(of(Impact::Rare, Cause::Unknown), [Error, Error, Warning]);
-        assert_eq!(of(Impact::Rare, Cause::Wire), [Error; 3]);
-        assert_eq!(of(Impact::PerhapsMeant, Cause::Unknown), [Error, Warning, Warning]);
-        assert_eq!(of(Impact::Harmless, Cause::Wire), [Warning; 3]);
+        let of = |impact| {
+            [Cause::Stale, Cause::Wire, Cause::ServerOnly].map(|cause| severity(impact, cause))
+        };
+        assert_eq!(of(Impact::Ordinary), [Error; 3]);
+        assert_eq!(of(Impact::Rare), [Error, Error, Warning]);
+        assert_eq!(of(Impact::PerhapsMeant), [Error, Warning, Warning]);
+        assert_eq!(of(Impact::Harmless), [Warning; 3]);
     }
 }

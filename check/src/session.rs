@@ -8,10 +8,11 @@ use qvmkit_protocol::ClientNumber;
 use qvmkit_syscalls::{Dismissal, HostError, Side};
 use qvmkit_vm::{Fault, Program};
 
+use crate::contract::Contract;
 use crate::driver::{Driver, Plan, STARTING_FRAMES};
 use crate::oracles::trajectories::{KnownTrajectories, NewTrajectory};
 use crate::oracles::{self, Oracle, Record, View};
-use crate::shared_code::SharedCode;
+use crate::probes::replay::Replay;
 use crate::subject::Namer;
 
 #[derive(Clone)]
@@ -133,7 +134,7 @@ impl Session {
 
     /// Whether the first player has begun its script.
     pub(crate) fn has_begun(&self) -> bool {
-        self.audience.start.is_some_and(|start| self.game.server().time() > start)
+        self.audience.has_begun(self.game.server().time())
     }
 
     /// Whether the script was played to its end.
@@ -142,11 +143,16 @@ impl Session {
         !is_cut_short && self.driver.had_whole_cast()
     }
 
+    /// The same match from its start.
+    pub(crate) fn replay(&self) -> Option<Replay> {
+        Replay::new(self.game.server().program(), &self.audience.cgame, &self.audience.plan)
+    }
+
     /// What the oracles have made of the match.
-    pub(crate) fn conclude(&mut self, shared: &SharedCode<'_>) -> Record {
+    pub(crate) fn conclude(&mut self, contract: &Contract) -> Record {
         let mut record = Record::default();
         for oracle in self.audience.observers.iter_mut().flat_map(|each| &mut each.oracles) {
-            oracle.conclude(shared, &mut record);
+            oracle.conclude(contract, &mut record);
         }
         record
     }
@@ -195,9 +201,12 @@ impl Audience {
         }
     }
 
+    fn has_begun(&self, time: i32) -> bool {
+        self.start.is_some_and(|start| time > start)
+    }
+
     fn stop(&self, side: Side, fault: Arc<Fault>, time: i32) -> Stop {
-        let has_begun = self.start.is_some_and(|start| time > start);
-        let phase = if has_begun { Phase::Playing } else { Phase::Starting };
+        let phase = if self.has_begun(time) { Phase::Playing } else { Phase::Starting };
         Stop { side, fault, time, phase, command: None, trajectory: None }
     }
 }

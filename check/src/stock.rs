@@ -53,6 +53,8 @@ pub(crate) fn weapon_stats(player: &PlayerState) -> impl Iterator<Item = usize> 
 
 // Movement
 
+/// In cgame, only the movement code calls it.
+pub(crate) const MOVEMENT_TRAP: &str = "trap_SnapVector";
 /// A move of up to this is a walk.
 pub(crate) const WALK: u8 = 64;
 /// A longer usercmd is cut up.
@@ -80,8 +82,6 @@ pub(crate) const ET_GENERAL: i32 = 0;
 pub(crate) const TR_STATIONARY: i32 = 0;
 /// `TR_GRAVITY`. Every cgame knows the types up to this one.
 pub(crate) const LAST_TRAJECTORY: i32 = 5;
-pub(crate) const POSITION_FORMULA: &str = "BG_EvaluateTrajectory";
-pub(crate) const VELOCITY_FORMULA: &str = "BG_EvaluateTrajectoryDelta";
 /// An entity has a pointer to its class name within so many words after its shared part.
 pub(crate) const CLASS_NAME_WORDS: usize = 8;
 /// Rounding a missile's velocity bends it by up to 0.18 degrees.
@@ -103,6 +103,14 @@ pub(crate) fn overflows(cut: &Truncation, is_players_copy: bool) -> bool {
         "eType" => is_players_copy,
         _ => false,
     }
+}
+
+// Names
+
+/// Whether an enumerator is named as the one that counts the others.
+pub(crate) fn is_count(name: &str) -> bool {
+    const WORDS: [&str; 7] = ["NUM", "MAX", "COUNT", "TOTAL", "LAST", "END", "SIZE"];
+    name.to_uppercase().split('_').any(|word| WORDS.contains(&word) || word.starts_with("NUM"))
 }
 
 // Messages

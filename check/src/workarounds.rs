@@ -2,9 +2,9 @@
 
 use qvmkit_syscalls::{Dismissal, Setup, Side};
 
+use crate::contract::Contract;
 use crate::diagnosis::{Requirement, wording};
 use crate::session::{Session, Stop};
-use crate::shared_code::{Likeness, SharedCode};
 use crate::stock;
 
 /// A mod may name a new cvar each time that it is started.
@@ -28,7 +28,7 @@ impl Workarounds {
         &self,
         played: &Session,
         setup: &Setup,
-        shared: &SharedCode<'_>,
+        contract: &Contract,
     ) -> Option<Self> {
         if played.is_complete() || played.is_futile() {
             return None;
@@ -39,12 +39,12 @@ impl Workarounds {
             Dismissal::Limit(_) => None,
         });
         let requirement = match played.stops().first() {
-            Some(stop) => Requirement::of_stop(stop, shared),
+            Some(stop) => Requirement::of_stop(stop, contract),
             None => refusal.and_then(|words| Requirement::of_refusal(words)),
         };
         match (requirement, played.stops().first()) {
             (Some(Requirement::Cvar { name, value }), _) => more.guess(name, value, setup),
-            (_, Some(stop)) => more.avoid(stop, played, shared),
+            (_, Some(stop)) => more.avoid(stop, played, contract),
             (_, None) => {
                 let was_turned_away = refusal.is_some() || played.is_server_gone;
                 more.plays_alone |= was_turned_away && played.driver.has_had_company;
@@ -61,7 +61,7 @@ impl Workarounds {
         }
     }
 
-    fn avoid(&mut self, stop: &Stop, played: &Session, shared: &SharedCode<'_>) {
+    fn avoid(&mut self, stop: &Stop, played: &Session, contract: &Contract) {
         let is_new_cheat = |text: &&String| {
             text.split(' ').next() == Some(stock::GIVE) && !self.cheats.contains(text)
         };
@@ -73,7 +73,7 @@ impl Workarounds {
             self.weapons.push(weapon);
         } else if is_deliberate && stop.trajectory.is_none() && played.driver.has_had_company {
             // A mod may allow only one player here, or lack the files for a second.
-            self.plays_alone |= shared.comparison().whole != Likeness::Different;
+            self.plays_alone |= contract.weight().is_none();
         }
     }
 

@@ -23,11 +23,11 @@ mod link;
 mod player;
 mod tick;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use qvmkit_protocol::ClientNumber;
 use qvmkit_syscalls::{Client, Server, Setup, Userinfo};
-use qvmkit_vm::{Fault, Program};
+use qvmkit_vm::{Fault, Program, Watcher};
 
 pub use crate::input::{Controls, Input, Order};
 pub use crate::link::Network;
@@ -90,6 +90,11 @@ impl Match {
     /// The same, to give input to.
     pub fn player_mut(&mut self, number: ClientNumber) -> Option<&mut Player> {
         self.players.iter_mut().find(|player| player.number() == number)
+    }
+
+    /// Shows a watcher all that the game does from now on.
+    pub fn watch_game(&mut self, watcher: Arc<Mutex<dyn Watcher>>) {
+        self.server.watch(watcher);
     }
 
     /// The time that the next step will reach, and up to which it needs input.

@@ -1,10 +1,11 @@
 //! One client, with its link and the input that it has yet to act on.
 
 use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
 
 use qvmkit_protocol::{ClientNumber, Snapshot, UserCmd};
 use qvmkit_syscalls::{Client, ClientLimit, Dismissal, Server};
-use qvmkit_vm::Fault;
+use qvmkit_vm::{Fault, Watcher};
 
 use crate::link::{Link, Network, Upward};
 use crate::{Delivery, Event, Exit, Halt, Input, Think, Tick};
@@ -53,6 +54,11 @@ impl Player {
     /// Its client, and so its cgame.
     pub fn client(&self) -> &Client {
         &self.client
+    }
+
+    /// Shows a watcher all that its cgame does from now on.
+    pub fn watch(&mut self, watcher: Arc<Mutex<dyn Watcher>>) {
+        self.client.watch(watcher);
     }
 
     /// How good its connection is.

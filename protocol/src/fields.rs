@@ -178,6 +178,13 @@ pub fn field_names() -> impl Iterator<Item = &'static str> {
     ENTITY.iter().chain(player_fields()).map(|field| field.name)
 }
 
+/// The C name of the player's field at this offset, if it crosses the network, and what is left of a
+/// value on the other side.
+pub fn player_field(offset: u32, value: i32) -> Option<(&'static str, i32)> {
+    let field = player_fields().find(|field| field.word == offset as usize / 4)?;
+    Some((field.name, field.width.narrow(value)))
+}
+
 pub(crate) fn words<T: Pod>(state: &T) -> &[i32] {
     bytemuck::cast_slice(std::slice::from_ref(state))
 }

@@ -24,7 +24,7 @@ pub use crate::bits::narrow_text;
 pub use crate::codec::{DecodeError, Decoder, Encoder};
 pub use crate::delta::entity_delta_bits;
 pub use crate::entity::{EntityNumber, EntityState, MAX_ENTITIES, Trajectory};
-pub use crate::fields::field_names;
+pub use crate::fields::{field_names, player_field};
 pub use crate::message::{Command, Gamestate, Message, Snapshot, Truncation};
 pub use crate::player::{ClientNumber, PlayerState, UserCmd};
 

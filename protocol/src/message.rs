@@ -72,6 +72,15 @@ pub struct Truncation {
     pub received: i32,
 }
 
+impl Truncation {
+    /// Of the player's field of this name.
+    pub fn of_player(field: &str, sent: i32, received: i32) -> Option<Self> {
+        let found = player_fields().find(|known| known.name == field)?;
+        let (Width::Unsigned(bits) | Width::Signed(bits)) = found.width else { return None };
+        Some(Self { entity: None, field: found.name, bits, sent, received })
+    }
+}
+
 impl Snapshot {
     /// In `flags` until the client has sent its first usercmd.
     pub const NOT_ACTIVE: i32 = 2;

@@ -52,9 +52,9 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Result<Outcome> {
         let compiler = Compiler::new();
-        let game = build(&compiler, "qagame", &Options::new())?;
-        let cgame = build(&compiler, "cgame", &Options::new())?;
-        let stale_cgame = build(&compiler, "cgame", &Options::new().define("WITHOUT_TR_ACCEL"))?;
+        let game = build(&compiler, "qagame", "")?;
+        let cgame = build(&compiler, "cgame", "")?;
+        let stale_cgame = build(&compiler, "cgame", "#define WITHOUT_TR_ACCEL\n")?;
         if let Some(dir) = &self.dir {
             leave_in(dir, [("vm/qagame.qvm", &game), ("vm/cgame.qvm", &cgame)])?;
         }
@@ -93,9 +93,12 @@ impl Args {
     }
 }
 
-fn build(compiler: &Compiler, module: &str, options: &Options) -> Result<Linked> {
-    let files = MemoryFiles::from_iter(SOURCES.iter().copied());
-    let project = Project::find(&files, options)?;
+/// With some `more` at the end of the shared header, as an older version of the source had.
+fn build(compiler: &Compiler, module: &str, more: &str) -> Result<Linked> {
+    let more = |name| if name == "shared/movement.h" { more } else { "" };
+    let sources = SOURCES.iter().map(|&(name, text)| (name, [text, more(name)].concat()));
+    let files = MemoryFiles::from_iter(sources);
+    let project = Project::find(&files, &Options::new())?;
     let target = project.target(module).context("the example mod lacks a module")?;
     Ok(compiler.build(&files, target)?)
 }

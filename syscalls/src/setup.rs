@@ -106,6 +106,11 @@ impl Setup {
         Self { stopwatch: Some(stopwatch), ..self }
     }
 
+    /// Passes nothing on, and traces and times nothing.
+    pub fn muted(self) -> Self {
+        Self { output: None, tracer: None, stopwatch: None, ..self }
+    }
+
     /// The files that modules may read.
     pub fn files(&self) -> &FileSystem {
         &self.files

@@ -76,7 +76,9 @@ pub use crate::{
     bytecode::{
         CallSite, Callee, Function, Image, Instruction, Opcode, OperandKind, STACK_SIZE, Version,
     },
-    inspect::{Hazard, Lockstep, Profile, Profiler, Routine, Sample, Strict, Warning},
+    inspect::{
+        Guest, Hazard, Lockstep, Profile, Profiler, Routine, Sample, Step, Strict, Warning, Watcher,
+    },
     symbols::{Symbols, SymbolsError, contract},
 };
 

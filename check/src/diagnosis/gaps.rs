@@ -14,6 +14,11 @@ pub(super) fn has_seen_play(coverage: &Coverage) -> bool {
         || coverage.moves.keys().any(|name| !Move::needs_no_body(name))
 }
 
+/// Whether the match has compared much of what the player did.
+pub(super) fn has_enough_predictions(coverage: &Coverage) -> bool {
+    coverage.predictions > coverage.skipped.values().sum()
+}
+
 pub(super) fn add(coverage: &mut Coverage, played: &Session, findings: &[Finding]) {
     coverage.notes.extend(played.driver.inventory().into_iter().flat_map(weapon_notes));
     if played.is_complete() {

@@ -1,46 +1,49 @@
 //! From what was observed to findings that name a cause, and to the report.
 
+pub(crate) mod causes;
 mod gaps;
+mod predictions;
 mod requirement;
+mod skews;
 pub(crate) mod stops;
 pub(crate) mod wording;
 
+use self::causes::Incident;
 pub(crate) use self::requirement::Requirement;
+use crate::contract::Contract;
 use crate::oracles::Record;
 use crate::policy::{self, Impact, Policy};
 use crate::report::{Cause, Evidence, Finding, Kind, Match, Report, Source};
 use crate::session::Session;
-use crate::shared_code::{Likeness, SharedCode};
 use crate::workarounds::Workarounds;
-
-/// The advice for [`Cause::Stale`], and for no other cause.
-const REBUILD: &str = "Rebuild both modules from the same source, as `qvm build` does.";
 
 /// A finding before the policy has given it a severity.
 #[derive(Clone)]
 pub(crate) struct Observation {
     pub(crate) finding: Finding,
     pub(crate) impact: Impact,
+    /// For a prediction: the failure to look into.
+    pub(crate) incident: Option<Incident>,
 }
 
 pub(crate) fn report(
     mut played: Session,
     workarounds: &Workarounds,
     sources: [Source; 2],
-    shared: &SharedCode<'_>,
+    contract: &Contract,
     policy: &Policy,
 ) -> Report {
-    let Record { mut observations, mut coverage, behaviour, digest } = played.conclude(shared);
-    observations.extend(stops::observations(&played, shared));
+    let mut record = played.conclude(contract);
+    record.observations.extend(stops::observations(&played, contract));
+    let cross_run = predictions::explain(&mut record, &played, contract);
+    let Record { mut observations, mut coverage, behaviour, digest, .. } = record;
+    skews::add(&mut observations, contract, cross_run.as_ref());
     let map = played.game.server().level().name().to_owned();
-    let mut findings = policy.judge(observations, shared);
+    let mut findings = policy.judge(observations);
     findings.iter_mut().for_each(|finding| finding.maps.push(map.clone()));
 
     gaps::add(&mut coverage, &played, &findings);
     coverage.notes.splice(..0, workarounds.notes());
-    if findings.iter().all(|finding| finding.differing_symbols.is_empty()) {
-        coverage.notes.extend(unexplained_difference(shared));
-    }
 
     let verdict =
         policy::verdict(&findings, played.is_complete() && gaps::has_seen_play(&coverage));
@@ -51,7 +54,7 @@ pub(crate) fn report(
 
 impl Observation {
     pub(crate) fn new(kind: Kind, impact: Impact, summary: String, evidence: Evidence) -> Self {
-        Self { finding: Finding::new(kind, summary, evidence), impact }
+        Self { finding: Finding::new(kind, summary, evidence), impact, incident: None }
     }
 
     pub(crate) fn details(mut self, sentences: impl IntoIterator<Item = String>) -> Self {
@@ -64,13 +67,9 @@ impl Observation {
         self
     }
 
-    /// Puts it down to a stale build if the shared code differs, and else leaves it as it is. Either
-    /// way, it adds what a look at that code has to say.
-    pub(crate) fn unless_stale(mut self, shared: &SharedCode<'_>) -> Self {
-        let code = shared.comparison();
-        self.finding.differing_symbols = code.symbols.clone();
-        self.finding.details.extend(describe_code(shared));
-        if code.whole == Likeness::Different { self.caused_by(Cause::Stale, REBUILD) } else { self }
+    /// Puts it down to a stale build if that is called for, and else leaves it as it is.
+    pub(crate) fn stale_if(self, is_stale: bool) -> Self {
+        if is_stale { self.caused_by(Cause::Stale, skews::REBUILD) } else { self }
     }
 
     /// Adds a sentence to the advice.
@@ -82,32 +81,4 @@ impl Observation {
     pub(crate) fn is_stale(&self) -> bool {
         self.finding.cause == Cause::Stale
     }
-}
-
-fn describe_code(shared: &SharedCode<'_>) -> Option<String> {
-    let code = shared.comparison();
-    Some(match (code.symbols.as_slice(), code.whole) {
-        ([only], _) => format!("{only} differs between the two modules."),
-        (all @ [_, ..], _) => format!("{} differ between the two modules.", wording::list(all)),
-        (_, Likeness::Same) => "The shared functions are the same in both modules.".into(),
-        (_, Likeness::Different) if shared.has_symbols() => return None,
-        (_, Likeness::Different) => {
-            "With a .map file beside each module, the code that differs is named.".into()
-        }
-        (_, Likeness::Unknown) if code.is_comparable => {
-            "No difference was found in the code that the modules share.".into()
-        }
-        (_, Likeness::Unknown) => {
-            "The modules' code cannot be compared, as when two compilers have built them. So it \
-             is not known whether they come from the same source."
-                .into()
-        }
-    })
-}
-
-/// A word on named code that differs although no disagreement came of it.
-fn unexplained_difference(shared: &SharedCode<'_>) -> Option<String> {
-    let differs = shared.has_symbols() && !shared.comparison().symbols.is_empty();
-    let sentence = differs.then(|| describe_code(shared)).flatten()?;
-    Some(sentence + " The match showed no effect of that, but one of them may be stale.")
 }

@@ -2,8 +2,8 @@
 
 use qvmkit_syscalls::Side;
 
+use crate::contract::Contract;
 use crate::session::{Phase, Stop};
-use crate::shared_code::{Likeness, SharedCode};
 use crate::stock;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -25,16 +25,14 @@ impl Requirement {
         cvar_named_in(words)
     }
 
-    pub(crate) fn of_stop(stop: &Stop, shared: &SharedCode<'_>) -> Option<Self> {
+    pub(crate) fn of_stop(stop: &Stop, contract: &Contract) -> Option<Self> {
         let words = stop.own_words()?;
         match (stop.side, stop.phase) {
             (Side::Game, Phase::Loading) => named_in(words).or(Some(Self::Unknown)),
             (Side::Game, Phase::Starting) => named_in(words),
             (Side::Game, Phase::Playing) => None,
             // A stale cgame may come to ask for a file that does not exist.
-            (Side::Cgame, Phase::Playing) if shared.comparison().whole == Likeness::Different => {
-                None
-            }
+            (Side::Cgame, Phase::Playing) if contract.is_stale() => None,
             // Anything else that cgame lacks may be the game's doing.
             (Side::Cgame, _) => names_a_file(words).then_some(Self::File),
         }

@@ -3,37 +3,37 @@
 use qvmkit_syscalls::{ClientLimit, Dismissal, HostError, Side};
 
 use super::{Observation, Requirement, wording};
+use crate::contract::{Basis, Contract};
 use crate::driver::is_playable;
 use crate::oracles::trajectories::NewTrajectory;
 use crate::oracles::truncations;
 use crate::policy::Impact;
 use crate::report::{self, Cause, Evidence, Kind, Limit, SentTrajectory};
 use crate::session::{Phase, Session, Stop};
-use crate::shared_code::SharedCode;
 use crate::stock;
 
 const FOLLOW: &str = "Follow the backtrace to the fault in the module.";
 
-pub(super) fn observations(played: &Session, shared: &SharedCode<'_>) -> Vec<Observation> {
+pub(super) fn observations(played: &Session, contract: &Contract) -> Vec<Observation> {
     let drops = played.drops().iter().filter_map(|(reason, time)| match reason {
         Dismissal::Limit(limit) => Some(dropped(*limit, *time)),
         Dismissal::Told(_) => None,
     });
-    played.stops().iter().map(|stop| explain(stop, played, shared)).chain(drops).collect()
+    played.stops().iter().map(|stop| explain(stop, played, contract)).chain(drops).collect()
 }
 
-fn explain(stop: &Stop, played: &Session, shared: &SharedCode<'_>) -> Observation {
+fn explain(stop: &Stop, played: &Session, contract: &Contract) -> Observation {
     if let Some(&HostError::Limit(limit)) = stop.fault.host_error() {
         return dropped(limit, stop.time);
     }
     if let Some(new) = stop.trajectory.as_ref().filter(|new| is_unknown(new, stop)) {
-        return unknown_trajectory(stop, new, shared);
+        return unknown_trajectory(stop, new, contract);
     }
     let lacks_spawn_point = (stop.side, stop.phase) == (Side::Game, Phase::Starting)
         && !is_playable(played.game.server().level());
     match lacks_spawn_point
         .then_some(Requirement::Map)
-        .or_else(|| Requirement::of_stop(stop, shared))
+        .or_else(|| Requirement::of_stop(stop, contract))
     {
         Some(requirement) => {
             stopped(stop, Impact::Unprovided).caused_by(Cause::Fault, how_to_supply(requirement))
@@ -42,7 +42,7 @@ fn explain(stop: &Stop, played: &Session, shared: &SharedCode<'_>) -> Observatio
         None => {
             let mut seen = stopped(stop, Impact::Fatal);
             if stop.side == Side::Cgame {
-                seen = seen.unless_stale(shared);
+                seen = seen.stale_if(is_skewed(stop, contract));
             }
             match played.driver.inventory().and_then(|inventory| inventory.untried_weapon()) {
                 // `give all` hands out every number below `WP_NUM_WEAPONS`, even those with no item.
@@ -57,6 +57,12 @@ fn explain(stop: &Stop, played: &Session, shared: &SharedCode<'_>) -> Observatio
             }
         }
     }
+}
+
+/// Whether cgame is known to be from another source, or has stopped in code that the game has otherwise.
+fn is_skewed(stop: &Stop, contract: &Contract) -> bool {
+    contract.is_stale()
+        || stop.fault.backtrace().frames().iter().any(|frame| contract.differs_at(frame.entry))
 }
 
 pub(crate) fn stopped(stop: &Stop, impact: Impact) -> Observation {
@@ -76,7 +82,7 @@ fn is_unknown(new: &NewTrajectory, stop: &Stop) -> bool {
         || new.trajectory.kind > stock::LAST_TRAJECTORY
 }
 
-fn unknown_trajectory(stop: &Stop, new: &NewTrajectory, shared: &SharedCode<'_>) -> Observation {
+fn unknown_trajectory(stop: &Stop, new: &NewTrajectory, contract: &Contract) -> Observation {
     if let Some(cut) = &new.truncation {
         let effect = format!("cgame then stopped: {}", quoted(stop));
         return truncations::observation(new.subject.to_string(), cut, Impact::Fatal, None)
@@ -96,9 +102,9 @@ fn unknown_trajectory(stop: &Stop, new: &NewTrajectory, shared: &SharedCode<'_>)
                 Cause::Fault,
                 "Give the type a case in the formulas for both position and velocity.",
             )
-            .unless_stale(shared);
+            .stale_if(is_skewed(stop, contract));
     // Where the code cannot be compared, a type that only the game knows is proof enough.
-    if seen.is_stale() || !shared.comparison().is_comparable {
+    if seen.is_stale() || contract.basis == Basis::TablesOnly {
         seen.finding.summary.insert_str(0, "stale cgame: ");
         let advice =
             "cgame.qvm needs rebuilding from the same source as the game, as `qvm build` does.";

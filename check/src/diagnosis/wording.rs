@@ -13,6 +13,21 @@ pub(crate) fn amount(value: impl Into<f64>) -> String {
     }
 }
 
+/// A word of a module's memory, as a float if it looks like one.
+pub(crate) fn word(bits: u32) -> String {
+    match f32::from_bits(bits) {
+        float if (1e-6..1e9).contains(&float.abs()) => float.to_string(),
+        _ => bits.cast_signed().to_string(),
+    }
+}
+
+/// With a full stop, and with a capital unless it starts with a name.
+pub(crate) fn sentence(clause: &str) -> String {
+    let starts_with_word = ["a ", "the ", "row "].iter().any(|word| clause.starts_with(word));
+    let (first, rest) = clause.split_at(usize::from(starts_with_word));
+    format!("{}{rest}.", first.to_uppercase())
+}
+
 pub(crate) fn vector([x, y, z]: [f32; 3]) -> String {
     format!("({}, {}, {})", amount(x), amount(y), amount(z))
 }

@@ -17,6 +17,7 @@ pub(super) const LEAD: usize = 0;
 /// What a server has unless it is told otherwise.
 const USUAL_SLOTS: usize = 8;
 
+#[derive(Clone)]
 pub(crate) struct Plan {
     /// For the server.
     pub(crate) setup: Setup,
@@ -29,6 +30,7 @@ pub(crate) struct Plan {
 }
 
 /// Who a player is.
+#[derive(Clone)]
 pub(super) struct Role {
     pub(super) setup: Setup,
     pub(super) userinfo: Userinfo,
@@ -37,6 +39,7 @@ pub(super) struct Role {
     pub(super) join: Vec<String>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Scene {
     pub(crate) name: Arc<str>,
     pub(super) cvars: Settings,
@@ -95,6 +98,13 @@ impl Plan {
             arm: script.arm.clone(),
             workarounds: workarounds.clone(),
         })
+    }
+
+    /// The same, for a match whose prints and traps nobody is to see.
+    pub(crate) fn muted(&self) -> Self {
+        let mut plan = Self { setup: self.setup.clone().muted(), ..self.clone() };
+        plan.roles.iter_mut().for_each(|role| role.setup = role.setup.clone().muted());
+        plan
     }
 
     pub(super) fn target_role(&self) -> usize {

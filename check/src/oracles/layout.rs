@@ -8,11 +8,11 @@ use qvmkit_protocol::EntityState;
 use qvmkit_syscalls::Client;
 
 use super::{Oracle, Record, View};
+use crate::contract::Contract;
 use crate::diagnosis::Observation;
 use crate::policy::Impact;
 use crate::probes::layout::Growth;
 use crate::report::{Cause, Evidence, Kind, Layout};
-use crate::shared_code::SharedCode;
 use crate::stock;
 
 #[derive(Clone, Copy, Default)]
@@ -47,7 +47,7 @@ impl Oracle for Layouts {
         }
     }
 
-    fn conclude(&mut self, _: &SharedCode<'_>, record: &mut Record) {
+    fn conclude(&mut self, _: &Contract, record: &mut Record) {
         if let Self::Wrong(growth) = self {
             record.observations.push(observation(growth.evidence()));
         }

@@ -8,10 +8,10 @@ use qvmkit_mods::ServerinfoOverflow;
 use qvmkit_protocol::{MAX_CONFIGSTRING, MAX_CONFIGSTRINGS};
 
 use super::{Oracle, Record, View};
+use crate::contract::Contract;
 use crate::diagnosis::{Observation, wording};
 use crate::policy::Impact;
 use crate::report::{Cause, Evidence, Kind, Limit};
-use crate::shared_code::SharedCode;
 
 #[derive(Clone, Default)]
 pub(super) struct Limits {
@@ -37,7 +37,7 @@ impl Oracle for Limits {
         }
     }
 
-    fn conclude(&mut self, _: &SharedCode<'_>, record: &mut Record) {
+    fn conclude(&mut self, _: &Contract, record: &mut Record) {
         record
             .observations
             .extend(self.serverinfo.iter().map(|(worst, time)| serverinfo(worst, *time)));

@@ -9,10 +9,10 @@ use qvmkit_syscalls::abi::SharedEntity;
 use qvmkit_world::{Axes, Contents, Vec3};
 
 use super::{Oracle, Record, View};
+use crate::contract::Contract;
 use crate::diagnosis::{Observation, wording};
 use crate::policy::Impact;
 use crate::report::{Aim, Cause, Evidence, Kind, Resend, Shot};
-use crate::shared_code::SharedCode;
 use crate::stock;
 use crate::subject::Class;
 
@@ -57,7 +57,7 @@ impl Oracle for Missiles {
         }
     }
 
-    fn conclude(&mut self, _: &SharedCode<'_>, record: &mut Record) {
+    fn conclude(&mut self, _: &Contract, record: &mut Record) {
         for (&number, weapon) in &self.weapons {
             let covered = record.coverage.weapons.entry(number).or_default();
             (covered.flights, covered.bounces) = (weapon.flights, weapon.bounces);

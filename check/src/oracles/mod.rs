@@ -9,8 +9,11 @@ mod limits;
 mod missiles;
 pub(crate) mod prediction;
 mod record;
+mod samples;
 pub(crate) mod trajectories;
 pub(crate) mod truncations;
+
+use std::sync::Arc;
 
 use dyn_clone::DynClone;
 use qvmkit_match::{Event, Player};
@@ -21,15 +24,16 @@ use qvmkit_vm::Module;
 use qvmkit_world::Vec3;
 
 pub(crate) use self::record::Record;
+pub(crate) use self::samples::Sample;
+use crate::contract::Contract;
 use crate::driver::Plan;
-use crate::shared_code::SharedCode;
 use crate::subject::{Namer, Subject};
 
 pub(crate) trait Oracle: DynClone + Send {
     fn observe(&mut self, view: View<'_>, event: Event<'_>);
 
     /// Judges whatever is still open, and adds all that it has seen to the record.
-    fn conclude(&mut self, shared: &SharedCode<'_>, record: &mut Record);
+    fn conclude(&mut self, contract: &Contract, record: &mut Record);
 
     /// Whether it has found what makes the rest of the match meaningless.
     fn ends_match(&self) -> bool {
@@ -53,6 +57,7 @@ pub(crate) fn all(cgame: &Module, is_first: bool) -> Vec<Box<dyn Oracle>> {
             Box::new(limits::Limits::default()),
             Box::new(missiles::Missiles::default()),
             Box::new(record::Routes::default()),
+            Box::new(samples::Samples::default()),
         ]);
     }
     oracles
@@ -78,8 +83,8 @@ impl<'a> View<'a> {
         self.player.number().entity()
     }
 
-    pub(crate) fn scene_name(self) -> &'a str {
-        self.scene.map_or("start", |scene| &self.plan.scenes[scene].name)
+    pub(crate) fn scene_name(self) -> Arc<str> {
+        self.scene.map_or_else(|| "start".into(), |scene| self.plan.scenes[scene].name.clone())
     }
 
     pub(crate) fn subject(self, entity: &SharedEntity) -> Subject {

@@ -6,10 +6,10 @@ use std::fmt;
 use qvmkit_match::Event;
 use qvmkit_world::Vec3;
 
-use super::{Oracle, View};
+use super::{Oracle, Sample, View};
+use crate::contract::Contract;
 use crate::diagnosis::Observation;
 use crate::report::{Behaviour, Coverage, Route};
-use crate::shared_code::SharedCode;
 
 #[derive(Default)]
 pub(crate) struct Record {
@@ -17,6 +17,7 @@ pub(crate) struct Record {
     pub(crate) coverage: Coverage,
     pub(crate) behaviour: Behaviour,
     pub(crate) digest: Digest,
+    pub(crate) samples: Vec<Sample>,
 }
 
 /// The way that the server takes the player through each scene, by the scene's index.
@@ -28,7 +29,7 @@ impl Oracle for Routes {
         if let Event::Think(think) = event
             && let Some(scene) = view.scene.filter(|&scene| view.plan.scenes[scene].is_repeatable())
         {
-            let start = || Route::new(view.scene_name().to_owned(), think.before.origin);
+            let start = || Route::new(view.scene_name().to_string(), think.before.origin);
             self.0
                 .entry(scene)
                 .or_insert_with(start)
@@ -36,7 +37,7 @@ impl Oracle for Routes {
         }
     }
 
-    fn conclude(&mut self, _: &SharedCode<'_>, record: &mut Record) {
+    fn conclude(&mut self, _: &Contract, record: &mut Record) {
         record.behaviour.routes = std::mem::take(&mut self.0);
     }
 }
@@ -77,7 +78,7 @@ impl Oracle for Digest {
         }
     }
 
-    fn conclude(&mut self, _: &SharedCode<'_>, record: &mut Record) {
+    fn conclude(&mut self, _: &Contract, record: &mut Record) {
         record.digest.add(self.0);
     }
 }

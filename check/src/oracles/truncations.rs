@@ -6,10 +6,10 @@ use qvmkit_match::Event;
 use qvmkit_protocol::{EntityNumber, Truncation};
 
 use super::{Oracle, Record, View};
+use crate::contract::Contract;
 use crate::diagnosis::{Observation, wording};
 use crate::policy::Impact;
 use crate::report::{self, Cause, Divergence, Evidence, Kind};
-use crate::shared_code::SharedCode;
 use crate::stock;
 use crate::subject::{Class, PLAYER};
 
@@ -34,7 +34,7 @@ impl Oracle for Truncations {
     }
 
     /// Where another oracle has seen one do harm, its finding has the same `id` and wins.
-    fn conclude(&mut self, _: &SharedCode<'_>, record: &mut Record) {
+    fn conclude(&mut self, _: &Contract, record: &mut Record) {
         const HARMLESS: &str = "No position or velocity was seen to be wrong because of it.";
         record.observations.extend(self.0.values().map(|(subject, cut)| {
             observation(subject.clone(), cut, Impact::Harmless, None).details([HARMLESS.to_owned()])
@@ -64,13 +64,4 @@ pub(crate) fn observation(
 pub(super) fn of_trajectory(view: View<'_>, entity: EntityNumber) -> Option<Truncation> {
     let mut cuts = view.truncations().iter().filter(|cut| cut.entity == Some(entity));
     cuts.find(|cut| cut.field.contains("pos.")).copied()
-}
-
-/// A cut in the last snapshot that can change how cgame moves the player.
-pub(super) fn of_player(view: View<'_>) -> Option<Truncation> {
-    // A stat that only changes its sign keeps all its bits, and stats are mostly flags or angles.
-    let keeps_its_bits = |cut: &Truncation| cut.sent.checked_shr(cut.bits) == Some(0);
-    let matters = |cut: &Truncation| cut.field == "eFlags" || !stock::overflows(cut, true);
-    let mut cuts = view.truncations().iter().filter(|cut| cut.entity.is_none());
-    cuts.find(|cut| matters(cut) && !keeps_its_bits(cut)).copied()
 }

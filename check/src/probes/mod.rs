@@ -1,5 +1,8 @@
-//! Probes: whatever shows cgame a snapshot that the server never made. Each works on a clone, so the
+//! Probes: whatever asks a module something that the match does not. Each works on a clone, so the
 //! match itself is as it would be without it.
 
+pub(crate) mod calls;
+pub(crate) mod cross_run;
 pub(crate) mod layout;
+pub(crate) mod replay;
 pub(crate) mod twins;

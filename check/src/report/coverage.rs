@@ -18,6 +18,9 @@ pub struct Coverage {
     pub trajectories: BTreeMap<i32, u64>,
     /// Predictions of the player.
     pub predictions: u64,
+    /// Commands that both copies of the movement code were given outside the match.
+    #[serde(default)]
+    pub cross_runs: u64,
     /// Predictions, by what the player was doing during them.
     pub moves: BTreeMap<String, u64>,
     /// Comparisons left out because even a correct pair can fail them, by reason.
@@ -73,6 +76,7 @@ impl Coverage {
     pub(crate) fn add(&mut self, other: Self) {
         self.snapshots += other.snapshots;
         self.predictions += other.predictions;
+        self.cross_runs += other.cross_runs;
         add_counts(&mut self.entities, other.entities);
         add_counts(&mut self.trajectories, other.trajectories);
         add_counts(&mut self.moves, other.moves);

@@ -53,8 +53,14 @@ pub enum Cause {
     Stale,
     /// A value does not fit its network field.
     Wire,
+    /// The shared code reads a cvar or an input that cgame does not have as the server does.
+    Unshared,
+    /// The shared code keeps state outside `playerState_t`, or reads a local that was never set.
+    HiddenState,
     /// The game's own code.
     ServerOnly,
+    /// cgame's own code.
+    ClientOnly,
     /// A module stops, or an engine would refuse what it does.
     Fault,
     /// None of these could be shown.
@@ -85,6 +91,8 @@ pub enum Kind {
     Aim,
     /// A real engine would drop a client, or leave something out.
     Limit,
+    /// A name, table or function that both modules use is not the same in both.
+    Skew,
 }
 
 /// How much a finding matters. Later variants matter more.
@@ -113,6 +121,7 @@ pub enum Evidence {
     Resend(Resend),
     Aim(Aim),
     Limit(Limit),
+    Skew(Skew),
 }
 
 /// A module that stopped.
@@ -309,6 +318,41 @@ pub struct Limit {
     pub time: i32,
 }
 
+/// Something that the two modules should have in common, and do not.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Skew {
+    /// What sort of thing it is.
+    pub definition: Definition,
+    /// Its name in C, where symbols tell.
+    pub name: Option<String>,
+    /// The file and the line that define it for the game, where debug files tell.
+    pub place: Option<String>,
+    /// Its value in the game, if it has one.
+    pub game: Option<String>,
+    /// Its value in cgame.
+    pub cgame: Option<String>,
+}
+
+/// The sorts of thing that two modules share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Definition {
+    /// A macro without parameters.
+    Constant,
+    /// A name in an enum.
+    Enumerator,
+    /// A member of a struct.
+    Member,
+    /// A variable, by its first value.
+    Variable,
+    /// An array.
+    Table,
+    /// Functions, or a macro with parameters.
+    Code,
+}
+
 impl Finding {
     pub(crate) fn new(kind: Kind, summary: String, evidence: Evidence) -> Self {
         Self {
@@ -351,7 +395,10 @@ impl Cause {
         match self {
             Self::Stale => "stale",
             Self::Wire => "wire",
+            Self::Unshared => "unshared",
+            Self::HiddenState => "hidden-state",
             Self::ServerOnly => "server-only",
+            Self::ClientOnly => "client-only",
             Self::Fault => "fault",
             Self::Unknown => "unknown",
         }
@@ -371,6 +418,7 @@ impl Kind {
             Self::Resend => "resend",
             Self::Aim => "aim",
             Self::Limit => "limit",
+            Self::Skew => "skew",
         }
     }
 }

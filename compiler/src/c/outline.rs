@@ -46,7 +46,8 @@ impl Outline {
     /// The digest of the macro whose name starts at this byte, and its text if it has no parameters.
     pub(super) fn macro_at(&self, start: u32) -> Option<(u64, Option<String>)> {
         let (text, line) = (self.file.text(), self.from(start));
-        let (digest, body) = (*self.macros.get(&*line.first()?.spelling(text))?, rest_of_line(line));
+        let (digest, body) =
+            (*self.macros.get(&*line.first()?.spelling(text))?, rest_of_line(line));
         let opens_list = |next: &Lexeme| !next.after_space && *next.spelling(text) == *b"(";
         Some((digest, (!body.first().is_some_and(opens_list)).then(|| spell(text, body))))
     }

@@ -135,7 +135,12 @@ impl Collector<'_> {
             Definition::Enum(ty, enumerators) => {
                 let members = enumerators.iter();
                 let members = members.map(|(at, value)| member(at.name, *value, at.span, false));
-                (ty.to_string(), enumerators.first()?.0.span, Meaning::Enum(members.collect()), None)
+                (
+                    ty.to_string(),
+                    enumerators.first()?.0.span,
+                    Meaning::Enum(members.collect()),
+                    None,
+                )
             }
             Definition::Record(ty, span) => {
                 let layout = ty.layout()?;

@@ -19,7 +19,8 @@ pub(super) fn contract(
     if files.iter().any(|file| file.uses.is_none() && file.first_function().is_some()) {
         return None;
     }
-    let graphs = || files.iter().enumerate().filter_map(|(at, file)| Some((at, file.uses.as_ref()?)));
+    let graphs =
+        || files.iter().enumerate().filter_map(|(at, file)| Some((at, file.uses.as_ref()?)));
     let mut definers = HashMap::default();
     for (file, uses) in graphs() {
         for (index, node) in uses.nodes.iter().enumerate() {
@@ -28,7 +29,8 @@ pub(super) fn contract(
         }
     }
     let definer = |SymbolRef { file, id }| definers.get(&(file, id.0)).copied();
-    let main = assembled.definitions.iter().find(|at| (at.segment, at.value) == (Segment::Code, 0))?;
+    let main =
+        assembled.definitions.iter().find(|at| (at.segment, at.value) == (Segment::Code, 0))?;
 
     let mut terms = BTreeMap::<&str, BTreeMap<(u32, &str), Term>>::new();
     let (mut seen, mut enumerators) = (HashSet::default(), HashSet::default());

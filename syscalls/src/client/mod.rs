@@ -6,8 +6,10 @@ mod history;
 mod host;
 mod media;
 
+use std::sync::{Arc, Mutex};
+
 use qvmkit_protocol::Message;
-use qvmkit_vm::{Address, Fault, Instance, Memory, Program};
+use qvmkit_vm::{Address, CodeAddress, Fault, Instance, Memory, Module, Program, Watcher};
 
 pub use self::connection::KEPT_USERCMDS;
 use self::host::CgameHost;
@@ -17,7 +19,7 @@ use crate::error::{HostError, Stop};
 use crate::services::CvarFlags;
 use crate::text::{info_pairs, lossy};
 use crate::traps::Serve;
-use crate::{Setup, Userinfo};
+use crate::{Setup, Side, Userinfo};
 
 /// The commands that cgame's `vmMain` takes.
 mod entry {
@@ -153,9 +155,38 @@ impl Client {
         self.host.services.output.take()
     }
 
+    /// cgame.
+    pub fn module(&self) -> &Module {
+        self.instance.module()
+    }
+
     /// cgame's memory.
     pub fn memory(&self) -> &Memory {
         self.instance.memory()
+    }
+
+    /// The same, to write.
+    pub fn memory_mut(&mut self) -> &mut Memory {
+        self.instance.memory_mut()
+    }
+
+    /// Shows a watcher all that the module does from now on, which is slow.
+    pub fn watch(&mut self, watcher: Arc<Mutex<dyn Watcher>>) {
+        self.instance.watch(Side::Cgame.all_intrinsics(), watcher);
+    }
+
+    /// Calls one of the module's functions, as if from a frame at this stack pointer.
+    pub fn call_function(
+        &mut self,
+        frame: (CodeAddress, u32),
+        watcher: Option<&mut dyn Watcher>,
+    ) -> Result<i32, Fault> {
+        self.instance.call_function(&mut self.host, &Side::Cgame.all_intrinsics(), frame, watcher)
+    }
+
+    /// The cvar whose `vmCvar_t` has its value at this address.
+    pub fn cvar_at(&self, address: Address) -> Option<String> {
+        self.host.services.cvars.copied_to(self.memory(), address).map(lossy)
     }
 
     fn call(&mut self, args: &[i32]) -> Result<i32, Fault> {

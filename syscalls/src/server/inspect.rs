@@ -1,15 +1,17 @@
 //! Looking inside a server, and reaching in.
 
+use std::sync::{Arc, Mutex};
+
 use glam::Vec3;
-use qvmkit_vm::Memory;
+use qvmkit_vm::{Address, CodeAddress, Fault, Memory, Module, Program, Watcher};
 use qvmkit_world::{Hull, Shape};
 
 use super::Server;
-use crate::Level;
 use crate::abi::{ClientNumber, EntityNumber, PlayerState, SharedEntity, Trace};
 use crate::collision::{sweep, trace_result};
 use crate::services::CvarFlags;
 use crate::text::lossy;
+use crate::{Level, Side};
 
 impl Server {
     /// The number of entity slots that the game uses.
@@ -94,9 +96,43 @@ impl Server {
         self.host.services.output.take()
     }
 
+    /// The game, ready to run.
+    pub fn program(&self) -> &Program {
+        self.instance.program()
+    }
+
+    /// The game.
+    pub fn module(&self) -> &Module {
+        self.instance.module()
+    }
+
     /// The game's memory.
     pub fn memory(&self) -> &Memory {
         self.instance.memory()
+    }
+
+    /// The same, to write.
+    pub fn memory_mut(&mut self) -> &mut Memory {
+        self.instance.memory_mut()
+    }
+
+    /// Shows a watcher all that the module does from now on, which is slow.
+    pub fn watch(&mut self, watcher: Arc<Mutex<dyn Watcher>>) {
+        self.instance.watch(Side::Game.all_intrinsics(), watcher);
+    }
+
+    /// Calls one of the module's functions, as if from a frame at this stack pointer.
+    pub fn call_function(
+        &mut self,
+        frame: (CodeAddress, u32),
+        watcher: Option<&mut dyn Watcher>,
+    ) -> Result<i32, Fault> {
+        self.instance.call_function(&mut self.host, &Side::Game.all_intrinsics(), frame, watcher)
+    }
+
+    /// The cvar whose `vmCvar_t` has its value at this address.
+    pub fn cvar_at(&self, address: Address) -> Option<String> {
+        self.host.services.cvars.copied_to(self.memory(), address).map(lossy)
     }
 
     fn slot(&self, number: EntityNumber) -> Option<usize> {

@@ -5,7 +5,7 @@ use std::mem::{self, offset_of};
 use std::ops::RangeInclusive;
 
 use bitflags::bitflags;
-use qvmkit_vm::Memory;
+use qvmkit_vm::{Address, Memory};
 
 use crate::abi::VmCvar;
 use crate::error::Misuse;
@@ -250,6 +250,16 @@ impl Cvars {
         }
         to.write(memory, &copy);
         Ok(())
+    }
+
+    /// The name of the cvar whose copy in a module has its float or its integer at this address.
+    pub(crate) fn copied_to(&self, memory: &Memory, address: Address) -> Option<&[u8]> {
+        [offset_of!(VmCvar, integer), offset_of!(VmCvar, value)].into_iter().find_map(|offset| {
+            let copy: VmCvar = memory.read(Address(address.0.checked_sub(offset as u32)?)).ok()?;
+            let cvar = self.list.get(usize::try_from(copy.handle).ok()?)?;
+            let is_its_text = copy.text.split(|&byte| byte == 0).next() == Some(&cvar.text);
+            (is_its_text && copy.changes == cvar.changes).then_some(&*cvar.name)
+        })
     }
 
     fn handle(&self, name: &[u8]) -> Option<usize> {

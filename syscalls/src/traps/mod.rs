@@ -46,6 +46,10 @@ impl Side {
         table::TRAPS.iter().find(|trap| trap.numbers.contains(&(self, number)))
     }
 
+    pub(crate) fn all_intrinsics(self) -> qvmkit_vm::Intrinsics {
+        self.intrinsics().fold(Default::default(), |all, (number, each)| all.with(number, each))
+    }
+
     /// The traps that the VM can serve by itself.
     pub(crate) fn intrinsics(self) -> impl Iterator<Item = (u32, qvmkit_vm::Intrinsic)> {
         let numbers = table::TRAPS.iter().flat_map(|trap| trap.numbers);

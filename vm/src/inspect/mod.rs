@@ -4,7 +4,10 @@ mod lockstep;
 mod profile;
 mod strict;
 mod walker;
+mod watch;
 
 pub use lockstep::Lockstep;
 pub use profile::{Profile, Profiler, Routine, Sample};
 pub use strict::{Hazard, Strict, Warning};
+pub use walker::Guest;
+pub use watch::{Step, Watcher};

@@ -216,6 +216,7 @@ impl Observer for Counter<'_> {
                     self.stack.pop();
                 }
             }
+            Event::Answered(..) => {}
             Event::TrapStarts(number) => {
                 self.enter(Routine::Trap(number));
                 self.trap = Span::start();

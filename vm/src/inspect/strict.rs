@@ -120,7 +120,7 @@ impl Observer for Inspector<'_> {
                     self.intrinsic(intrinsic, guest);
                 }
             }
-            Event::TrapEnded => {}
+            Event::TrapEnded | Event::Answered(..) => {}
         }
     }
 }

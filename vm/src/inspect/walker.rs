@@ -14,14 +14,22 @@ pub(super) enum Event<'a> {
     Exit(&'a Exit),
     TrapStarts(u32),
     TrapEnded,
+    /// The host has written so many bytes. Only some observers are told.
+    Answered(Address, u32),
 }
 
 pub(super) trait Observer {
+    const SEES_ANSWERS: bool = false;
+
     fn observe(&mut self, event: Event<'_>, guest: &Guest<'_>);
 }
 
+impl Observer for () {
+    fn observe(&mut self, _: Event<'_>, _: &Guest<'_>) {}
+}
+
 /// The guest, as an observer sees it.
-pub(super) struct Guest<'a> {
+pub struct Guest<'a> {
     pub(super) module: &'a Module,
     memory: &'a Memory,
     frames: &'a [Frame<'a>],
@@ -32,8 +40,39 @@ impl Guest<'_> {
         self.frames.last().expect("a function is running")
     }
 
-    pub(super) fn at(&self) -> CodeAddress {
+    /// Its module.
+    pub fn module(&self) -> &Module {
+        self.module
+    }
+
+    /// Its memory.
+    pub fn memory(&self) -> &Memory {
+        self.memory
+    }
+
+    /// The instruction that it is running.
+    pub fn at(&self) -> CodeAddress {
         self.top().at
+    }
+
+    /// The function that it is running.
+    pub fn entry(&self) -> CodeAddress {
+        self.top().body.entry
+    }
+
+    /// How many functions are running.
+    pub fn depth(&self) -> usize {
+        self.frames.len()
+    }
+
+    /// The stack pointer of the function's caller.
+    pub fn caller_sp(&self) -> u32 {
+        self.sp() + self.top().body.frame
+    }
+
+    /// An argument of the function.
+    pub fn parameter(&self, index: usize) -> u32 {
+        self.memory.word(Address(self.caller_sp() + argument_offset(index)))
     }
 
     pub(super) fn sp(&self) -> u32 {
@@ -52,7 +91,7 @@ impl Guest<'_> {
     }
 
     /// An argument of the call that is being made.
-    pub(super) fn arg(&self, index: usize) -> u32 {
+    pub fn arg(&self, index: usize) -> u32 {
         self.memory.word(Address(self.sp() + argument_offset(index)))
     }
 
@@ -91,9 +130,18 @@ pub(super) fn walk(
     activation: &mut Activation<'_>,
     observer: &mut impl Observer,
 ) -> Result<i32, Fault> {
+    walk_function(intrinsics, activation, FunctionId::MAIN, observer)
+}
+
+pub(super) fn walk_function(
+    intrinsics: &Intrinsics,
+    activation: &mut Activation<'_>,
+    function: FunctionId,
+    observer: &mut impl Observer,
+) -> Result<i32, Fault> {
     let module = &activation.instance.module().clone();
     let mut walker = Walker { module, intrinsics, activation, observer, frames: Vec::new() };
-    let result = walker.run();
+    let result = walker.run(function);
     result.map_err(|fault| fault.through(module, walker.guest().stack()))
 }
 
@@ -106,8 +154,8 @@ struct Walker<'a, 'host, O> {
 }
 
 impl<'a, O: Observer> Walker<'a, '_, O> {
-    fn run(&mut self) -> Result<i32, Fault> {
-        self.enter(FunctionId::MAIN, self.activation.sp())?;
+    fn run(&mut self, function: FunctionId) -> Result<i32, Fault> {
+        self.enter(function, self.activation.sp())?;
         loop {
             let frame = self.top();
             let block = &frame.body.blocks[frame.block.index()];
@@ -217,11 +265,23 @@ impl<'a, O: Observer> Walker<'a, '_, O> {
         self.notify(Event::TrapStarts(number));
         let value = match self.intrinsics.get(number) {
             Some(intrinsic) => self.activation.intrinsic(intrinsic, sp),
-            None => self.activation.trap(number, sp),
+            None => self.trap(number, sp),
         };
         self.notify(Event::TrapEnded);
         self.set(result, value? as u32);
         Ok(())
+    }
+
+    fn trap(&mut self, number: u32, sp: u32) -> Result<i32, Fault> {
+        if !O::SEES_ANSWERS {
+            return self.activation.trap(number, sp);
+        }
+        self.activation.instance.memory_mut().take_journal();
+        let result = self.activation.trap(number, sp);
+        for written in self.activation.instance.memory_mut().take_journal() {
+            self.notify(Event::Answered(Address(written.start as u32), written.len() as u32));
+        }
+        result
     }
 
     /// Returns `vmMain`'s result, if that is what ends.

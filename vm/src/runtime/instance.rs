@@ -53,6 +53,12 @@ impl Instance {
         self.program.module()
     }
 
+    /// The program that it is a copy of.
+    #[doc(hidden)]
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
     /// The guest's memory.
     #[inline]
     pub fn memory(&self) -> &Memory {
@@ -63,6 +69,26 @@ impl Instance {
     #[inline]
     pub fn memory_mut(&mut self) -> &mut Memory {
         &mut self.memory
+    }
+
+    /// `program` must be of the same module.
+    pub(crate) fn replace_program(&mut self, program: Program) {
+        (self.meter, self.engine_state) = (Meter::new(&program, self.limits()), None);
+        self.program = program;
+    }
+
+    /// Starts a call from a frame that is on the stack already.
+    pub(crate) fn activate<'a>(
+        &'a mut self,
+        host: &'a mut dyn Host,
+        sp: u32,
+    ) -> Result<Activation<'a>, Fault> {
+        let layout = self.module().layout();
+        if !(layout.stack_floor..=layout.size - ENTRY_FRAME).contains(&sp) {
+            return Err(FaultKind::StackOverflow.into());
+        }
+        self.meter.start();
+        Ok(Activation { instance: self, host, sp, nesting: 0 })
     }
 
     pub(crate) fn limits(&self) -> Limits {

@@ -106,7 +106,9 @@ impl Contract {
                 let (line, value) = (word().parse().ok()?, word().parse().ok()?);
                 let member = Member { line, value, is_used: word() == "used", name: word().into() };
                 match &mut self.sources.last_mut()?.terms.last_mut()?.meaning {
-                    Meaning::Enum(members) | Meaning::Struct { members, .. } => members.push(member),
+                    Meaning::Enum(members) | Meaning::Struct { members, .. } => {
+                        members.push(member)
+                    }
                     _ => return None,
                 }
             }

@@ -3,22 +3,16 @@
 use std::collections::BTreeSet;
 
 use super::results::{Misplacement, Results};
+use crate::contract::Contract;
 use crate::diagnosis::{Observation, stops, wording};
 use crate::oracles::{Record, truncations};
 use crate::policy::Impact;
 use crate::probes::twins::{Twin, Twins};
 use crate::report::{Cause, Evidence, Gap, Kind, Quantity};
-use crate::shared_code::{Likeness, SharedCode};
-use crate::stock;
 
 const DERIVE: &str = "The velocity formula must be the derivative of the position formula.";
 
-pub(super) fn conclude(
-    results: &Results,
-    twins: &Twins,
-    shared: &SharedCode<'_>,
-    record: &mut Record,
-) {
+pub(super) fn conclude(results: &Results, twins: &Twins, contract: &Contract, record: &mut Record) {
     record.coverage.add(results.coverage.clone());
     record.coverage.gaps.extend(results.unseen.iter().map(|name| Gap {
         subject: name.clone(),
@@ -26,8 +20,8 @@ pub(super) fn conclude(
     }));
     for (&kind, stop) in &twins.fatal {
         // A velocity formula that lacks a case which the game's has is stale, whatever set it off.
-        if kind == Twin::Velocity && shared.comparison().velocity == Likeness::Different {
-            record.observations.push(stops::stopped(stop, Impact::Fatal).unless_stale(shared));
+        if kind == Twin::Velocity && contract.velocity_differs() == Some(true) {
+            record.observations.push(stops::stopped(stop, Impact::Fatal).stale_if(true));
         } else {
             record.coverage.note(untested_without(kind));
         }
@@ -40,11 +34,11 @@ pub(super) fn conclude(
         while let Some(&first) = unexplained.first() {
             // A wrong position accounts for the same thing's rotation and velocity. Each type has one
             // formula, so a stale one accounts for all.
-            let is_stale = shared.comparison().whole == Likeness::Different;
+            let is_stale = contract.differs_beyond_movement();
             let effects = unexplained
                 .extract_if(.., |other| is_stale || other.subjects.is_subset(&first.subjects));
             let subjects = effects.flat_map(|effect| &effect.subjects).collect();
-            record.observations.extend(explain(of_one_type[0].0, first, &subjects, shared));
+            record.observations.extend(explain(first, &subjects, contract));
         }
     }
 }
@@ -60,10 +54,9 @@ fn untested_without(kind: Twin) -> String {
 }
 
 fn explain(
-    kind: i32,
     found: &Misplacement,
     subjects: &BTreeSet<&String>,
-    shared: &SharedCode<'_>,
+    contract: &Contract,
 ) -> Option<Observation> {
     let evidence = &found.evidence;
     let mut details = wording::divergence(evidence);
@@ -77,19 +70,11 @@ fn explain(
             truncations::observation(subject, cut, Impact::Ordinary, effect).details(details),
         );
     }
-    let blame = |quantity: &str, function: &str| {
-        format!(
-            "The likely cause is the {quantity} formula for trajectory type {kind} ({function} in the \
-             stock code)."
-        )
-    };
     if evidence.quantity != Quantity::Velocity {
-        details.push(blame("position", stock::POSITION_FORMULA));
-        return Some(position(found).details(details).unless_stale(shared));
+        return Some(position(found).details(details).stale_if(contract.differs_beyond_movement()));
     }
-    details.push(blame("velocity", stock::VELOCITY_FORMULA));
-    let formulas = shared.comparison().velocity;
-    let seen = velocity(found, formulas)?.details(details).unless_stale(shared);
+    let differs = contract.velocity_differs();
+    let seen = velocity(found, differs)?.details(details).stale_if(differs == Some(true));
     Some(if seen.is_stale() { seen.also(DERIVE) } else { seen })
 }
 
@@ -111,10 +96,10 @@ fn position(Misplacement { evidence, .. }: &Misplacement) -> Observation {
 }
 
 /// The server shows only positions, so a wrong velocity may be one that both modules agree on.
-fn velocity(found: &Misplacement, formulas: Likeness) -> Option<Observation> {
-    let impact = match (formulas, found.is_silent) {
-        (Likeness::Same, true) => return None,
-        (Likeness::Same, false) | (Likeness::Unknown, true) => Impact::Harmless,
+fn velocity(found: &Misplacement, formulas_differ: Option<bool>) -> Option<Observation> {
+    let impact = match (formulas_differ, found.is_silent) {
+        (Some(false), true) => return None,
+        (Some(false), false) | (None, true) => Impact::Harmless,
         _ => Impact::Ordinary,
     };
     let subject = wording::with_article(&found.evidence.subject);

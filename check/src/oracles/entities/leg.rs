@@ -75,7 +75,7 @@ impl Leg {
     ) -> Self {
         Self {
             truncation: truncations::of_trajectory(view, subject.number),
-            scene: view.scene_name().to_owned(),
+            scene: view.scene_name().to_string(),
             subject,
             quantity,
             trajectory: sent,

@@ -20,9 +20,9 @@ use qvmkit_world::{Axes, Vec3};
 use self::leg::{Leg, Sample, Velocity};
 use self::results::Results;
 use super::{Oracle, Record, View, tolerance};
+use crate::contract::Contract;
 use crate::probes::twins::{Twin, Twins};
 use crate::report::Quantity;
-use crate::shared_code::SharedCode;
 use crate::stock::TR_STATIONARY;
 use crate::subject::{Class, Subject};
 
@@ -56,11 +56,11 @@ impl Oracle for Entities {
         }
     }
 
-    fn conclude(&mut self, shared: &SharedCode<'_>, record: &mut Record) {
+    fn conclude(&mut self, contract: &Contract, record: &mut Record) {
         for track in std::mem::take(&mut self.tracks).into_values() {
             track.close(&mut self.results);
         }
-        diagnosis::conclude(&self.results, &self.twins, shared, record);
+        diagnosis::conclude(&self.results, &self.twins, contract, record);
     }
 }
 

@@ -2,54 +2,72 @@
 
 use std::collections::BTreeMap;
 
+use qvmkit_protocol::ClientNumber;
+
 use super::moves::Move;
 use super::results::{Misprediction, Results};
+use super::state::Aspect;
+use crate::diagnosis::causes::Incident;
 use crate::diagnosis::{Observation, wording};
-use crate::oracles::truncations;
 use crate::policy::Impact;
-use crate::report::{Cause, Divergence, Evidence, Kind, Quantity, StateMismatch};
-use crate::shared_code::SharedCode;
+use crate::probes::cross_run::Mismatch;
+use crate::report::{Cause, Divergence, Evidence, Kind, Point, Quantity, StateMismatch};
 use crate::subject::PLAYER;
 
-/// The same code also gives two results if it reads what an earlier call left on the stack.
-const SHARE: &str = "Move the change into the shared code, and keep all that it needs in \
-    playerState_t. If it is there already, look for a local that the movement code reads before it is set.";
-const MAY_BE_MEANT: &str =
-    "If the game does this outside the shared code on purpose, there is nothing to do.";
+const LOOK: &str = "Look for what the movement code is given differently on the two sides, such as the \
+                    answers to its traces.";
 
-/// Adds an observation for each move that goes wrong by itself, and for each other field. A stale
-/// build is one cause of them all, whichever client they are seen on.
-pub(super) fn conclude(results: &Results, shared: &SharedCode<'_>, all: &mut Vec<Observation>) {
-    let movements =
-        by_move(results).into_iter().map(|(kind, found)| match results.truncation_behind(&found) {
-            Some(cut) => {
-                let details = wording::divergence(&found.evidence);
-                truncations::observation(
-                    PLAYER.to_owned(),
-                    &cut,
-                    found.impact,
-                    Some(found.evidence),
-                )
-                .details(details)
-            }
-            None => advise(movement(kind, &found, results), shared),
-        });
-    let states = results.state_mismatches().into_iter().map(|found| advise(state(found), shared));
-    let is_stale = |seen: &Observation| seen.is_stale() && seen.finding.kind == Kind::Prediction;
-    for seen in movements.chain(states) {
-        match all.iter_mut().find(|first| is_stale(first) && is_stale(&seen)) {
-            Some(first) if first.finding.id == seen.finding.id => {}
-            Some(first) => {
-                first.finding.details.push(format!("Besides, {}.", seen.finding.summary))
-            }
-            None => all.push(seen),
-        }
-    }
+/// An observation for each move that goes wrong by itself, and for each other field.
+pub(super) fn observations(results: &Results) -> impl Iterator<Item = Observation> {
+    let movements = by_move(results).into_iter().map(|(kind, found)| {
+        let Divergence { entity, first, .. } = found.evidence;
+        let incident = Incident {
+            client: ClientNumber(entity as u8),
+            time: first.time,
+            aspect: Aspect::Motion,
+        };
+        (movement(kind, &found, results), incident)
+    });
+    let states = results.state_mismatches().into_iter();
+    let states = states.map(|(found, incident)| (state(found, incident.aspect), incident));
+    movements.chain(states).map(|(seen, incident)| {
+        Observation { incident: Some(incident), ..seen }.caused_by(Cause::Unknown, LOOK)
+    })
 }
 
-fn advise(seen: Observation, shared: &SharedCode<'_>) -> Observation {
-    let seen = seen.caused_by(Cause::Unknown, SHARE).unless_stale(shared);
-    if seen.is_stale() || seen.impact == Impact::Ordinary { seen } else { seen.also(MAY_BE_MEANT) }
+/// For what only a cross-run has shown.
+pub(crate) fn of_cross_run(
+    Mismatch { sample, aspect, results: [game, cgame], .. }: &Mismatch,
+) -> Observation {
+    let (scene, time) = (sample.scene.to_string(), sample.command.time);
+    let summary = format!("cgame works out {} otherwise than the server", aspect.name());
+    let evidence = if *aspect == Aspect::Motion {
+        let first = Point::new(time, game.velocity, cgame.velocity);
+        Evidence::Divergence(Divergence {
+            subject: PLAYER.to_owned(),
+            entity: game.client,
+            scene,
+            quantity: Quantity::Velocity,
+            activity: None,
+            trajectory: None,
+            first,
+            max_error: first.error,
+            count: 1,
+            series: vec![first],
+        })
+    } else {
+        let (field, server, cgame) = (aspect.field(), aspect.value(game), aspect.value(cgame));
+        Evidence::State(StateMismatch {
+            field,
+            scene,
+            time,
+            weapon: game.weapon,
+            server,
+            cgame,
+            count: 1,
+        })
+    };
+    Observation::new(Kind::Prediction, Impact::Noticeable, summary, evidence)
 }
 
 /// Picks the move that best accounts for the episodes that matter most, takes all that have it, and
@@ -111,14 +129,13 @@ fn movement(kind: Option<Move>, found: &Misprediction, results: &Results) -> Obs
         let shares = suspects(found, &results.compared).into_iter().map(share);
         summary += &format!(" when {}", kind.name());
         details.push(format!("They fail most when {}.", wording::list(shares)));
-        details.push(format!("In the stock code, look at {}.", kind.stock_code()));
     }
     Observation::new(Kind::Prediction, found.impact, summary, Evidence::Divergence(evidence))
         .details(details)
 }
 
 /// Servers commonly change a weapon's timing, or an animation, where cgame cannot see it.
-fn state(mismatch: StateMismatch) -> Observation {
+fn state(mismatch: StateMismatch, aspect: Aspect) -> Observation {
     let StateMismatch { field, scene, time, weapon, server, cgame, count } = &mismatch;
     let summary = format!("cgame predicts ps.{field} otherwise than the server computes it");
     let [server, cgame] = [server, cgame].map(|&value| wording::amount(value));
@@ -127,6 +144,8 @@ fn state(mismatch: StateMismatch) -> Observation {
         wording::moment(*time),
     );
     let extent = format!("{count} comparisons failed. The player's position and velocity agree.");
-    Observation::new(Kind::Prediction, Impact::PerhapsMeant, summary, Evidence::State(mismatch))
+    let is_shared = Aspect::predicted().any(|predicted| predicted == aspect);
+    let impact = if is_shared { Impact::PerhapsMeant } else { Impact::PerhapsLate };
+    Observation::new(Kind::Prediction, impact, summary, Evidence::State(mismatch))
         .details([first, extent])
 }

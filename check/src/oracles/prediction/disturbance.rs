@@ -24,7 +24,7 @@ pub(crate) enum Disturbance {
     Obstacle,
     Stuck,
     Release,
-    NotRun,
+    Batched,
     NotShown,
     Backlog,
     Lost,
@@ -43,7 +43,7 @@ impl Disturbance {
             Self::Obstacle => "a mover or a body was near",
             Self::Stuck => "the player was stuck in the map",
             Self::Release => "a button was let go, which can release a grapple",
-            Self::NotRun => "the server did not run the command at once",
+            Self::Batched => "the server ran the command together with later ones",
             Self::NotShown => "cgame did not show the player",
             Self::Backlog => "more commands were under way than cgame can replay",
             Self::Lost => "a command was lost on its way",
@@ -74,9 +74,7 @@ pub(super) fn in_think(previous: Option<UserCmd>, think: &Think) -> Option<Distu
     let seconds = after.command_time.wrapping_sub(before.command_time) as f32 / 1000.0;
     let reach =
         before.velocity.length().max(after.velocity.length()) * seconds + stock::LONGEST_LEAP;
-    if after.command_time < command.time {
-        Some(Disturbance::NotRun)
-    } else if before.origin.distance(after.origin) > reach
+    if before.origin.distance(after.origin) > reach
         || before.delta_angles[YAW] != after.delta_angles[YAW]
     {
         Some(Disturbance::Teleported)
@@ -165,7 +163,7 @@ pub(super) fn in_replay(
 
 /// The entities that can get in the player's way, as of the last server frame.
 #[derive(Clone, Default)]
-pub(super) struct Surroundings {
+pub(crate) struct Surroundings {
     things: Vec<Thing>,
 }
 
@@ -195,7 +193,7 @@ pub(super) struct Contact {
 }
 
 impl Surroundings {
-    pub(super) fn update(&mut self, server: &Server, player: ClientNumber) {
+    pub(crate) fn update(&mut self, server: &Server, player: ClientNumber) {
         self.things.clear();
         let numbers = (0..server.entity_count() as i32).map(EntityNumber);
         for number in numbers.filter(|&number| number != player.entity()) {
@@ -217,6 +215,14 @@ impl Surroundings {
             let bounds = Bounds::new(entity.abs_min, entity.abs_max).grown(margin);
             self.things.push(Thing { number, bounds, role });
         }
+    }
+
+    /// Whether a player could come up against any of them within a usercmd.
+    pub(crate) fn is_crowded(&self, player: &PlayerState) -> bool {
+        let reach =
+            player.velocity.length() * stock::LONGEST_STEP_MS as f32 / 1000.0 + stock::LONGEST_LEAP;
+        let near = Bounds::new(player.origin, player.origin).grown(reach);
+        self.things.iter().any(|thing| thing.role == Role::Obstacle && thing.bounds.touches(&near))
     }
 
     pub(super) fn triggers_in(&self, snapshot: &[EntityState]) -> Vec<EntityNumber> {

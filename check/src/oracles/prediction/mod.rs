@@ -16,19 +16,21 @@ mod state;
 use std::collections::VecDeque;
 
 use qvmkit_match::{Delivery, Event, Order, Think};
-use qvmkit_protocol::{EntityNumber, PlayerState, Snapshot, Truncation, UserCmd};
+use qvmkit_protocol::{EntityNumber, PlayerState, Snapshot, UserCmd};
 use qvmkit_syscalls::KEPT_USERCMDS;
 use qvmkit_vm::Module;
 use qvmkit_world::Vec3;
 
-use self::disturbance::{Disturbance, Surroundings};
+pub(crate) use self::diagnosis::of_cross_run;
+use self::disturbance::Disturbance;
+pub(crate) use self::disturbance::Surroundings;
 pub(crate) use self::moves::Move;
 use self::moves::Moves;
 use self::results::Results;
 use self::state::Finder;
-pub(crate) use self::state::field_names;
-use super::{Oracle, Record, View, truncations};
-use crate::shared_code::SharedCode;
+pub(crate) use self::state::{Aspect, field_names, word};
+use super::{Oracle, Record, View};
+use crate::contract::Contract;
 
 #[derive(Clone)]
 pub(super) struct Prediction {
@@ -36,7 +38,9 @@ pub(super) struct Prediction {
     surroundings: Surroundings,
     /// The usercmds that cgame can still look up, oldest first.
     given: VecDeque<UserCmd>,
-    /// The server's last usercmd, and the player after it.
+    /// The usercmds that have reached the server, and that it has not run yet.
+    waiting: VecDeque<UserCmd>,
+    /// The last usercmd that it has run, and the player after it.
     last: Option<(UserCmd, PlayerState)>,
     /// The weapon that cgame had selected after its last frame.
     selected: Option<u8>,
@@ -53,10 +57,11 @@ struct Span {
     base: PlayerState,
     /// The triggers that cgame knew of.
     triggers: Vec<EntityNumber>,
-    truncation: Option<Truncation>,
     disturbance: Option<Disturbance>,
     /// The server has changed something that affects no movement, such as an animation.
     is_retouched: bool,
+    /// It has run usercmds in its frames, where it does much else to the player too.
+    is_run_in_frames: bool,
     moves: Moves,
 }
 
@@ -86,7 +91,12 @@ enum Selection {
 impl Oracle for Prediction {
     fn observe(&mut self, view: View<'_>, event: Event<'_>) {
         match event {
-            Event::Think(think) => self.close_windows(view, think),
+            Event::Think(think) => {
+                self.catch_up(&think.before);
+                self.waiting.drain(..(self.waiting.len() + 1).saturating_sub(KEPT_USERCMDS));
+                self.waiting.push_back(think.command);
+                self.advance(view, &think.after);
+            }
             Event::Order(Order::Mark(_)) => self.results.end_episode(),
             Event::Command(_) | Event::Order(_) => self.disturb(Disturbance::Script),
             Event::Entered => {
@@ -96,7 +106,11 @@ impl Oracle for Prediction {
             }
             Event::Frame => {
                 // What the frame did to the player is in its snapshot, so only older spans miss it.
-                self.catch_up(&view.server.player(view.player.number()).unwrap_or_default());
+                let player = view.server.player(view.player.number()).unwrap_or_default();
+                if self.last.is_some_and(|(_, last)| last.command_time != player.command_time) {
+                    self.all_spans().for_each(|span| span.is_run_in_frames = true);
+                }
+                self.advance(view, &player);
                 self.surroundings.update(view.server, view.player.number());
             }
             Event::Arrived => {
@@ -113,11 +127,11 @@ impl Oracle for Prediction {
         }
     }
 
-    fn conclude(&mut self, shared: &SharedCode<'_>, record: &mut Record) {
+    fn conclude(&mut self, _: &Contract, record: &mut Record) {
         self.results.end_episode();
         if self.results.predicts {
             record.coverage.add(self.results.coverage());
-            diagnosis::conclude(&self.results, shared, &mut record.observations);
+            record.observations.extend(diagnosis::observations(&self.results));
         }
     }
 }
@@ -128,6 +142,7 @@ impl Prediction {
             finder: Finder::new(cgame),
             surroundings: Surroundings::default(),
             given: VecDeque::new(),
+            waiting: VecDeque::new(),
             last: None,
             selected: None,
             spans: VecDeque::new(),
@@ -150,9 +165,9 @@ impl Prediction {
             time: snapshot.time,
             base: snapshot.player,
             triggers: self.surroundings.triggers_in(&snapshot.entities),
-            truncation: truncations::of_player(view),
             disturbance: disturbance::in_delivery(delivery, &snapshot.player, view.player.number()),
             is_retouched: false,
+            is_run_in_frames: false,
             moves: Moves::default(),
         });
     }
@@ -179,7 +194,6 @@ impl Prediction {
 
         let mut span = current.clone();
         span.triggers.retain(|trigger| newest.triggers.contains(trigger));
-        span.truncation = span.truncation.or(newest.truncation);
         span.disturbance = (span.disturbance.or(newest.disturbance))
             .or_else(|| disturbance::in_replay(view, &span.base, &self.given));
         let mut replayed =
@@ -193,14 +207,29 @@ impl Prediction {
         self.open.push_back(Window { span, until, shown, state, selection });
     }
 
-    fn close_windows(&mut self, view: View<'_>, think: &Think) {
-        self.catch_up(&think.before);
+    /// Takes note of whatever the server has run, which is at once in most mods and later in some.
+    fn advance(&mut self, view: View<'_>, now: &PlayerState) {
+        let Some((_, before)) = self.last else { return };
+        let ran =
+            self.waiting.iter().take_while(|usercmd| usercmd.time <= now.command_time).count();
+        let ran = Vec::from_iter(self.waiting.drain(..ran));
+        match ran.last() {
+            Some(&command) => {
+                self.close_windows(view, &Think { command, before, after: *now }, &ran)
+            }
+            None => self.catch_up(now),
+        }
+    }
+
+    /// `ran` ends with the think's usercmd.
+    fn close_windows(&mut self, view: View<'_>, think: &Think, ran: &[UserCmd]) {
         let previous = self.last.replace((think.command, think.after)).map(|(command, _)| command);
         let (server, map) = (view.server, view.server.level().map());
         let contact = self.surroundings.contact(server, view.player.number(), think);
         let step = disturbance::fixed_step(server);
         let missed = previous.map_or(0, |previous| previous.time + 1)..think.command.time;
-        let lost = self.given.iter().any(|usercmd| missed.contains(&usercmd.time));
+        let lost =
+            self.given.iter().filter(|usercmd| missed.contains(&usercmd.time)).count() >= ran.len();
         let disturbance = (lost.then_some(Disturbance::Lost))
             .or_else(|| disturbance::in_think(previous, think).or(contact.disturbance))
             .or_else(|| disturbance::between_steps(step, &contact, think))
@@ -217,7 +246,10 @@ impl Prediction {
             span.moves.add(moves);
         }
         while let Some(window) = self.open.pop_front_if(|w| w.until <= think.command.time) {
-            self.results.judge(&window, &think.after, view.scene_name());
+            match window.until == think.command.time {
+                true => self.results.judge(&window, &think.after, &view.scene_name()),
+                false => self.results.skip(window.span.disturbance.unwrap_or(Disturbance::Batched)),
+            }
         }
     }
 
@@ -228,7 +260,7 @@ impl Prediction {
         if let Some(disturbance) = disturbance::between(&last, now) {
             self.disturb(disturbance);
         }
-        if state::first_difference(&last, now).is_some() || last.ammo != now.ammo {
+        if Aspect::predicted().any(|aspect| aspect.differs(&last, now)) || last.ammo != now.ammo {
             self.all_spans().for_each(|span| span.is_retouched = true);
         }
     }

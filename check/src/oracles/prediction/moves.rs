@@ -6,9 +6,9 @@ use qvmkit_world::{Bounds, Contents, Map, Shape, SurfaceFlags, Sweep, Vec3};
 
 use crate::stock;
 
-/// Declares the moves, each with its name and the stock code that it depends on most.
+/// Declares the moves, each with its name.
 macro_rules! moves {
-    ($($kind:ident $name:literal $code:literal,)*) => {
+    ($($kind:ident $name:literal,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub(crate) enum Move { $($kind),* }
 
@@ -18,36 +18,32 @@ macro_rules! moves {
             pub(crate) fn name(self) -> &'static str {
                 match self { $(Self::$kind => $name),* }
             }
-
-            pub(crate) fn stock_code(self) -> &'static str {
-                match self { $(Self::$kind => $code),* }
-            }
         }
     };
 }
 
 moves! {
-    Running "running" "PM_WalkMove, pm_accelerate and pm_friction",
-    Walking "walking" "PM_CmdScale and pm_stopspeed",
-    Stopping "stopping" "PM_Friction, pm_friction and pm_stopspeed",
-    Crouching "crouching" "PM_CheckDuck and pm_duckScale",
-    Jumping "jumping" "PM_CheckJump and JUMP_VELOCITY",
-    Falling "falling" "the gravity in PM_SlideMove",
-    Steering "steering in the air" "PM_AirMove and pm_airaccelerate",
-    Landing "landing" "PM_GroundTrace and OVERCLIP",
-    Wall "touching a wall" "PM_SlideMove, OVERCLIP and the player's size",
-    Step "climbing a step" "PM_StepSlideMove and STEPSIZE",
-    Slope "on a slope" "PM_WalkMove and MIN_WALK_NORMAL",
-    Steep "on a steep slope" "PM_GroundTrace and MIN_WALK_NORMAL",
-    Slick "on slick ground" "the SURF_SLICK cases of PM_WalkMove and PM_Friction",
-    Wading "wading" "PM_SetWaterLevel, pm_swimScale and pm_waterfriction",
-    Swimming "swimming" "PM_WaterMove and PM_CheckWaterJump",
-    JumpPad "on a jump pad" "BG_TouchJumpPad",
-    Powerup "with a powerup" "PM_FlyMove and the other powerup cases",
-    Special "dead, spectating or in noclip" "PM_DeadMove, PM_FlyMove and PM_NoclipMove",
-    Firing "firing" "PM_Weapon",
-    Slow "at a low frame rate" "the way that Pmove cuts up a long command",
-    Fixed "with pmove_fixed" "the way that Pmove cuts up a command",
+    Running "running",
+    Walking "walking",
+    Stopping "stopping",
+    Crouching "crouching",
+    Jumping "jumping",
+    Falling "falling",
+    Steering "steering in the air",
+    Landing "landing",
+    Wall "touching a wall",
+    Step "climbing a step",
+    Slope "on a slope",
+    Steep "on a steep slope",
+    Slick "on slick ground",
+    Wading "wading",
+    Swimming "swimming",
+    JumpPad "on a jump pad",
+    Powerup "with a powerup",
+    Special "dead, spectating or in noclip",
+    Firing "firing",
+    Slow "at a low frame rate",
+    Fixed "with pmove_fixed",
 }
 
 impl Move {

@@ -5,11 +5,12 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use qvmkit_protocol::{PlayerState, Truncation};
+use qvmkit_protocol::{ClientNumber, PlayerState};
 
 use super::moves::{Move, Moves};
-use super::{Disturbance, Selection, Window, state};
-use crate::oracles::{close, tolerance};
+use super::state::{Aspect, is_same_place, is_same_velocity};
+use super::{Disturbance, Selection, Window};
+use crate::diagnosis::causes::Incident;
 use crate::policy::Impact;
 use crate::report::{Coverage, Divergence, Point, Quantity, StateMismatch};
 use crate::stock;
@@ -18,8 +19,6 @@ use crate::subject::PLAYER;
 /// The comparisons kept for a plot, before the first failure and in all.
 const RUN_UP: usize = 8;
 const MAX_SERIES: usize = 64;
-/// Units a second. Velocities meet none of the large numbers that make positions coarse.
-const VELOCITY_SLACK: f32 = 0.01;
 /// For so long after a misprediction, the player's other fields may still show its effects.
 const CALM_MS: i32 = 250;
 
@@ -33,18 +32,15 @@ pub(super) struct Results {
     current: Option<(Misprediction, i32)>,
     last_failure: Option<i32>,
     /// By the first field to differ although the position and velocity did not.
-    states: BTreeMap<&'static str, StateMismatch>,
+    states: BTreeMap<Aspect, (StateMismatch, Incident)>,
     /// The same, in windows across a change of weapon.
-    states_in_changes: BTreeMap<&'static str, StateMismatch>,
+    states_in_changes: BTreeMap<Aspect, (StateMismatch, Incident)>,
     /// Whether cgame has been seen to select a weapon, and yet predict with the one in the usercmds.
     /// Some predict with their selection at once, and so are early with each change.
     replays_weapons: bool,
     /// How many comparisons each move was part of.
     pub(super) compared: BTreeMap<Move, u64>,
     total: u64,
-    /// How many of them followed a cut on the wire, and how many of those failed.
-    after_cuts: u64,
-    failed_after_cuts: u64,
     skipped: BTreeMap<Disturbance, u64>,
     /// The last few comparisons of position and of velocity in this scene.
     recent: VecDeque<[Point; 2]>,
@@ -58,8 +54,6 @@ pub(super) struct Misprediction {
     pub(super) impact: Impact,
     /// How many failed comparisons each move was part of.
     pub(super) failed: BTreeMap<Move, u64>,
-    /// A cut on the wire that came with every one of them.
-    truncation: Option<Truncation>,
 }
 
 impl Misprediction {
@@ -71,7 +65,6 @@ impl Misprediction {
             self.evidence.max_error = self.evidence.max_error.max(other.evidence.max_error);
         }
         self.evidence.count += other.evidence.count;
-        self.truncation = self.truncation.filter(|_| other.truncation.is_some());
         other
             .failed
             .into_iter()
@@ -90,7 +83,6 @@ impl Results {
             return self.skip(disturbance);
         }
         self.total += 1;
-        self.after_cuts += u64::from(span.truncation.is_some());
         span.moves.iter().for_each(|kind| *self.compared.entry(kind).or_default() += 1);
 
         let velocity = window.state.map_or(truth.velocity, |state| state.velocity);
@@ -98,9 +90,9 @@ impl Results {
             Point::new(*until, truth.origin, *shown),
             Point::new(*until, truth.velocity, velocity),
         ];
-        if !close(truth.origin, *shown, tolerance(truth.origin.abs().max_element())) {
+        if !is_same_place(truth.origin, *shown) {
             self.fail(window, Quantity::Position, points, truth.client, scene);
-        } else if !close(truth.velocity, velocity, VELOCITY_SLACK) {
+        } else if !is_same_velocity(truth.velocity, velocity) {
             self.fail(window, Quantity::Velocity, points, truth.client, scene);
         } else {
             if self.current.as_ref().is_some_and(|&(_, start)| span.time > start) {
@@ -133,7 +125,6 @@ impl Results {
         scene: &str,
     ) {
         let (span, first) = (&window.span, pick(points, quantity));
-        self.failed_after_cuts += u64::from(span.truncation.is_some());
         let mut failure = Misprediction {
             evidence: Divergence {
                 subject: PLAYER.to_owned(),
@@ -148,12 +139,12 @@ impl Results {
                 series: self.recent.iter().map(|&points| pick(points, quantity)).collect(),
             },
             impact: match span.moves {
+                _ if span.is_run_in_frames => Impact::PerhapsLate,
                 moves if moves.has(Move::Firing) => Impact::PerhapsMeant,
                 moves if moves.are_rare() => Impact::Rare,
                 _ => Impact::Ordinary,
             },
             failed: span.moves.iter().map(|kind| (kind, 1)).collect(),
-            truncation: span.truncation,
         };
         if let Some((mut episode, _)) = self.current.take() {
             episode.absorb(failure);
@@ -163,56 +154,58 @@ impl Results {
     }
 
     fn compare_state(&mut self, window: &Window, truth: &PlayerState, scene: &str) {
-        let difference = window.state.and_then(|state| state::first_difference(truth, &state));
+        let Some(state) = &window.state else { return };
+        // What the server alone has changed, cgame is only late with.
+        let is_cgames = |aspect: &Aspect| aspect.differs(&window.span.base, state);
+        let mut aspects = Aspect::predicted().chain(Aspect::others().filter(is_cgames));
+        let difference = aspects.find(|aspect| aspect.differs(truth, state));
         let could_change = [&window.span.base, truth]
             .iter()
             .all(|ps| stock::is_in_play(ps) && ps.weapon_time <= 0);
         self.replays_weapons |=
             window.selection == Selection::New && could_change && difference.is_none();
-        let Some((field, server, cgame)) = difference else { return };
+        let Some(aspect) = difference else { return };
         let states = match window.selection {
             Selection::Settled => &mut self.states,
             Selection::Changing | Selection::New => &mut self.states_in_changes,
         };
         let (time, weapon) = (window.until, truth.weapon);
-        let first = || StateMismatch {
-            field,
-            scene: scene.to_owned(),
-            time,
-            weapon,
-            server,
-            cgame,
-            count: 0,
+        let (field, server, cgame) = (aspect.field(), aspect.value(truth), aspect.value(state));
+        let first = || {
+            let incident = Incident { client: ClientNumber(truth.client as u8), time, aspect };
+            (
+                StateMismatch {
+                    field,
+                    scene: scene.to_owned(),
+                    time,
+                    weapon,
+                    server,
+                    cgame,
+                    count: 0,
+                },
+                incident,
+            )
         };
-        states.entry(field).or_insert_with(first).count += 1;
+        states.entry(aspect).or_insert_with(first).0.count += 1;
     }
 
     /// One for each field, the earliest first.
-    pub(super) fn state_mismatches(&self) -> Vec<StateMismatch> {
+    pub(super) fn state_mismatches(&self) -> Vec<(StateMismatch, Incident)> {
         let mut all = self.states.clone();
-        for (field, found) in self.states_in_changes.iter().filter(|_| self.replays_weapons) {
-            all.entry(field)
-                .and_modify(|known| known.count += found.count)
+        for (&aspect, found) in self.states_in_changes.iter().filter(|_| self.replays_weapons) {
+            all.entry(aspect)
+                .and_modify(|known| known.0.count += found.0.count)
                 .or_insert(found.clone());
         }
         let mut all = Vec::from_iter(all.into_values());
-        all.sort_by_key(|found| found.time);
+        all.sort_by_key(|(found, _)| found.time);
         all
-    }
-
-    /// The cut on the wire that is behind a misprediction. One that is always there, and nearly always
-    /// harmless, only happened to come with it.
-    pub(super) fn truncation_behind(&self, found: &Misprediction) -> Option<Truncation> {
-        const MOST_CUTS_PER_FAILURE: u64 = 100;
-        found
-            .truncation
-            .filter(|_| self.after_cuts <= self.failed_after_cuts * MOST_CUTS_PER_FAILURE)
     }
 
     pub(super) fn coverage(&self) -> Coverage {
         let Self { compared, total, skipped, .. } = self;
         let early = self.states_in_changes.values().filter(|_| !self.replays_weapons);
-        let early = early.map(|found| found.count).reduce(|a, b| a + b);
+        let early = early.map(|(found, _)| found.count).reduce(|a, b| a + b);
         let early =
             early.map(|count| ("cgame changed weapon before any command did".to_owned(), count));
         Coverage {

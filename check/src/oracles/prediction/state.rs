@@ -2,10 +2,12 @@
 
 use std::mem::offset_of;
 
-use qvmkit_syscalls::abi::PlayerState;
+use qvmkit_protocol::{PlayerState, player_field};
 use qvmkit_vm::{Address, Memory, Module, STACK_SIZE};
 use qvmkit_world::Vec3;
 
+use crate::diagnosis::wording;
+use crate::oracles::{close, tolerance};
 use crate::stock;
 
 /// Finds cgame's predicted `playerState_t`: the one with the newest command's time and with the
@@ -50,44 +52,151 @@ impl Finder {
     }
 }
 
-/// The first field, of those that the shared code keeps, in which two states differ: its name in
-/// C, and its two values.
-pub(super) fn first_difference(
-    a: &PlayerState,
-    b: &PlayerState,
-) -> Option<(&'static str, f64, f64)> {
-    /// Degrees. The rest are whole numbers.
-    const SAME: f64 = 0.001;
-    let mut pairs = std::iter::zip(fields(a), fields(b));
-    let ((name, a), (_, b)) = pairs.find(|((_, a), (_, b))| (a - b).abs() > SAME)?;
-    Some((name, a, b))
+/// A part of a player's state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Aspect {
+    /// The position and the velocity.
+    Motion,
+    /// The field at this offset, as far as it crosses the network.
+    Field(u32),
+    /// All the bits at this offset.
+    Word(u32),
 }
 
-/// The names of the fields that are compared.
+macro_rules! offsets {
+    ($($field:ident $(+ $more:literal)?),*) => {
+        [$(offset_of!(PlayerState, $field) as u32 $(+ $more)?),*]
+    };
+}
+
+/// What the shared code keeps. Causes come before their effects: a wrong weapon time makes events and
+/// animations wrong too.
+const PREDICTED: [u32; 18] = offsets![
+    view_angles,
+    view_angles + 4,
+    view_height,
+    weapon_time,
+    weapon,
+    weapon_state,
+    pm_time,
+    pm_flags,
+    flags,
+    movement_dir,
+    bob_cycle,
+    legs_anim,
+    legs_timer,
+    torso_anim,
+    torso_timer,
+    event_sequence,
+    events,
+    events + 4
+];
+const MOTION: std::ops::Range<u32> =
+    offset_of!(PlayerState, origin) as u32..offset_of!(PlayerState, weapon_time) as u32;
+/// The fields that reports have another name for than the network has.
+const NAMES: [(&str, &str); 4] = [
+    ("viewangles[0]", "viewangles[PITCH]"),
+    ("viewangles[1]", "viewangles[YAW]"),
+    ("events[0]", "events"),
+    ("events[1]", "events"),
+];
+
+impl Aspect {
+    /// The fields that the shared code keeps in the stock game.
+    pub(super) fn predicted() -> impl Iterator<Item = Self> {
+        PREDICTED.into_iter().map(Self::Field)
+    }
+
+    /// All others that are sent, such as stats and ammunition, which are mostly the server's to change.
+    pub(super) fn others() -> impl Iterator<Item = Self> {
+        let offsets = (4..size_of::<PlayerState>() as u32).step_by(4);
+        let is_other = |offset: &u32| !PREDICTED.contains(offset) && !MOTION.contains(offset);
+        offsets
+            .filter(is_other)
+            .filter(|&offset| player_field(offset, 0).is_some())
+            .map(Self::Field)
+    }
+
+    pub(crate) fn that_differs(a: &PlayerState, b: &PlayerState) -> Option<Self> {
+        let mut all = [Self::Motion].into_iter().chain(Self::predicted()).chain(Self::others());
+        (a != b).then(|| all.find(|aspect| aspect.differs(a, b))).flatten()
+    }
+
+    pub(crate) fn differs(self, a: &PlayerState, b: &PlayerState) -> bool {
+        /// Degrees. Most other fields are whole numbers.
+        const SAME: f64 = 0.001;
+        match self {
+            Self::Motion => {
+                !is_same_place(a.origin, b.origin) || !is_same_velocity(a.velocity, b.velocity)
+            }
+            Self::Field(offset) | Self::Word(offset) if word(a, offset) == word(b, offset) => false,
+            Self::Field(_) => (self.value(a) - self.value(b)).abs() > SAME,
+            Self::Word(_) => true,
+        }
+    }
+
+    /// Whether the word at this offset is part of it.
+    pub(crate) fn holds(self, offset: u32) -> bool {
+        match self {
+            Self::Motion => MOTION.contains(&offset),
+            Self::Field(own) | Self::Word(own) => own == offset,
+        }
+    }
+
+    /// Its name in C, if it is one field.
+    pub(crate) fn field(self) -> &'static str {
+        let (Self::Field(offset) | Self::Word(offset)) = self else { return "origin" };
+        let name = player_field(offset, 0).map_or("", |(name, _)| name);
+        NAMES.iter().find(|(sent, _)| *sent == name).map_or(name, |(_, reported)| reported)
+    }
+
+    pub(crate) fn name(self) -> String {
+        match self {
+            Self::Motion => "the player's position and velocity".to_owned(),
+            _ => format!("ps.{}", self.field()),
+        }
+    }
+
+    pub(crate) fn value(self, player: &PlayerState) -> f64 {
+        let (Self::Field(offset) | Self::Word(offset)) = self else { return 0.0 };
+        let bits = word(player, offset);
+        match ["viewangles", "grapplePoint"].iter().any(|name| self.field().starts_with(name)) {
+            true => f32::from_bits(bits.cast_unsigned()).into(),
+            false => player_field(offset, bits).map_or(bits, |(_, narrowed)| narrowed).into(),
+        }
+    }
+
+    /// As a finding puts them.
+    pub(crate) fn values(self, players: &[PlayerState; 2]) -> [String; 2] {
+        players.each_ref().map(|player| match self {
+            Self::Motion => {
+                format!(
+                    "{} at {}",
+                    wording::vector(player.origin.into()),
+                    wording::vector(player.velocity.into())
+                )
+            }
+            _ => wording::amount(self.value(player)),
+        })
+    }
+}
+
+pub(super) fn is_same_place(truth: Vec3, shown: Vec3) -> bool {
+    close(truth, shown, tolerance(truth.abs().max_element()))
+}
+
+pub(super) fn is_same_velocity(truth: Vec3, shown: Vec3) -> bool {
+    /// Units a second. Velocities meet none of the large numbers that make positions coarse.
+    const SLACK: f32 = 0.01;
+    close(truth, shown, SLACK)
+}
+
+/// The word at an offset in a player's state.
+pub(crate) fn word(player: &PlayerState, offset: u32) -> i32 {
+    bytemuck::cast_slice(bytemuck::bytes_of(player))[offset as usize / 4]
+}
+
+/// The names of fields that reports have and the network has not.
 pub(crate) fn field_names() -> impl Iterator<Item = &'static str> {
-    fields(&PlayerState::default()).into_iter().map(|(name, _)| name)
-}
-
-/// Causes come before their effects: a wrong weapon time makes events and animations wrong too.
-fn fields(ps: &PlayerState) -> [(&'static str, f64); 17] {
-    let newest_event = (ps.event_sequence.wrapping_sub(1) & 1) as usize;
-    [
-        ("viewangles[PITCH]", ps.view_angles.x.into()),
-        ("viewangles[YAW]", ps.view_angles.y.into()),
-        ("viewheight", ps.view_height.into()),
-        ("weaponTime", ps.weapon_time.into()),
-        ("weapon", ps.weapon.into()),
-        ("weaponstate", ps.weapon_state.into()),
-        ("pm_time", ps.pm_time.into()),
-        ("pm_flags", (ps.pm_flags & 0xffff).into()),
-        ("eFlags", (ps.flags & 0xffff).into()),
-        ("movementDir", ps.movement_dir.into()),
-        ("bobCycle", ps.bob_cycle.into()),
-        ("legsAnim", ps.legs_anim.into()),
-        ("legsTimer", ps.legs_timer.into()),
-        ("torsoAnim", ps.torso_anim.into()),
-        ("torsoTimer", ps.torso_timer.into()),
-        ("eventSequence", (ps.event_sequence & 0xffff).into()),
-        ("events", ps.events[newest_event].into()),
-    ]
+    NAMES.into_iter().map(|(_, reported)| reported)
 }

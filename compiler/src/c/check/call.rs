@@ -79,7 +79,8 @@ impl Checker<'_> {
         let help = if is_math(&name) {
             format!("the bits of its float result will be read as an `int`; declare `{name}` first")
         } else {
-            let similar = did_you_mean(&name, self.program.linked.keys().map(|&known| self.cx.text(known)));
+            let similar =
+                did_you_mean(&name, self.program.linked.keys().map(|&known| self.cx.text(known)));
             similar.unwrap_or_else(|| {
                 "it is taken to return `int`, and its arguments are not converted".into()
             })

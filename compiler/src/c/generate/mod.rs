@@ -23,7 +23,10 @@ use crate::c::context::{Context, Reported};
 use crate::c::lex::{FileId, Name, Span};
 
 /// Also returns the symbol of each global that has one.
-pub(crate) fn generate(cx: &mut Context, program: &Program) -> Result<(Assembly, Vec<Option<SymbolId>>), Reported> {
+pub(crate) fn generate(
+    cx: &mut Context,
+    program: &Program,
+) -> Result<(Assembly, Vec<Option<SymbolId>>), Reported> {
     let mut unit = Unit {
         cx,
         program,

@@ -54,7 +54,12 @@ impl SourceMap {
         FileId(self.files.len() as u32 - 1)
     }
 
-    pub(crate) fn add_expansion(&mut self, name: Name, call: Span, definition: Option<Span>) -> ExpansionId {
+    pub(crate) fn add_expansion(
+        &mut self,
+        name: Name,
+        call: Span,
+        definition: Option<Span>,
+    ) -> ExpansionId {
         let id = ExpansionId(self.expansions.len() as u32 + 1);
         let outermost = self.expansion(call.expansion).map_or(id, |outer| outer.outermost);
         self.expansions.push(Expansion { name, call, definition, outermost });

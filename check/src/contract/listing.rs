@@ -1,0 +1,132 @@
+//! What lies at an address of a module that has not been run.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use qvmkit_vm::{Address, CodeAddress, Function, Instruction, Module, Opcode, STACK_SIZE};
+
+use super::roles::{Role, roles};
+use crate::diagnosis::wording;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Listing<'a>(pub(crate) &'a Module);
+
+/// A word of initialised data.
+#[derive(Clone, Copy)]
+pub(super) struct Word<'a> {
+    pub(super) bits: u32,
+    /// The string that starts at that address.
+    pub(super) text: Option<&'a [u8]>,
+}
+
+impl<'a> Listing<'a> {
+    pub(super) fn code(self, function: Function) -> &'a [Instruction] {
+        &self.0.image().code[function.range()]
+    }
+
+    /// The function's opcodes, without their operands.
+    pub(super) fn shape(self, function: Function) -> Vec<u8> {
+        self.code(function).iter().map(|instruction| instruction.opcode as u8).collect()
+    }
+
+    /// The function that each call leads to, unless that is a trap or is not constant.
+    pub(super) fn callees(self, function: Function) -> impl Iterator<Item = Option<Function>> {
+        self.0.calls(function).map(move |call| self.function(call.callee.code()?.0))
+    }
+
+    /// The entries of these functions, and of all that they may call or take the address of.
+    pub(super) fn call_tree(self, roots: impl IntoIterator<Item = u32>) -> BTreeSet<CodeAddress> {
+        let (mut tree, mut pending) = (BTreeSet::new(), Vec::from_iter(roots));
+        while let Some(entry) = pending.pop() {
+            if let Some(function) = self.function(entry).filter(|found| tree.insert(found.entry)) {
+                let constants = self.code(function).iter().filter(|at| at.opcode == Opcode::Const);
+                // `vmMain` is at 0, but that is never what a zero means.
+                pending.extend(constants.map(|at| at.operand.cast_unsigned()).filter(|&n| n != 0));
+            }
+        }
+        tree
+    }
+
+    /// The functions that `vmMain` or a table can lead to.
+    pub(super) fn reachable(self) -> BTreeSet<CodeAddress> {
+        let words = self.0.image().data.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+        self.call_tree(words.chain([0]))
+    }
+
+    /// Whether a function, or any that it calls, writes to this address by name.
+    pub(crate) fn is_stored_within(self, root: CodeAddress, address: Address) -> bool {
+        self.call_tree([root.0]).into_iter().filter_map(|entry| self.function(entry.0)).any(
+            |function| {
+                let code = self.code(function);
+                std::iter::zip(code, roles(code)).any(|(at, role)| {
+                    role == Role::Stored && at.operand.cast_unsigned() == address.0
+                })
+            },
+        )
+    }
+
+    /// The function that starts at this instruction.
+    pub(super) fn function(self, entry: u32) -> Option<Function> {
+        self.0.function_at(CodeAddress(entry)).copied().filter(|found| found.entry.0 == entry)
+    }
+
+    /// The function's place among all.
+    pub(super) fn index(self, function: Function) -> usize {
+        self.0.functions().partition_point(|other| other.entry < function.entry)
+    }
+
+    pub(super) fn function_name(self, entry: CodeAddress) -> Option<&'a str> {
+        self.0.symbols()?.function(entry)
+    }
+
+    pub(crate) fn variable(self, address: u32) -> Option<(&'a str, u32)> {
+        self.0.symbols()?.variable(Address(address))
+    }
+
+    pub(super) fn word(self, address: u32) -> Option<Word<'a>> {
+        let bytes = self.0.image().data.get(address as usize..)?.first_chunk()?;
+        let bits = u32::from_le_bytes(*bytes);
+        let starts_string = self.string(bits.wrapping_sub(1)).is_none_or(<[u8]>::is_empty);
+        Some(Word { bits, text: self.string(bits).filter(|_| starts_string) })
+    }
+
+    /// From this address to the end of the data.
+    pub(super) fn words(self, address: u32) -> impl Iterator<Item = Word<'a>> + Clone {
+        (address..).step_by(4).map_while(move |address| self.word(address))
+    }
+
+    pub(super) fn string(self, address: u32) -> Option<&'a [u8]> {
+        let image = self.0.image();
+        let text = image.lit.get((address as usize).checked_sub(image.data.len())?..)?;
+        text.split(|&byte| byte == 0).next().filter(|string| string.len() < text.len())
+    }
+
+    pub(super) fn is_data(self, address: u32) -> bool {
+        address.is_multiple_of(4) && (4..self.0.image().data.len() as u32).contains(&address)
+    }
+
+    pub(super) fn is_zeroed(self, address: u32) -> bool {
+        let image = self.0.image();
+        let start = (image.data.len() + image.lit.len()) as u32;
+        (start..start + image.bss_len.saturating_sub(STACK_SIZE)).contains(&address)
+    }
+}
+
+/// The same number, or the same string wherever it lies.
+impl PartialEq for Word<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        match (self.text, other.text) {
+            (Some(ours), Some(theirs)) if ours == theirs => true,
+            _ => self.bits == other.bits,
+        }
+    }
+}
+
+impl fmt::Display for Word<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.text {
+            Some(text) => write!(f, "\"{}\"", text.escape_ascii()),
+            None => f.write_str(&wording::word(self.bits)),
+        }
+    }
+}
