@@ -1,15 +1,10 @@
-//! How text looks on a terminal. Write what has a style through `anstream`, which drops it where it
-//! is not wanted.
+//! What the command says on standard error.
 
 use std::fmt::Display;
 use std::io::Write;
 
-use anstyle::{AnsiColor, Style};
 pub(crate) use qvmkit_text::Plain;
-
-pub(crate) const RED: Style = AnsiColor::Red.on_default().bold();
-pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
-pub(crate) const CYAN: Style = AnsiColor::Cyan.on_default().bold();
+use qvmkit_text::style::{CYAN, RED, YELLOW};
 
 pub(crate) fn error(message: impl Display) {
     say_styled(format_args!("{RED}error{RED:#}: {}", plain_lines(message)));

@@ -1,12 +1,14 @@
 //! From a pair of modules to a report.
 
+use qvmkit_mods::Foreign;
 use qvmkit_syscalls::{Level, Setup, Side, blames_module};
 use qvmkit_vm::{Engine, Program};
 
 use crate::driver::Plan;
 use crate::error::Problem;
+use crate::menu::{Menus, Outcome};
 use crate::report::{Build, Comparison, Report, Source};
-use crate::session::Session;
+use crate::session::{Session, Stop};
 use crate::shared_code::SharedCode;
 use crate::workarounds::Workarounds;
 use crate::{CheckError, Maps, Pair, Policy, Scenario, Settings, diagnosis};
@@ -16,6 +18,7 @@ use crate::{CheckError, Maps, Pair, Policy, Scenario, Settings, diagnosis};
 pub struct Check {
     game: Prepared,
     cgame: Prepared,
+    menus: Option<Menus>,
     pub(crate) setup: Setup,
     policy: Policy,
 }
@@ -49,12 +52,12 @@ impl Check {
 
     /// Plays one match.
     pub fn play(&self, scenario: &Scenario) -> Result<Report, CheckError> {
-        self.play_on(self.setup.level(), scenario)
+        self.with_menus(self.play_on(self.setup.level(), scenario)?)
     }
 
     /// Plays a match on each map, in parallel.
     pub fn play_maps(&self, scenario: &Scenario, maps: &Maps) -> Result<Report, CheckError> {
-        maps.play([self], scenario).map(|[report]| report)
+        maps.play([self], scenario).and_then(|[report]| self.with_menus(report))
     }
 
     /// Plays all four pairings of these modules and those of an `old` build, on each map.
@@ -70,7 +73,10 @@ impl Check {
             policy: self.policy.clone(),
             ..of(game).clone()
         });
-        maps.play(pairings.each_ref(), scenario).map(Comparison::new)
+        let [both_new, new_game, old_game, both_old] = maps.play(pairings.each_ref(), scenario)?;
+        // A broken menu says nothing of who can join whom, so it counts against its own build alone.
+        let both_old = old.clone().with_policy(self.policy.clone()).with_menus(both_old)?;
+        Ok(Comparison::new([self.with_menus(both_new)?, new_game, old_game, both_old]))
     }
 
     /// For the `qvm` command, which watches a match's traps.
@@ -86,7 +92,7 @@ impl Check {
         let (mut game, cgame) =
             (prepare(Side::Game, &pair.game)?, prepare(Side::Cgame, &pair.cgame)?);
         game.source.notes.extend(setup.files().warnings());
-        Ok(Self { game, cgame, setup, policy: Policy::default() })
+        Ok(Self { game, cgame, menus: pair.menus.clone(), setup, policy: Policy::default() })
     }
 
     /// Plays the scenario, and again for as long as the way in which it failed suggests a workaround.
@@ -97,8 +103,8 @@ impl Check {
         let mut workarounds = Workarounds::default();
         loop {
             let played = Session::play(game, cgame, Plan::new(&scenario.0, &setup, &workarounds)?);
-            if let Some(stop) = played.stops().iter().find(|stop| !blames_module(&stop.fault)) {
-                return Err(CheckError::new(Problem::Host(stop.fault.clone())));
+            if let Some(problem) = played.stops().iter().find_map(|stop| self.obstacle(stop)) {
+                return Err(CheckError::new(problem));
             }
             let Some(more) = workarounds.extended(&played, &setup, &shared) else {
                 let sources = [self.game.source.clone(), self.cgame.source.clone()];
@@ -106,5 +112,31 @@ impl Check {
             };
             workarounds = more;
         }
+    }
+
+    /// Why no verdict can be given, if a stop is not the mod's fault.
+    fn obstacle(&self, stop: &Stop) -> Option<Problem> {
+        if !blames_module(&stop.fault) {
+            return Some(Problem::Host(stop.fault.clone()));
+        }
+        let Prepared { program, source } =
+            if stop.side == Side::Game { &self.game } else { &self.cgame };
+        let cause = Foreign::behind(&stop.fault, program.module())?;
+        Some(Problem::Foreign { origin: source.origin.clone(), cause })
+    }
+
+    /// Adds what comes of drawing the mod's menus, if it has any.
+    fn with_menus(&self, mut report: Report) -> Result<Report, CheckError> {
+        let Some(menus) = &self.menus else { return Ok(report) };
+        match menus.draw(&self.game.program, &self.setup)? {
+            Outcome::Drawn => {}
+            Outcome::Untested(note) => report.coverage.note(note),
+            Outcome::Stopped(seen) => {
+                let shared =
+                    SharedCode::new(self.game.program.module(), self.cgame.program.module());
+                report.add_unmatched(self.policy.judge(vec![*seen], &shared));
+            }
+        }
+        Ok(report)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use qvmkit_mods::ModError;
+use qvmkit_mods::{Foreign, ModError};
 use qvmkit_syscalls::LevelError;
 use qvmkit_syscalls::files::FileError;
 use qvmkit_vm::{EngineError, Fault};
@@ -20,6 +20,8 @@ pub struct CheckError(Box<Problem>);
 pub(crate) enum Problem {
     #[error(transparent)]
     Module(#[from] ModError),
+    #[error("{origin}: this is a module for another engine: {cause}")]
+    Foreign { origin: String, cause: Foreign },
     #[error(transparent)]
     File(#[from] FileError),
     #[error(transparent)]
@@ -43,5 +45,10 @@ pub(crate) enum Problem {
 impl CheckError {
     pub(crate) fn new(cause: impl Into<Problem>) -> Self {
         Self(Box::new(cause.into()))
+    }
+
+    /// Whether it is the modules that cannot be checked, so that no other map would help.
+    pub(crate) fn is_refusal(&self) -> bool {
+        matches!(*self.0, Problem::Foreign { .. })
     }
 }

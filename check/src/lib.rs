@@ -21,7 +21,8 @@
 //!
 //! Inside, a `driver` plays a `scenario` in a `session`, while `oracles` compare the two sides and
 //! `probes` question clones of them. Then `diagnosis`, with the help of `shared_code`, and the
-//! [`Policy`] make a [`report`] of that. `stock` lists what is assumed of a mod.
+//! [`Policy`] make a [`report`] of that. `menu` runs the ui module, and `stock` lists what is
+//! assumed of a mod.
 
 #![forbid(unsafe_code)]
 
@@ -30,6 +31,7 @@ mod diagnosis;
 mod driver;
 mod error;
 mod maps;
+mod menu;
 mod oracles;
 mod pair;
 mod policy;

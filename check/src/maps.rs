@@ -66,16 +66,22 @@ impl Maps {
             reports.inspect(|_| advance(1)).collect::<Result<_, _>>().map(Some)
         };
 
-        let (mut reports, mut failures) = (Vec::new(), Vec::new());
-        for (map, result) in maps.iter().zip(maps.par_iter().map(play).collect::<Vec<_>>()) {
+        let results = maps.par_iter().map(|map| match play(map) {
+            Err(error) if error.is_refusal() => Err(error),
+            result => Ok(result),
+        });
+
+        let (mut by_check, mut failures) = (checks.map(|_| Vec::new()), Vec::new());
+        for (map, result) in maps.iter().zip(results.collect::<Result<Vec<_>, _>>()?) {
             match result {
-                Ok(played) => reports.extend(played),
+                Ok(played) => std::iter::zip(&mut by_check, played.into_iter().flatten())
+                    .for_each(|(all, report)| all.push(report)),
                 Err(error) => failures.push((map.name(), error)),
             }
         }
-        let merge =
-            |all: Vec<Report>, more| std::iter::zip(all, more).map(|(a, b)| a.merge(b)).collect();
-        let Some(mut reports) = reports.into_iter().reduce(merge) else {
+        let Some(mut reports) =
+            by_check.into_iter().map(Report::merged).collect::<Option<Vec<_>>>()
+        else {
             let first = failures.into_iter().next().map(|(_, error)| error);
             return Err(first.unwrap_or_else(|| CheckError::new(Problem::NoPlayableMap)));
         };

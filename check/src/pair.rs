@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use qvmkit_mods::{Located, Mod};
+use qvmkit_mods::{Located, Mod, ModuleKind};
 use qvmkit_syscalls::Side;
 use qvmkit_vm::Module;
 
 use crate::CheckError;
+use crate::menu::Menus;
 use crate::report::Source;
 
 /// A game module and a cgame module, and where each came from. Cloning is cheap.
@@ -14,6 +15,7 @@ use crate::report::Source;
 pub struct Pair {
     pub(crate) game: (Module, Source),
     pub(crate) cgame: (Module, Source),
+    pub(crate) menus: Option<Menus>,
     root: Option<PathBuf>,
 }
 
@@ -21,14 +23,22 @@ impl Pair {
     /// Pairs two modules that are already loaded.
     pub fn new(game: Module, cgame: Module) -> Self {
         let source = |name: &str| Source { origin: name.to_owned(), notes: Vec::new() };
-        Self { game: (game, source("qagame.qvm")), cgame: (cgame, source("cgame.qvm")), root: None }
+        Self {
+            game: (game, source("qagame.qvm")),
+            cgame: (cgame, source("cgame.qvm")),
+            menus: None,
+            root: None,
+        }
     }
 
     /// Loads both modules of a mod folder, a `vm` folder or a pk3. They can read the mod's files.
+    /// If the mod has a ui module, a check draws its menus too.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, CheckError> {
         let game_mod = Mod::open(path).map_err(CheckError::new)?;
         let load = |side| game_mod.module(side).map_err(CheckError::new);
-        Ok(Self::of(load(Side::Game)?, load(Side::Cgame)?, Some(game_mod.root().to_owned())))
+        let pair =
+            Self::of(load(Side::Game)?, load(Side::Cgame)?, Some(game_mod.root().to_owned()));
+        Ok(Self { menus: game_mod.find(ModuleKind::Ui).transpose().map(Menus::new), ..pair })
     }
 
     /// Loads two `.qvm` files, with the symbols that lie beside them.
@@ -37,6 +47,13 @@ impl Pair {
             Located::open(path).and_then(|found| found.expect(side)).map_err(CheckError::new)
         };
         Ok(Self::of(load(game.as_ref(), Side::Game)?, load(cgame.as_ref(), Side::Cgame)?, None))
+    }
+
+    /// Adds the ui module in this file.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_ui_file(self, path: &Path) -> Self {
+        Self { menus: Some(Menus::new(Located::open(path))), ..self }
     }
 
     /// The folder or pk3 that holds the mod's files.
@@ -50,6 +67,6 @@ impl Pair {
             let notes = [located.engine_warnings(), located.notes].concat();
             (located.module, Source { origin: located.origin.to_string(), notes })
         });
-        Self { game, cgame, root }
+        Self { game, cgame, menus: None, root }
     }
 }

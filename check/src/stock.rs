@@ -109,6 +109,10 @@ pub(crate) fn overflows(cut: &Truncation, is_players_copy: bool) -> bool {
 
 /// In lower case, what a module says when it does not know a trajectory's type.
 pub(crate) const TRAJECTORY_WORDS: [&str; 2] = ["trtype", "trajectory"];
-pub(crate) const NO_SPAWN_POINT: &str = "spawn point";
+/// In lower case, what a game calls a place for a player to start at.
+pub(crate) const SPAWN_POINT_WORDS: [&str; 6] =
+    ["spawn point", "spawnpoint", "spawn spot", "spawn location", "start point", "player start"];
+/// How the class names of such places begin.
+pub(crate) const SPAWN_CLASS_PREFIX: &str = "info_";
 /// cgame says this between two versions, which it parts with a slash.
 pub(crate) const VERSION_MISMATCH: &str = "mismatch";

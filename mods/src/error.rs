@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use qvmkit_syscalls::files::{FileError, Origin};
 use qvmkit_vm::LoadError;
 
-use super::WrongKind;
+use super::{Foreign, WrongKind};
 
 /// Why a module cannot be had. The message names the file or folder, and the cause.
 #[derive(Debug, thiserror::Error)]
@@ -20,6 +20,8 @@ pub(super) enum Problem {
     Load { origin: Origin, cause: LoadError },
     #[error("{origin}: {cause}")]
     WrongKind { origin: Origin, cause: WrongKind },
+    #[error("{origin}: this is a module for another engine: {cause}")]
+    Foreign { origin: Origin, cause: Foreign },
     #[error("{} is a single module; a mod is a folder or a pk3", .0.display())]
     SingleModule(PathBuf),
     #[error(transparent)]

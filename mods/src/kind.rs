@@ -10,15 +10,6 @@ use qvmkit_syscalls::BOT_LIBRARY;
 use qvmkit_syscalls::Side;
 use qvmkit_vm::Module;
 
-/// How many arguments each of a ui module's own traps takes. The rest are as in cgame.
-#[rustfmt::skip]
-const UI_ARITIES: [usize; 88] = [
-    1, 1, 0, 2, 1, 3, 2, 1, 3, 3, 0, 3, 2, 3, 3, 3, 1, 4, 1, 1, 1, 0,
-    1, 3, 5, 1, 1, 9, 0, 6, 1, 2, 2, 3, 3, 2, 1, 0, 1, 0, 0, 1, 2, 1,
-    1, 3, 0, 1, 4, 3, 4, 1, 0, 2, 1, 3, 3, 1, 1, 1, 2, 3, 0, 2, 1, 1,
-    4, 4, 2, 1, 1, 0, 0, 3, 2, 6, 1, 1, 1, 5, 3, 2, 3, 2, 2, 5, 3, 1,
-];
-
 /// A small module may contradict its own table this often: a test of a bad call does.
 const DOUBT: usize = 2;
 
@@ -59,7 +50,7 @@ impl ModuleKind {
     pub fn expect(side: Side, module: &Module) -> Result<(), WrongKind> {
         let calls = trap_calls(module);
         let (wanted, found) = (Self::from(side), Self::by_calls(&calls));
-        if found == wanted || found == Self::Unknown || wanted.misfits(&calls) <= DOUBT {
+        if found == wanted || found == Self::Unknown || misfits(side, &calls) <= DOUBT {
             return Ok(());
         }
         Err(WrongKind { expected: side, found })
@@ -67,24 +58,19 @@ impl ModuleKind {
 
     fn by_calls(calls: &Calls) -> Self {
         let mut ranking =
-            [Self::Game, Self::Cgame, Self::Ui].map(|kind| (kind.misfits(calls), kind));
+            [Side::Game, Side::Cgame, Side::Ui].map(|side| (misfits(side, calls), side));
         ranking.sort_by_key(|&(misfits, _)| misfits);
-        match ranking {
-            [(fewest, _), ..] if fewest > 2 * DOUBT && fewest * 5 > calls.len() => Self::Foreign,
-            [(fewest, kind), (next, _), _] if fewest < next => kind,
+        let [(fewest, side), (next, _), _] = ranking;
+        // A trap that Quake 3 lacks may be called only after a test for an engine that has it.
+        let known: Calls = calls
+            .iter()
+            .copied()
+            .filter(|&(number, _)| side.trap_arity(number).is_some())
+            .collect();
+        match misfits(side, &known) {
+            wrong if wrong > 2 * DOUBT && wrong * 5 > known.len() => Self::Foreign,
+            _ if fewest < next => side.into(),
             _ => Self::Unknown,
-        }
-    }
-
-    fn misfits(self, calls: &Calls) -> usize {
-        calls.iter().filter(|&&(number, arity)| self.arity(number) != Some(arity)).count()
-    }
-
-    fn arity(self, number: u32) -> Option<usize> {
-        match (self, UI_ARITIES.get(number as usize)) {
-            (Self::Ui, Some(&arity)) => Some(arity),
-            (Self::Game, _) => Side::Game.trap_arity(number),
-            _ => Side::Cgame.trap_arity(number),
         }
     }
 
@@ -104,6 +90,7 @@ impl From<Side> for ModuleKind {
         match side {
             Side::Game => Self::Game,
             Side::Cgame => Self::Cgame,
+            Side::Ui => Self::Ui,
         }
     }
 }
@@ -127,4 +114,8 @@ fn trap_calls(module: &Module) -> Calls {
     let traps = module.all_calls().filter_map(|call| Some((call.callee.trap()?, call.arity())));
     // Other engines have the same bot library, and it would outweigh all else.
     traps.filter(|(number, _)| !BOT_LIBRARY.contains(number)).collect()
+}
+
+fn misfits(side: Side, calls: &Calls) -> usize {
+    calls.iter().filter(|&&(number, arity)| side.trap_arity(number) != Some(arity)).count()
 }

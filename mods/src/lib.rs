@@ -6,6 +6,7 @@
 
 mod engines;
 mod error;
+mod foreign;
 mod hints;
 mod kind;
 mod located;
@@ -19,6 +20,7 @@ use qvmkit_vm::Module;
 pub use self::engines::{RealEngine, ServerinfoOverflow};
 pub use self::error::ModError;
 use self::error::Problem;
+pub use self::foreign::Foreign;
 pub use self::kind::{ModuleKind, WrongKind};
 pub use self::located::Located;
 use self::located::open_loose;

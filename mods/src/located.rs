@@ -6,8 +6,8 @@ use qvmkit_syscalls::Side;
 use qvmkit_syscalls::files::{File, Origin};
 use qvmkit_vm::Module;
 
-use crate::ModuleKind;
 use crate::error::{ModError, Problem};
+use crate::{Foreign, ModuleKind};
 
 /// A module, and where it came from.
 #[derive(Clone, Debug)]
@@ -38,11 +38,14 @@ impl Located {
         Self { module, bytes, origin, notes, obstacle: None }
     }
 
-    /// Passes the module on, unless it is clearly not for this side.
+    /// Passes the module on, unless it is clearly not for this side of Quake 3.
     pub fn expect(self, side: Side) -> Result<Self, ModError> {
-        match ModuleKind::expect(side, &self.module) {
-            Ok(()) => Ok(self),
-            Err(cause) => Err(Problem::WrongKind { origin: self.origin, cause }.into()),
+        if let Err(cause) = ModuleKind::expect(side, &self.module) {
+            return Err(Problem::WrongKind { origin: self.origin, cause }.into());
+        }
+        match Foreign::in_code(&self.module) {
+            Some(cause) => Err(Problem::Foreign { origin: self.origin, cause }.into()),
+            None => Ok(self),
         }
     }
 }

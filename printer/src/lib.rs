@@ -19,12 +19,18 @@ mod words;
 
 use qvmkit_check::report::Checked;
 
-#[doc(hidden)]
-pub use crate::text::paragraph;
+use crate::text::Detail;
 
 /// The report for a terminal, with ANSI colours. `anstream` takes them out where they are not wanted.
+///
+/// It leads with the verdict. A finding that did not decide that gets one line.
 pub fn text(checked: &Checked) -> String {
-    text::render(checked)
+    text::render(checked, Detail::Brief)
+}
+
+/// The same as [`text()`], with every finding in full, and what was and was not compared.
+pub fn verbose_text(checked: &Checked) -> String {
+    text::render(checked, Detail::Full)
 }
 
 /// The report for scripts, which [`Checked::open`] reads back.

@@ -1,71 +1,99 @@
 //! The report for a terminal. It always has colours in it: write it through `anstream`.
+//!
+//! The verdict comes first, with its reason and what to do. What explains it follows.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use anstyle::{AnsiColor, Style};
-use qvmkit_check::report::{Checked, Comparison, Coverage, Evidence, Finding, Severity};
+use qvmkit_check::report::{Checked, Comparison, Coverage, Evidence, Finding, Gap, Kind, Severity};
 use qvmkit_check::{Report, Verdict};
-use qvmkit_text::Plain;
+use qvmkit_text::style::{BOLD, CYAN, GREEN, RED, YELLOW};
+use qvmkit_text::{Plain, paragraph};
 
-use super::words::{conclusion, consequence, identity, joined, pairing_name, seen, standing};
+use super::words::{
+    conclusion, consequence, counted, identity, joined, pairing_name, seen, standing,
+};
 
-const BOLD: Style = Style::new().bold();
-const RED: Style = AnsiColor::Red.on_default().bold();
-const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
-const GREEN: Style = AnsiColor::Green.on_default().bold();
-const CYAN: Style = AnsiColor::Cyan.on_default().bold();
-
-const WIDTH: usize = 100;
 /// The width of the column of labels.
 const LABEL: usize = 14;
 const MOST_CHANGES: usize = 12;
 
-pub(super) fn render(checked: &Checked) -> String {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Detail {
+    /// What did not decide the verdict gets a line at most.
+    Brief,
+    Full,
+}
+
+pub(super) fn render(checked: &Checked, detail: Detail) -> String {
     let mut text = Vec::new();
     let written = match checked {
-        Checked::Pair(report) => write_report(&mut text, report),
-        Checked::Builds(comparison) => write_comparison(&mut text, comparison),
+        Checked::Pair(report) => write_report(&mut text, report, detail),
+        Checked::Builds(comparison) => write_comparison(&mut text, comparison, detail),
     };
     written.expect("memory can be written");
     String::from_utf8(text).expect("only text was written")
 }
 
-/// Wraps untrusted `text` to the right of `start`.
-pub fn paragraph(out: &mut impl Write, start: &str, text: &str) -> io::Result<()> {
-    let indent = " ".repeat(start.len());
-    let layout = textwrap::Options::new(WIDTH).initial_indent(start).subsequent_indent(&indent);
-    let layout = layout.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
-    writeln!(out, "{}", textwrap::fill(&Plain(text).to_string(), layout))
-}
-
-fn write_report(out: &mut impl Write, report: &Report) -> io::Result<()> {
+fn write_report(out: &mut impl Write, report: &Report, detail: Detail) -> io::Result<()> {
+    writeln!(out, "{}: {}", styled(report.verdict), conclusion(report))?;
+    reasons(out, report)?;
+    let first_step = report.findings.iter().find(|finding| decides(finding, report));
+    let first_step = first_step.map(|finding| finding.advice.as_str());
+    first_step.iter().try_for_each(|advice| paragraph(out, "  help: ", advice))?;
+    notes(out, &report.coverage)?;
+    findings(out, report, detail, first_step)?;
+    writeln!(out)?;
     sources(out, report, "")?;
     matches(out, report)?;
-    findings(out, report)?;
-    coverage(out, &report.coverage)?;
-    writeln!(out, "\n{}: {}", styled(report.verdict), conclusion(report))
+    rest(out, report, detail)
 }
 
-fn write_comparison(out: &mut impl Write, comparison: &Comparison) -> io::Result<()> {
-    let [new, .., old] = comparison.pairings.as_slice() else { return Ok(()) };
+fn write_comparison(
+    out: &mut impl Write,
+    comparison: &Comparison,
+    detail: Detail,
+) -> io::Result<()> {
+    let Comparison { verdict, pairings, .. } = comparison;
+    let [new, .., old] = pairings.as_slice() else { return Ok(()) };
+    let count = pairings.iter().filter(|pairing| pairing.report.verdict == *verdict).count();
+    writeln!(out, "{}: in {count} of {} pairings\n", styled(*verdict), pairings.len())?;
+    for pairing in pairings {
+        let verdict = pairing.report.verdict;
+        writeln!(out, "{}: {}{}", pairing_name(pairing), styled(verdict), consequence(pairing))?;
+        reasons(out, &pairing.report)?;
+        notes(out, &pairing.report.coverage)?;
+    }
+    for pairing in pairings.iter().filter(|pairing| !pairing.report.findings.is_empty()) {
+        writeln!(out, "\n{BOLD}With the {}:{BOLD:#}", pairing_name(pairing))?;
+        findings(out, &pairing.report, detail, None)?;
+    }
+    changes(out, comparison)?;
+    writeln!(out)?;
     sources(out, &new.report, "new ")?;
     sources(out, &old.report, "old ")?;
     matches(out, &new.report)?;
-    for pairing in comparison.pairings.iter().filter(|pairing| !pairing.report.findings.is_empty())
-    {
-        writeln!(out, "\n{BOLD}With the {}:{BOLD:#}", pairing_name(pairing))?;
-        findings(out, &pairing.report)?;
+    rest(out, &new.report, detail)
+}
+
+/// Whether the verdict is due to it: as an error, or as what cut the match short.
+fn decides(finding: &Finding, report: &Report) -> bool {
+    let ends_match = matches!(finding.kind, Kind::ModuleError | Kind::Layout)
+        || (finding.kind, finding.severity) == (Kind::Limit, Severity::Error);
+    finding.fails_check() || (report.verdict == Verdict::Inconclusive && ends_match)
+}
+
+/// The gaps, where they are the reason for the verdict.
+fn reasons(out: &mut impl Write, report: &Report) -> io::Result<()> {
+    if report.verdict != Verdict::Inconclusive {
+        return Ok(());
     }
-    coverage(out, &comparison.coverage)?;
-    changes(out, comparison)?;
-    writeln!(out)?;
-    for pairing in &comparison.pairings {
-        let verdict = pairing.report.verdict;
-        writeln!(out, "{}: {}{}", pairing_name(pairing), styled(verdict), consequence(pairing))?;
-    }
-    Ok(())
+    by_reason(&report.coverage.gaps).try_for_each(|gaps| paragraph(out, "  not tested: ", &gaps))
+}
+
+fn notes(out: &mut impl Write, coverage: &Coverage) -> io::Result<()> {
+    coverage.notes.iter().try_for_each(|note| paragraph(out, "  note: ", note))
 }
 
 fn sources(out: &mut impl Write, report: &Report, build: &str) -> io::Result<()> {
@@ -94,22 +122,40 @@ fn matches(out: &mut impl Write, report: &Report) -> io::Result<()> {
     Ok(())
 }
 
-fn findings(out: &mut impl Write, report: &Report) -> io::Result<()> {
-    report.findings.iter().try_for_each(|each| finding(out, each, report.matches.len()))
+/// `given` is advice that has been written already.
+fn findings(
+    out: &mut impl Write,
+    report: &Report,
+    detail: Detail,
+    given: Option<&str>,
+) -> io::Result<()> {
+    let (in_full, in_brief): (Vec<_>, Vec<_>) =
+        report.findings.iter().partition(|each| detail == Detail::Full || decides(each, report));
+    for finding in in_full {
+        writeln!(out, "\n{}", headline(finding))?;
+        evidence(out, finding, report.matches.len())?;
+        if given != Some(&finding.advice) {
+            paragraph(out, "  help: ", &finding.advice)?;
+        }
+        paragraph(out, "  ", &identity(finding))?;
+    }
+    if !in_brief.is_empty() {
+        writeln!(out)?;
+    }
+    in_brief.into_iter().try_for_each(|finding| writeln!(out, "{}", headline(finding)))
 }
 
-fn finding(out: &mut impl Write, finding: &Finding, matches: usize) -> io::Result<()> {
+fn headline(finding: &Finding) -> String {
     let style = match finding.severity {
         Severity::Error => RED,
         Severity::Warning => YELLOW,
         Severity::Advice => CYAN,
     };
     let (severity, kind) = (standing(finding), finding.kind.name());
-    writeln!(
-        out,
-        "\n{style}{severity}[{kind}]{style:#}{BOLD}: {}{BOLD:#}",
-        Plain(&finding.summary)
-    )?;
+    format!("{style}{severity}[{kind}]{style:#}{BOLD}: {}{BOLD:#}", Plain(&finding.summary))
+}
+
+fn evidence(out: &mut impl Write, finding: &Finding, matches: usize) -> io::Result<()> {
     if let Some(first) = finding.maps.first().filter(|_| matches > 1) {
         let seen =
             format!("Seen on {} of {matches} maps; this is from {first}.", finding.maps.len());
@@ -121,8 +167,24 @@ fn finding(out: &mut impl Write, finding: &Finding, matches: usize) -> io::Resul
             writeln!(out, "    in {}", Plain(frame))?;
         }
     }
-    paragraph(out, "  help: ", &finding.advice)?;
-    paragraph(out, "  ", &identity(finding))
+    Ok(())
+}
+
+/// The coverage, or a word on where to find it.
+fn rest(out: &mut impl Write, report: &Report, detail: Detail) -> io::Result<()> {
+    if detail == Detail::Full {
+        return coverage(out, &report.coverage);
+    }
+    let mut more = "`qvm check --verbose` counts what was compared".to_owned();
+    if let (Verdict::Agree | Verdict::Disagree, gaps @ 1..) =
+        (report.verdict, report.coverage.gaps.len())
+    {
+        more += &format!(", lists {} not tested", counted(gaps as u64, "thing", "things"));
+    }
+    if report.findings.iter().any(|finding| !decides(finding, report)) {
+        more += ", explains every finding";
+    }
+    row(out, "more", &more)
 }
 
 fn coverage(out: &mut impl Write, coverage: &Coverage) -> io::Result<()> {
@@ -144,11 +206,12 @@ fn coverage(out: &mut impl Write, coverage: &Coverage) -> io::Result<()> {
     row(out, "prediction", &counts(&coverage.moves, ""))?;
 
     let mut label = "not tested";
-    for gaps in coverage.gaps.chunk_by(|a, b| a.reason == b.reason) {
-        let subjects = joined(gaps.iter().map(|gap| &gap.subject));
-        row(out, std::mem::take(&mut label), &format!("{subjects}: {}", gaps[0].reason))?;
-    }
-    coverage.notes.iter().try_for_each(|note| row(out, "note", note))
+    by_reason(&coverage.gaps).try_for_each(|gaps| row(out, std::mem::take(&mut label), &gaps))
+}
+
+fn by_reason(gaps: &[Gap]) -> impl Iterator<Item = String> {
+    gaps.chunk_by(|a, b| a.reason == b.reason)
+        .map(|gaps| format!("{}: {}", joined(gaps.iter().map(|gap| &gap.subject)), gaps[0].reason))
 }
 
 fn changes(out: &mut impl Write, comparison: &Comparison) -> io::Result<()> {

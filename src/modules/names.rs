@@ -18,6 +18,7 @@ impl<'a> Names<'a> {
             // `qvm run` takes a module of unknown kind for a game too.
             ModuleKind::Game | ModuleKind::Unknown => Some(Side::Game),
             ModuleKind::Cgame => Some(Side::Cgame),
+            ModuleKind::Ui => Some(Side::Ui),
             _ => None,
         };
         Self { module, side }

@@ -1,4 +1,4 @@
-//! A headless Quake 3 engine, as game and cgame modules see it.
+//! A headless Quake 3 engine, as a mod's modules see it.
 //!
 //! **This crate is internal to qvmkit**, and any release may change it. To check a mod from Rust,
 //! use `qvmkit-check`.
@@ -36,7 +36,7 @@
 //! | `traps` | The table of traps, the checks of their arguments, and what watches the calls |
 //! | `setup`, `userinfo` | All that a match is given, and a client |
 //! | `services` | What both sides do for a module: cvars, the console, open files, scripts |
-//! | `server`, `client` | The two hosts |
+//! | `server`, `client` | The hosts: the game's, and those of cgame and ui |
 
 #![forbid(unsafe_code)]
 
@@ -56,7 +56,7 @@ mod traps;
 mod userinfo;
 
 pub use abi::Side;
-pub use client::{Client, KEPT_USERCMDS, LoopingSound, Scene};
+pub use client::{Client, KEPT_USERCMDS, LoopingSound, Scene, Ui};
 pub use error::{ClientLimit, HostError, blames_module};
 pub use level::{Level, LevelError};
 pub use server::{Dismissal, Ending, Server};

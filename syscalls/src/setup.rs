@@ -28,7 +28,7 @@ pub enum Clock {
 pub struct Setup {
     pub(crate) files: Arc<FileSystem>,
     pub(crate) level: Level,
-    /// Each side's. Later entries win.
+    /// The server's and the client's. Later entries win.
     cvars: [Vec<(String, String)>; 2],
     pub(crate) seed: i32,
     pub(crate) clock: Clock,
@@ -66,13 +66,13 @@ impl Setup {
 
     /// Sets a cvar on one side.
     pub fn with_cvar_on(mut self, side: Side, name: &str, value: &str) -> Self {
-        self.cvars[side as usize].push((name.to_owned(), value.to_owned()));
+        self.cvars[machine(side)].push((name.to_owned(), value.to_owned()));
         self
     }
 
     /// Sets a cvar on one side, unless it has been set there already.
     pub fn with_default_cvar(mut self, side: Side, name: &str, value: &str) -> Self {
-        self.cvars[side as usize].insert(0, (name.to_owned(), value.to_owned()));
+        self.cvars[machine(side)].insert(0, (name.to_owned(), value.to_owned()));
         self
     }
 
@@ -118,7 +118,7 @@ impl Setup {
 
     /// The cvars that one side is given. Of two with one name, the later wins.
     pub fn cvars(&self, side: Side) -> &[(String, String)] {
-        &self.cvars[side as usize]
+        &self.cvars[machine(side)]
     }
 
     /// The traps that an engine may serve by itself for this side: all that are not being traced.
@@ -129,6 +129,11 @@ impl Setup {
             .filter(|&(number, _)| !is_traced(number))
             .fold(Intrinsics::none(), |all, (number, intrinsic)| all.with(number, intrinsic))
     }
+}
+
+/// ui and cgame share their client's cvars.
+fn machine(side: Side) -> usize {
+    usize::from(side != Side::Game)
 }
 
 /// A match in the built-in arena, with no files.

@@ -7,9 +7,12 @@
 mod caseless;
 mod encoding;
 mod plain;
+pub mod style;
 mod suggest;
+mod wrap;
 
 pub use crate::caseless::{find_path, names_in};
 pub use crate::encoding::{clean_text, decode, latin_1};
 pub use crate::plain::Plain;
 pub use crate::suggest::{Suggestion, did_you_mean};
+pub use crate::wrap::paragraph;

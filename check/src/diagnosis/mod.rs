@@ -5,7 +5,7 @@ mod requirement;
 pub(crate) mod stops;
 pub(crate) mod wording;
 
-pub(crate) use self::requirement::Requirement;
+pub(crate) use self::requirement::{Requirement, names_a_file};
 use crate::oracles::Record;
 use crate::policy::{self, Impact, Policy};
 use crate::report::{Cause, Evidence, Finding, Kind, Match, Report, Source};

@@ -30,13 +30,14 @@ impl Requirement {
         match (stop.side, stop.phase) {
             (Side::Game, Phase::Loading) => named_in(words).or(Some(Self::Unknown)),
             (Side::Game, Phase::Starting) => named_in(words),
-            (Side::Game, Phase::Playing) => None,
+            // A player may first need one long after the start, as on leaving the spectators.
+            (Side::Game, Phase::Playing) => names_a_spawn_point(words).then_some(Self::Map),
             // A stale cgame may come to ask for a file that does not exist.
             (Side::Cgame, Phase::Playing) if shared.comparison().whole == Likeness::Different => {
                 None
             }
             // Anything else that cgame lacks may be the game's doing.
-            (Side::Cgame, _) => names_a_file(words).then_some(Self::File),
+            (Side::Cgame | Side::Ui, _) => names_a_file(words).then_some(Self::File),
         }
     }
 }
@@ -45,12 +46,21 @@ fn named_in(message: &str) -> Option<Requirement> {
     if names_a_file(message) {
         Some(Requirement::File)
     } else {
-        cvar_named_in(message)
-            .or(message.contains(stock::NO_SPAWN_POINT).then_some(Requirement::Map))
+        cvar_named_in(message).or(names_a_spawn_point(message).then_some(Requirement::Map))
     }
 }
 
-fn names_a_file(message: &str) -> bool {
+fn names_a_spawn_point(message: &str) -> bool {
+    let lower = message.to_lowercase();
+    stock::SPAWN_POINT_WORDS.iter().any(|words| lower.contains(words))
+        || identifiers(message).any(|word| word.starts_with(stock::SPAWN_CLASS_PREFIX))
+}
+
+fn identifiers(message: &str) -> impl Iterator<Item = &str> {
+    message.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+}
+
+pub(crate) fn names_a_file(message: &str) -> bool {
     let is_path = |word: &str| {
         let name = word.split_once('/').map_or("", |(_, rest)| rest);
         name.split('.').skip(1).any(|extension| extension.starts_with(char::is_alphabetic))
@@ -68,7 +78,7 @@ fn cvar_named_in(message: &str) -> Option<Requirement> {
             prefix.len() <= LONGEST_PREFIX && prefix.starts_with(char::is_lowercase)
         })
     };
-    let mut words = message.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let mut words = identifiers(message);
     let name = words.find(is_cvar)?.to_owned();
     let value = words.find(|word| word.parse::<u32>().is_ok_and(|number| number > 0));
     Some(Requirement::Cvar { name, value: value.unwrap_or("1").to_owned() })
@@ -90,6 +100,9 @@ mod tests {
         assert_eq!(named_in("wrong version: 1.1/1.2"), None);
         assert_eq!(named_in("Couldn't find a spawn point"), Some(Requirement::Map));
         assert_eq!(named_in("G_Alloc: failed on 12 bytes"), None);
-        assert_eq!(named_in("no info_player_start"), None);
+        assert_eq!(named_in("no info_player_start"), Some(Requirement::Map));
+        assert_eq!(named_in("No Spawnpoints for blue"), Some(Requirement::Map));
+        assert_eq!(named_in("G_Spawn: no free entities"), None);
+        assert_eq!(named_in("Info_SetValueForKey: oversize infostring"), None);
     }
 }

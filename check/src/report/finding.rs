@@ -119,10 +119,10 @@ pub enum Evidence {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stop {
-    /// `game` or `cgame`.
+    /// `game`, `cgame` or `ui`.
     #[serde(deserialize_with = "saved::name")]
     pub module: Name,
-    /// The server's time in milliseconds.
+    /// The server's time in milliseconds, or 0 for `ui`.
     pub time: i32,
     /// The module's own message, or the fault.
     pub message: String,

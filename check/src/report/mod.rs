@@ -7,6 +7,8 @@ mod finding;
 mod id;
 mod saved;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 pub use self::behaviour::Change;
@@ -68,7 +70,7 @@ impl From<Comparison> for Checked {
 pub struct Report {
     /// The version of this format.
     pub version: u32,
-    /// The worst verdict of the matches.
+    /// The worst verdict of the matches, unless the ui module fails the check.
     pub verdict: Verdict,
     /// Where the game module came from.
     pub game: Source,
@@ -143,8 +145,27 @@ impl Report {
         report
     }
 
-    /// Adds the matches of another report on the same modules.
-    pub(crate) fn merge(mut self, other: Self) -> Self {
+    /// One report on all these matches between the same modules, if there are any.
+    pub(crate) fn merged(reports: Vec<Self>) -> Option<Self> {
+        let doubtful = reports.iter().filter(|report| report.verdict == Verdict::Inconclusive);
+        let mut doubts: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for report in doubtful {
+            for gap in &report.coverage.gaps {
+                let maps = doubts.entry(gap.reason.clone()).or_default();
+                maps.extend(report.matches.iter().map(|played| played.map.clone()));
+                maps.dedup();
+            }
+        }
+        let mut all = reports.into_iter().reduce(Self::merge)?;
+        // A gap that another map fills is gone, but it is still the reason for its own map's verdict.
+        doubts.retain(|reason, _| all.coverage.gaps.iter().all(|gap| gap.reason != *reason));
+        for (reason, maps) in doubts {
+            all.coverage.note(format!("Too little was tested on {}: {reason}.", maps.join(", ")));
+        }
+        Some(all)
+    }
+
+    fn merge(mut self, other: Self) -> Self {
         self.verdict = self.verdict.max(other.verdict);
         self.matches.extend(other.matches);
         self.coverage.merge(other.coverage);
@@ -169,6 +190,14 @@ impl Report {
             kept.maps.extend(finding.maps);
         }
         self.findings.sort_by_key(Finding::rank);
+    }
+
+    /// Adds findings that belong to no match.
+    pub(crate) fn add_unmatched(&mut self, findings: Vec<Finding>) {
+        if findings.iter().any(Finding::fails_check) {
+            self.verdict = Verdict::Disagree;
+        }
+        self.add_findings(findings);
     }
 
     /// Adds a match that could not be played.

@@ -67,7 +67,8 @@ fn migrate(finding: &mut Finding) {
 }
 
 pub(super) fn name<'de, D: Deserializer<'de>>(input: D) -> Result<&'static str, D::Error> {
-    const OTHERS: [&str; 5] = ["game", "cgame", "entityState_t", "entityShared_t", "playerState_t"];
+    const OTHERS: [&str; 6] =
+        ["game", "cgame", "ui", "entityState_t", "entityShared_t", "playerState_t"];
     let name = String::deserialize(input)?;
     let mut known = qvmkit_protocol::field_names().chain(prediction::field_names()).chain(OTHERS);
     known

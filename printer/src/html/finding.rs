@@ -16,7 +16,7 @@ pub(super) fn article(finding: &Finding, matches: usize) -> Markup {
                 span.badge { (standing(finding)) ": " (finding.kind.name()) }
                 " " (Plain(&finding.summary))
             }
-            @if matches > 1 { p { "Seen on " (Plain(&joined(finding.maps.iter()))) "." } }
+            @if matches > 1 && !finding.maps.is_empty() { p { "Seen on " (Plain(&joined(finding.maps.iter()))) "." } }
             @for detail in &finding.details { p { (Plain(detail)) } }
             @if let Evidence::Stop(stop) = &finding.evidence {
                 ol.backtrace start="0" { @for frame in &stop.backtrace { li { (Plain(frame)) } } }

@@ -57,6 +57,10 @@ pub(crate) struct Modules {
     /// The cgame module, in place of PATH
     #[arg(long, value_name = "FILE", requires = "game")]
     cgame: Option<PathBuf>,
+
+    /// The ui module that goes with those two.
+    #[arg(skip)]
+    ui: Option<PathBuf>,
 }
 
 /// How to check a pair, and how to report on it.
@@ -117,13 +121,14 @@ impl Args {
 impl Modules {
     /// The modules of a mod folder, a `vm` folder or a pk3.
     pub(crate) fn at(path: impl Into<PathBuf>) -> Self {
-        Self { path: Some(path.into()), game: None, cgame: None }
+        Self { path: Some(path.into()), game: None, cgame: None, ui: None }
     }
 
     /// The loose modules of a mod folder, whatever its pk3s hold.
     pub(crate) fn loose_in(folder: &Path) -> Self {
         let [game, cgame] = ["vm/qagame.qvm", "vm/cgame.qvm"].map(|name| Some(folder.join(name)));
-        Self { path: Some(folder.to_owned()), game, cgame }
+        let ui = Some(folder.join("vm/ui.qvm")).filter(|ui| ui.is_file());
+        Self { path: Some(folder.to_owned()), game, cgame, ui }
     }
 
     fn path(&self) -> &Path {
@@ -142,6 +147,7 @@ impl Modules {
             (Some(game), Some(cgame)) => Pair::open_files(game, cgame)?,
             _ => Pair::open(self.path())?,
         };
+        let pair = self.ui.iter().fold(pair, |pair, ui| pair.with_ui_file(ui));
         let setup = run.setup(pair.root().or(self.path.as_deref()), &MapOption::default())?;
         Ok((pair, setup))
     }

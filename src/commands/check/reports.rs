@@ -14,6 +14,10 @@ const HTML_MARK: &str = "<title>qvm check: ";
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Reports")]
 pub(crate) struct ReportOptions {
+    /// Explain every finding, and list what was and was not compared
+    #[arg(short, long)]
+    verbose: bool,
+
     /// Print one JSON object in place of the text
     #[arg(long)]
     json: bool,
@@ -43,7 +47,9 @@ impl ReportOptions {
         if self.json {
             output::print(qvmkit_printer::json(checked).as_bytes())?;
         } else {
-            output::styled_stdout().write_all(qvmkit_printer::text(checked).as_bytes())?;
+            let text =
+                if self.verbose { qvmkit_printer::verbose_text } else { qvmkit_printer::text };
+            output::styled_stdout().write_all(text(checked).as_bytes())?;
         }
         let junit = self.junit.iter().map(|path| (path, qvmkit_printer::junit(checked)));
         let html = self.html.iter().map(|path| (path, qvmkit_printer::html(checked)));

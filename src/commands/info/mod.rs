@@ -6,7 +6,7 @@ mod summary;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use qvmkit_printer::paragraph;
+use qvmkit_text::paragraph;
 use serde_json::json;
 
 use self::summary::{Ranked, Summary};

@@ -7,7 +7,9 @@ mod client;
 mod entity;
 mod shared;
 mod side;
+mod ui;
 
+pub(crate) use self::ui::UiClientState;
 pub(crate) use client::{GlConfig, Orientation, SnapshotHeader};
 pub use client::{RefEntity, View};
 pub use entity::{SharedEntity, Trace};

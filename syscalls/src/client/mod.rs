@@ -5,6 +5,7 @@ mod connection;
 mod history;
 mod host;
 mod media;
+mod ui;
 
 use qvmkit_protocol::Message;
 use qvmkit_vm::{Address, Fault, Instance, Memory, Program};
@@ -12,6 +13,7 @@ use qvmkit_vm::{Address, Fault, Instance, Memory, Program};
 pub use self::connection::KEPT_USERCMDS;
 use self::host::CgameHost;
 pub use self::media::{LoopingSound, Scene};
+pub use self::ui::Ui;
 use crate::abi::UserCmd;
 use crate::error::{HostError, Stop};
 use crate::services::CvarFlags;

@@ -79,7 +79,7 @@ const CGAME: &[Row] = &[
 pub(super) fn initial(setup: &Setup, side: Side) -> Cvars {
     let own = match side {
         Side::Game => GAME,
-        Side::Cgame => CGAME,
+        Side::Cgame | Side::Ui => CGAME,
     };
     let mut cvars = Cvars::default();
     for (name, default, flags) in BOTH.iter().chain(own) {

@@ -48,7 +48,7 @@ impl Services {
             words: Words::default(),
             queue: CommandQueue::default(),
             output: Output::new(setup.output.clone()),
-            files: OpenFiles::new(setup, side),
+            files: OpenFiles::new(setup),
             scripts: Scripts::new(),
             entity_text_read: 0,
         }

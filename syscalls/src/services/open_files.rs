@@ -8,7 +8,7 @@ use super::stand_ins::stand_in;
 use crate::error::{Misuse, Stop};
 use crate::files::{FileSystem, Found, Listing, Name};
 use crate::text::copy_text;
-use crate::{Level, Setup, Side, limits};
+use crate::{Level, Setup, limits};
 
 /// What `trap_FS_FOpenFile` returns for a file that cannot be opened.
 const FAILED: i32 = -1;
@@ -17,7 +17,6 @@ const FAILED: i32 = -1;
 pub(super) struct OpenFiles {
     files: Arc<FileSystem>,
     level: Level,
-    has_stand_ins: bool,
     open: Handles<OpenFile>,
     written: BTreeMap<Name, Vec<u8>>,
     written_len: usize,
@@ -41,11 +40,10 @@ enum Contents {
 }
 
 impl OpenFiles {
-    pub(super) fn new(setup: &Setup, side: Side) -> Self {
+    pub(super) fn new(setup: &Setup) -> Self {
         Self {
             files: setup.files.clone(),
             level: setup.level.clone(),
-            has_stand_ins: side == Side::Cgame,
             open: Handles::new("file handle", &limits::OPEN_FILES),
             written: BTreeMap::new(),
             written_len: 0,
@@ -177,7 +175,7 @@ impl OpenFiles {
             return Ok(Some(in_memory(bytes.to_vec())));
         }
         let Some(found) = self.files.find_confined(name) else {
-            return Ok(self.has_stand_ins.then(|| stand_in(name)).flatten().map(in_memory));
+            return Ok(stand_in(name).map(in_memory));
         };
         let (len, is_packed) = (self.files.len(&found)?, found.is_packed());
         Ok(Some(OpenFile { contents: Contents::Unread(found), is_packed, len, position: 0 }))

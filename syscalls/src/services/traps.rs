@@ -6,7 +6,7 @@ use qvmkit_world::{Axes, next_token};
 use super::{CvarFlags, Services, math};
 use crate::Side;
 use crate::error::{HostError, Misuse, Stop};
-use crate::text::{clipped, lossy};
+use crate::text::{clipped, leading_float, lossy};
 use crate::traps::{Bytes, ConsoleCall, CvarCall, FileCall, PureCall, Text};
 
 impl Services {
@@ -47,11 +47,27 @@ impl Services {
                 cvars.admit(name.get(memory), value.get(memory))?;
                 cvars.set(name.get(memory), value.get(memory));
             }
-            Set(name, None) => cvars.restore(name.get(memory)),
+            Set(name, None) | Reset(name) => cvars.restore(name.get(memory)),
             GetInteger(name) => return Ok(cvars.integer(name.get(memory))),
             GetText(name, out) => {
                 out.write(memory, cvars.get(name.get(memory)).unwrap_or_default())
             }
+            GetFloat(name) => {
+                let value = cvars.get(name.get(memory)).map_or(0.0, leading_float);
+                return Ok(value.to_bits().cast_signed());
+            }
+            SetFloat(name, value) => {
+                let text =
+                    if value.fract() == 0.0 { format!("{value}") } else { format!("{value:.6}") };
+                cvars.admit(name.get(memory), text.as_bytes())?;
+                cvars.set(name.get(memory), text.as_bytes());
+            }
+            Create(name, default, flags) => {
+                let (name, default) = (name.get(memory), default.get(memory));
+                cvars.admit(name, default)?;
+                cvars.register(name, default, CvarFlags::from_module(flags));
+            }
+            GetInfo(flags, out) => out.write(memory, &cvars.info(CvarFlags::from_module(flags))),
         }
         Ok(0)
     }

@@ -50,7 +50,7 @@ macro_rules! traps {
             }
         )*
     };
-    (@row [$($side:ident $number:literal)+] $name:ident($($param:ident: $type:ty),*) $($result:ty)?) => {
+    (@row [$($side:ident $number:literal)+] $name:ident($($param:ident: $type:ty),* $(,)?) $($result:ty)?) => {
         Trap {
             name: stringify!($name),
             numbers: &[$((Side::$side, $number)),+],

@@ -18,7 +18,7 @@ pub(crate) use self::pointers::{Bytes, EntityPtr, Ptr, Text};
 pub use self::stopwatch::Stopwatch;
 pub(crate) use self::table::{
     ClientCall, CollisionCall, ConsoleCall, CvarCall, FileCall, MediaCall, PureCall, ServerCall,
-    SpaceCall,
+    SpaceCall, UiCall,
 };
 pub use self::tracer::{FilterError, Tracer};
 use crate::Side;
@@ -85,5 +85,6 @@ mod tests {
         let game = (0..=45).chain(100..=113).chain([202, 203, 204, 304]).chain(578..=581);
         assert_eq!(numbers(Side::Game), game.collect::<Vec<_>>());
         assert_eq!(numbers(Side::Cgame), (0..=89).chain(100..=111).collect::<Vec<_>>());
+        assert_eq!(numbers(Side::Ui), (0..=87).chain(100..=108).collect::<Vec<_>>());
     }
 }

@@ -9,7 +9,7 @@ use crate::Side;
 /// Adds up the time spent in modules' own code, over every match of a [`Setup`](crate::Setup).
 #[derive(Debug)]
 pub struct Stopwatch {
-    nanoseconds: [AtomicU64; 2],
+    nanoseconds: [AtomicU64; 3],
     /// What reading the clock adds to each stretch. The stretch between two traps is often no
     /// longer than that.
     overhead: Duration,

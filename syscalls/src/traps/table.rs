@@ -13,7 +13,7 @@ use super::pointers::{Buffer, Bytes, EntityPtr, Ptr, Text};
 use crate::Side;
 use crate::abi::{
     EntityNumber, GAMESTATE_SIZE, GlConfig, Matrix, Orientation, RefEntity, SNAPSHOT_SIZE,
-    ScriptToken, Trace, UserCmd, View, VmCvar,
+    ScriptToken, Trace, UiClientState, UserCmd, View, VmCvar,
 };
 use crate::error::Misuse;
 
@@ -21,6 +21,7 @@ impl Pointee for GlConfig {}
 impl Pointee for Orientation {}
 impl Pointee for RefEntity {}
 impl Pointee for ScriptToken {}
+impl Pointee for UiClientState {}
 impl Pointee for UserCmd {}
 impl Pointee for View {}
 impl Pointee for VmCvar {}
@@ -28,62 +29,79 @@ impl Pointee for VmCvar {}
 traps! {
     // The VM can serve these without the host.
     intrinsics {
-        Game 100, Cgame 100 => MemSet = memset(to: Address, value: i32, len: i32) -> Address;
-        Game 101, Cgame 101 => MemCopy = memcpy(to: Address, from: Address, len: i32) -> Address;
-        Game 103, Cgame 103 => Sin = sin(x: f32) -> f32;
-        Game 104, Cgame 104 => Cos = cos(x: f32) -> f32;
-        Game 105, Cgame 105 => Atan2 = atan2(y: f32, x: f32) -> f32;
-        Game 106, Cgame 106 => Sqrt = sqrt(x: f32) -> f32;
-        Game 110, Cgame 107 => Floor = floor(x: f32) -> f32;
-        Game 111, Cgame 108 => Ceil = ceil(x: f32) -> f32;
+        Game 100, Cgame 100, Ui 100 => MemSet = memset(
+            to: Address, value: i32, len: i32,
+        ) -> Address;
+        Game 101, Cgame 101, Ui 101 => MemCopy = memcpy(
+            to: Address, from: Address, len: i32,
+        ) -> Address;
+        Game 103, Cgame 103, Ui 103 => Sin = sin(x: f32) -> f32;
+        Game 104, Cgame 104, Ui 104 => Cos = cos(x: f32) -> f32;
+        Game 105, Cgame 105, Ui 105 => Atan2 = atan2(y: f32, x: f32) -> f32;
+        Game 106, Cgame 106, Ui 106 => Sqrt = sqrt(x: f32) -> f32;
+        Game 110, Cgame 107, Ui 107 => Floor = floor(x: f32) -> f32;
+        Game 111, Cgame 108, Ui 108 => Ceil = ceil(x: f32) -> f32;
         Cgame 111 => Acos = acos(x: f32) -> f32;
     }
 
-    /// Either side's console, clock and entity text.
+    /// Any module's console, clock and entity text.
     #[expect(dead_code, reason = "some arguments are only checked and traced")]
     enum ConsoleCall {
-        Game 0, Cgame 0 => Print = trap_Print(text: Text);
-        Game 1, Cgame 1 => Error = trap_Error(text: Text);
-        Game 2, Cgame 2 => Milliseconds = trap_Milliseconds() -> i32;
-        Game 8, Cgame 7 => Argc = trap_Argc() -> i32;
-        Game 9, Cgame 8 => Argv = trap_Argv(index: i32, buffer: Buffer);
+        Game 0, Cgame 0, Ui 1 => Print = trap_Print(text: Text);
+        Game 1, Cgame 1, Ui 0 => Error = trap_Error(text: Text);
+        Game 2, Cgame 2, Ui 2 => Milliseconds = trap_Milliseconds() -> i32;
+        Game 8, Cgame 7, Ui 10 => Argc = trap_Argc() -> i32;
+        Game 9, Cgame 8, Ui 11 => Argv = trap_Argv(index: i32, buffer: Buffer);
         Cgame 9 => Args = trap_Args(buffer: Buffer);
         Game 37, Cgame 86 => EntityToken = trap_GetEntityToken(buffer: Buffer) -> i32;
-        Game 41, Cgame 70 => RealTime = trap_RealTime(out: Option<Ptr<[i32; 9]>>) -> i32;
+        Game 41, Cgame 70, Ui 64 => RealTime = trap_RealTime(out: Option<Ptr<[i32; 9]>>) -> i32;
         Game 112, Cgame 109 => TestPrintInt = testPrintInt(text: Address, value: i32);
         Game 113, Cgame 110 => TestPrintFloat = testPrintFloat(text: Address, value: f32);
     }
 
-    /// Either side's cvars.
+    /// Any module's cvars.
     enum CvarCall {
-        Game 3, Cgame 3 => Register = trap_Cvar_Register(
+        Game 3, Cgame 3, Ui 50 => Register = trap_Cvar_Register(
             cvar: Option<Ptr<VmCvar>>, name: Text, default: Text, flags: u32,
         );
-        Game 4, Cgame 4 => Update = trap_Cvar_Update(cvar: Ptr<VmCvar>);
-        Game 5, Cgame 5 => Set = trap_Cvar_Set(name: Text, value: Option<Text>);
+        Game 4, Cgame 4, Ui 51 => Update = trap_Cvar_Update(cvar: Ptr<VmCvar>);
+        Game 5, Cgame 5, Ui 3 => Set = trap_Cvar_Set(name: Text, value: Option<Text>);
         Game 6 => GetInteger = trap_Cvar_VariableIntegerValue(name: Text) -> i32;
-        Game 7, Cgame 6 => GetText = trap_Cvar_VariableStringBuffer(name: Text, buffer: Buffer);
+        Game 7, Cgame 6, Ui 5 => GetText = trap_Cvar_VariableStringBuffer(
+            name: Text, buffer: Buffer,
+        );
+        Ui 4 => GetFloat = trap_Cvar_VariableValue(name: Text) -> f32;
+        Ui 6 => SetFloat = trap_Cvar_SetValue(name: Text, value: f32);
+        Ui 7 => Reset = trap_Cvar_Reset(name: Text);
+        Ui 8 => Create = trap_Cvar_Create(name: Text, default: Text, flags: u32);
+        Ui 9 => GetInfo = trap_Cvar_InfoStringBuffer(flags: u32, buffer: Buffer);
     }
 
-    /// Either side's files and scripts.
+    /// Any module's files and scripts.
     enum FileCall {
-        Game 10, Cgame 10 => FileOpen = trap_FS_FOpenFile(
+        Game 10, Cgame 10, Ui 13 => FileOpen = trap_FS_FOpenFile(
             name: Text, handle: Option<Ptr<i32>>, mode: i32,
         ) -> i32;
-        Game 11, Cgame 11 => FileRead = trap_FS_Read(buffer: Address, len: i32, handle: i32);
-        Game 12, Cgame 12 => FileWrite = trap_FS_Write(buffer: Address, len: i32, handle: i32);
-        Game 13, Cgame 13 => FileClose = trap_FS_FCloseFile(handle: i32);
-        Game 45, Cgame 89 => FileSeek = trap_FS_Seek(handle: i32, offset: i32, origin: i32) -> i32;
-        Game 38 => FileList = trap_FS_GetFileList(
+        Game 11, Cgame 11, Ui 14 => FileRead = trap_FS_Read(buffer: Address, len: i32, handle: i32);
+        Game 12, Cgame 12, Ui 15 => FileWrite = trap_FS_Write(
+            buffer: Address, len: i32, handle: i32,
+        );
+        Game 13, Cgame 13, Ui 16 => FileClose = trap_FS_FCloseFile(handle: i32);
+        Game 45, Cgame 89, Ui 86 => FileSeek = trap_FS_Seek(
+            handle: i32, offset: i32, origin: i32,
+        ) -> i32;
+        Game 38, Ui 17 => FileList = trap_FS_GetFileList(
             folder: Text, extension: Option<Text>, buffer: Bytes,
         ) -> i32;
-        Game 204, Cgame 64 => ScriptDefine = trap_PC_AddGlobalDefine(definition: Text) -> i32;
-        Game 578, Cgame 65 => ScriptLoad = trap_PC_LoadSource(name: Text) -> i32;
-        Game 579, Cgame 66 => ScriptFree = trap_PC_FreeSource(handle: i32) -> i32;
-        Game 580, Cgame 67 => ScriptToken = trap_PC_ReadToken(
+        Game 204, Cgame 64, Ui 57 => ScriptDefine = trap_PC_AddGlobalDefine(
+            definition: Text,
+        ) -> i32;
+        Game 578, Cgame 65, Ui 58 => ScriptLoad = trap_PC_LoadSource(name: Text) -> i32;
+        Game 579, Cgame 66, Ui 59 => ScriptFree = trap_PC_FreeSource(handle: i32) -> i32;
+        Game 580, Cgame 67, Ui 60 => ScriptToken = trap_PC_ReadToken(
             handle: i32, out: Ptr<ScriptToken>,
         ) -> i32;
-        Game 581, Cgame 68 => ScriptPlace = trap_PC_SourceFileAndLine(
+        Game 581, Cgame 68, Ui 61 => ScriptPlace = trap_PC_SourceFileAndLine(
             handle: i32, name: Address, line: Ptr<i32>,
         ) -> i32;
     }
@@ -91,7 +109,9 @@ traps! {
     /// What needs nothing but the module's memory.
     enum PureCall {
         Game 42, Cgame 71 => SnapVector = trap_SnapVector(vector: Ptr<Vec3>);
-        Game 102, Cgame 102 => StrnCopy = strncpy(to: Address, from: Address, len: i32) -> Address;
+        Game 102, Cgame 102, Ui 102 => StrnCopy = strncpy(
+            to: Address, from: Address, len: i32,
+        ) -> Address;
         Game 107 => MatrixMultiply = MatrixMultiply(
             a: Ptr<Matrix>, b: Ptr<Matrix>, out: Ptr<Matrix>,
         );
@@ -223,7 +243,7 @@ traps! {
         Cgame 28 => StartSound = trap_S_StartSound(
             origin: Option<Vec3>, entity: EntityNumber, channel: i32, sound: i32,
         );
-        Cgame 29 => StartLocalSound = trap_S_StartLocalSound(sound: i32, channel: i32);
+        Cgame 29, Ui 32 => StartLocalSound = trap_S_StartLocalSound(sound: i32, channel: i32);
         Cgame 30 => ClearLoops = trap_S_ClearLoopingSounds(all: i32);
         Cgame 31 => AddLoop = trap_S_AddLoopingSound(
             entity: EntityNumber, origin: Vec3, velocity: Vec3, sound: i32,
@@ -234,46 +254,54 @@ traps! {
         Cgame 33 => Respatialize = trap_S_Respatialize(
             entity: EntityNumber, origin: Vec3, axis: Address, in_water: i32,
         );
-        Cgame 34 => RegisterSound = trap_S_RegisterSound(
+        Cgame 34, Ui 31 => RegisterSound = trap_S_RegisterSound(
             name: Option<Text>, compressed: i32,
         ) -> i32;
-        Cgame 35 => StartMusic = trap_S_StartBackgroundTrack(
+        Cgame 35, Ui 63 => StartMusic = trap_S_StartBackgroundTrack(
             intro: Option<Text>, repeat: Option<Text>,
         );
         Cgame 36 => LoadWorldMap = trap_R_LoadWorldMap(name: Text);
-        Cgame 37 => RegisterModel = trap_R_RegisterModel(name: Option<Text>) -> i32;
-        Cgame 38 => RegisterSkin = trap_R_RegisterSkin(name: Option<Text>) -> i32;
+        Cgame 37, Ui 18 => RegisterModel = trap_R_RegisterModel(name: Option<Text>) -> i32;
+        Cgame 38, Ui 19 => RegisterSkin = trap_R_RegisterSkin(name: Option<Text>) -> i32;
         Cgame 39 => RegisterShader = trap_R_RegisterShader(name: Option<Text>) -> i32;
-        Cgame 40 => ClearScene = trap_R_ClearScene();
-        Cgame 41 => AddEntity = trap_R_AddRefEntityToScene(entity: Ptr<RefEntity>);
-        Cgame 42 => AddPoly = trap_R_AddPolyToScene(shader: i32, count: i32, vertices: Address);
-        Cgame 43 => AddLight = trap_R_AddLightToScene(
+        Cgame 40, Ui 21 => ClearScene = trap_R_ClearScene();
+        Cgame 41, Ui 22 => AddEntity = trap_R_AddRefEntityToScene(entity: Ptr<RefEntity>);
+        Cgame 42, Ui 23 => AddPoly = trap_R_AddPolyToScene(
+            shader: i32, count: i32, vertices: Address,
+        );
+        Cgame 43, Ui 24 => AddLight = trap_R_AddLightToScene(
             origin: Vec3, intensity: f32, red: f32, green: f32, blue: f32,
         );
-        Cgame 44 => RenderScene = trap_R_RenderScene(view: Ptr<View>);
-        Cgame 45 => SetColor = trap_R_SetColor(rgba: Option<Ptr<[f32; 4]>>);
-        Cgame 46 => DrawPicture = trap_R_DrawStretchPic(
+        Cgame 44, Ui 25 => RenderScene = trap_R_RenderScene(view: Ptr<View>);
+        Cgame 45, Ui 26 => SetColor = trap_R_SetColor(rgba: Option<Ptr<[f32; 4]>>);
+        Cgame 46, Ui 27 => DrawPicture = trap_R_DrawStretchPic(
             x: f32, y: f32, w: f32, h: f32, s1: f32, t1: f32, s2: f32, t2: f32, shader: i32,
         );
-        Cgame 47 => ModelBounds = trap_R_ModelBounds(model: i32, mins: Ptr<Vec3>, maxs: Ptr<Vec3>);
-        Cgame 48 => LerpTag = trap_R_LerpTag(
+        Cgame 47, Ui 56 => ModelBounds = trap_R_ModelBounds(
+            model: i32, mins: Ptr<Vec3>, maxs: Ptr<Vec3>,
+        );
+        Cgame 48, Ui 29 => LerpTag = trap_R_LerpTag(
             out: Ptr<Orientation>, model: i32, from: i32, to: i32, fraction: f32, tag: Address,
         ) -> i32;
-        Cgame 49 => GetGlConfig = trap_GetGlconfig(out: Ptr<GlConfig>);
-        Cgame 57 => RegisterPicture = trap_R_RegisterShaderNoMip(name: Option<Text>) -> i32;
-        Cgame 59 => RegisterFont = trap_R_RegisterFont(name: Option<Text>, size: i32, out: Address);
-        Cgame 69 => StopMusic = trap_S_StopBackgroundTrack();
+        Cgame 49, Ui 43 => GetGlConfig = trap_GetGlconfig(out: Ptr<GlConfig>);
+        Cgame 57, Ui 20 => RegisterPicture = trap_R_RegisterShaderNoMip(name: Option<Text>) -> i32;
+        Cgame 59, Ui 55 => RegisterFont = trap_R_RegisterFont(
+            name: Option<Text>, size: i32, out: Address,
+        );
+        Cgame 69, Ui 62 => StopMusic = trap_S_StopBackgroundTrack();
         Cgame 73 => LightForPoint = trap_R_LightForPoint(
             point: Vec3, ambient: Ptr<Vec3>, directed: Ptr<Vec3>, direction: Ptr<Vec3>,
         ) -> i32;
-        Cgame 74 => PlayFilm = trap_CIN_PlayCinematic(
+        Cgame 74, Ui 75 => PlayFilm = trap_CIN_PlayCinematic(
             name: Option<Text>, x: i32, y: i32, w: i32, h: i32, flags: u32,
         ) -> i32;
-        Cgame 75 => StopFilm = trap_CIN_StopCinematic(handle: i32) -> i32;
-        Cgame 76 => RunFilm = trap_CIN_RunCinematic(handle: i32) -> i32;
-        Cgame 77 => DrawFilm = trap_CIN_DrawCinematic(handle: i32);
-        Cgame 78 => PlaceFilm = trap_CIN_SetExtents(handle: i32, x: i32, y: i32, w: i32, h: i32);
-        Cgame 79 => RemapShader = trap_R_RemapShader(
+        Cgame 75, Ui 76 => StopFilm = trap_CIN_StopCinematic(handle: i32) -> i32;
+        Cgame 76, Ui 77 => RunFilm = trap_CIN_RunCinematic(handle: i32) -> i32;
+        Cgame 77, Ui 78 => DrawFilm = trap_CIN_DrawCinematic(handle: i32);
+        Cgame 78, Ui 79 => PlaceFilm = trap_CIN_SetExtents(
+            handle: i32, x: i32, y: i32, w: i32, h: i32,
+        );
+        Cgame 79, Ui 80 => RemapShader = trap_R_RemapShader(
             old: Option<Text>, new: Option<Text>, time_offset: Option<Text>,
         );
         Cgame 80 => AddRealLoop = trap_S_AddRealLoopingSound(
@@ -286,5 +314,54 @@ traps! {
         Cgame 87 => AddPolys = trap_R_AddPolysToScene(
             shader: i32, count: i32, vertices: Address, polys: i32,
         );
+    }
+
+    /// The client's keys, connection and server browser, as the menus see them.
+    #[expect(dead_code, reason = "some arguments are only checked and traced")]
+    enum UiCall {
+        Ui 12 => ExecuteText = trap_Cmd_ExecuteText(when: i32, text: Option<Text>);
+        Ui 28 => UpdateScreen = trap_UpdateScreen();
+        Ui 30 => LoadModel = trap_CM_LoadModel(name: Address) -> i32;
+        Ui 33 => KeyName = trap_Key_KeynumToStringBuf(key: i32, buffer: Buffer);
+        Ui 34 => KeyBinding = trap_Key_GetBindingBuf(key: i32, buffer: Buffer);
+        Ui 35 => KeyBind = trap_Key_SetBinding(key: i32, binding: Option<Text>);
+        Ui 36 => KeyIsDown = trap_Key_IsDown(key: i32) -> i32;
+        Ui 37 => KeyOverstrikes = trap_Key_GetOverstrikeMode() -> i32;
+        Ui 38 => KeyOverstrike = trap_Key_SetOverstrikeMode(state: i32);
+        Ui 39 => KeyClearStates = trap_Key_ClearStates();
+        Ui 40 => KeyGetCatcher = trap_Key_GetCatcher() -> i32;
+        Ui 41 => KeySetCatcher = trap_Key_SetCatcher(catcher: u32);
+        Ui 42 => Clipboard = trap_GetClipboardData(buffer: Buffer);
+        Ui 44 => GetClientState = trap_GetClientState(out: Ptr<UiClientState>);
+        Ui 45 => GetConfigstring = trap_GetConfigString(index: i32, buffer: Buffer) -> i32;
+        Ui 46 => PingCount = trap_LAN_GetPingQueueCount() -> i32;
+        Ui 47 => ClearPing = trap_LAN_ClearPing(ping: i32);
+        Ui 48 => Ping = trap_LAN_GetPing(ping: i32, address: Buffer, time: Ptr<i32>);
+        Ui 49 => PingInfo = trap_LAN_GetPingInfo(ping: i32, buffer: Buffer);
+        Ui 52 => MemoryRemaining = trap_MemoryRemaining() -> i32;
+        Ui 53 => GetCdKey = trap_GetCDKey(buffer: Buffer);
+        Ui 54 => SetCdKey = trap_SetCDKey(key: Address);
+        Ui 65 => ServerCount = trap_LAN_GetServerCount(list: i32) -> i32;
+        Ui 66 => ServerAddress = trap_LAN_GetServerAddressString(
+            list: i32, server: i32, buffer: Buffer,
+        );
+        Ui 67 => ServerInfo = trap_LAN_GetServerInfo(list: i32, server: i32, buffer: Buffer);
+        Ui 68 => ShowServer = trap_LAN_MarkServerVisible(list: i32, server: i32, visible: i32);
+        Ui 69 => UpdatePings = trap_LAN_UpdateVisiblePings(list: i32) -> i32;
+        Ui 70 => ResetPings = trap_LAN_ResetPings(list: i32);
+        Ui 71 => LoadServers = trap_LAN_LoadCachedServers();
+        Ui 72 => SaveServers = trap_LAN_SaveCachedServers();
+        Ui 73 => AddServer = trap_LAN_AddServer(list: i32, name: Text, address: Text) -> i32;
+        Ui 74 => RemoveServer = trap_LAN_RemoveServer(list: i32, address: Text);
+        Ui 81 => VerifyCdKey = trap_VerifyCDKey(key: Address, checksum: Address) -> i32;
+        Ui 82 => ServerStatus = trap_LAN_ServerStatus(
+            address: Option<Text>, status: Address, size: i32,
+        ) -> i32;
+        Ui 83 => ServerPing = trap_LAN_GetServerPing(list: i32, server: i32) -> i32;
+        Ui 84 => IsServerShown = trap_LAN_ServerIsVisible(list: i32, server: i32) -> i32;
+        Ui 85 => CompareServers = trap_LAN_CompareServers(
+            list: i32, key: i32, direction: i32, a: i32, b: i32,
+        ) -> i32;
+        Ui 87 => SetPunkBuster = trap_SetPbClStatus(status: i32);
     }
 }

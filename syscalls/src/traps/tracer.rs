@@ -108,6 +108,7 @@ fn select(word: &str) -> Result<Vec<(Side, u32)>, FilterError> {
     let (side, pattern) = match lower.split_once(':') {
         Some(("game", pattern)) => (Some(Side::Game), pattern),
         Some(("cgame", pattern)) => (Some(Side::Cgame), pattern),
+        Some(("ui", pattern)) => (Some(Side::Ui), pattern),
         _ => (None, lower.as_str()),
     };
     let named = TRAPS.iter().filter(|trap| contains(&trap.name.to_ascii_lowercase(), pattern));

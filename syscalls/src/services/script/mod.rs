@@ -150,7 +150,7 @@ mod tests {
 
     /// The tokens of the first of these files.
     fn tokens(texts: &[(&str, &str)]) -> Result<Vec<Token>, Stop> {
-        let mut files = OpenFiles::new(&Setup::default(), Side::Game);
+        let mut files = OpenFiles::new(&Setup::default());
         for (name, text) in texts {
             let (handle, _) = files.open(name.as_bytes(), 1)?;
             files.write(handle, text.as_bytes())?;
