@@ -52,12 +52,14 @@ impl Check {
 
     /// Plays one match.
     pub fn play(&self, scenario: &Scenario) -> Result<Report, CheckError> {
-        self.with_menus(self.play_on(self.setup.level(), scenario)?)
+        let menus = self.draw_menus()?;
+        Ok(self.with_menus(self.play_on(self.setup.level(), scenario)?, menus))
     }
 
     /// Plays a match on each map, in parallel.
     pub fn play_maps(&self, scenario: &Scenario, maps: &Maps) -> Result<Report, CheckError> {
-        maps.play([self], scenario).and_then(|[report]| self.with_menus(report))
+        let menus = self.draw_menus()?;
+        maps.play([self], scenario).map(|[report]| self.with_menus(report, menus))
     }
 
     /// Plays all four pairings of these modules and those of an `old` build, on each map.
@@ -73,10 +75,12 @@ impl Check {
             policy: self.policy.clone(),
             ..of(game).clone()
         });
+        let (new_menus, old_menus) = (self.draw_menus()?, old.draw_menus()?);
         let [both_new, new_game, old_game, both_old] = maps.play(pairings.each_ref(), scenario)?;
         // A broken menu says nothing of who can join whom, so it counts against its own build alone.
-        let both_old = old.clone().with_policy(self.policy.clone()).with_menus(both_old)?;
-        Ok(Comparison::new([self.with_menus(both_new)?, new_game, old_game, both_old]))
+        let (both_new, both_old) =
+            (self.with_menus(both_new, new_menus), self.with_menus(both_old, old_menus));
+        Ok(Comparison::new([both_new, new_game, old_game, both_old]))
     }
 
     /// For the `qvm` command, which watches a match's traps.
@@ -125,11 +129,15 @@ impl Check {
         Some(Problem::Foreign { origin: source.origin.clone(), cause })
     }
 
-    /// Adds what comes of drawing the mod's menus, if it has any.
-    fn with_menus(&self, mut report: Report) -> Result<Report, CheckError> {
-        let Some(menus) = &self.menus else { return Ok(report) };
-        match menus.draw(&self.game.program, &self.setup)? {
-            Outcome::Drawn => {}
+    /// This comes before the matches, as it may show that the mod is for another engine.
+    fn draw_menus(&self) -> Result<Outcome, CheckError> {
+        let draw = |menus: &Menus| menus.draw(&self.game.program, &self.setup);
+        self.menus.as_ref().map_or(Ok(Outcome::Sound), draw)
+    }
+
+    fn with_menus(&self, mut report: Report, menus: Outcome) -> Report {
+        match menus {
+            Outcome::Sound => {}
             Outcome::Untested(note) => report.coverage.note(note),
             Outcome::Stopped(seen) => {
                 let shared =
@@ -137,6 +145,6 @@ impl Check {
                 report.add_unmatched(self.policy.judge(vec![*seen], &shared));
             }
         }
-        Ok(report)
+        report
     }
 }

@@ -16,25 +16,27 @@ use crate::report::{self, Cause, Evidence, Kind};
 /// In milliseconds. The long ones get a menu past its opening fade, and make its cursor blink.
 const FRAMES: [i32; 6] = [16, 16, 16, 250, 1000, 5000];
 
-/// A mod's ui module, or why it cannot be run.
+/// A mod's ui module, and where it came from, or why it does not load.
 #[derive(Clone, Debug)]
 pub(crate) struct Menus(Result<(Module, String), String>);
 
 /// What came of running it.
 pub(crate) enum Outcome {
-    Drawn,
+    /// Nothing went wrong.
+    Sound,
     Stopped(Box<Observation>),
     /// It is not to blame. The note says why.
     Untested(String),
 }
 
 impl Menus {
-    /// A ui that cannot be had is no reason to leave the other two modules unchecked.
-    pub(crate) fn new(found: Result<Located, ModError>) -> Self {
-        Self(match found.and_then(|found| found.expect(Side::Ui)) {
-            Ok(found) => Ok((found.module, found.origin.to_string())),
-            Err(error) => Err(error.to_string()),
-        })
+    /// A ui that does not load is no reason to leave the other two modules unchecked.
+    pub(crate) fn new(found: Result<Located, ModError>) -> Result<Self, CheckError> {
+        let found = match found {
+            Ok(found) => found.expect(Side::Ui).map_err(CheckError::new)?,
+            Err(error) => return Ok(Self(Err(error.to_string()))),
+        };
+        Ok(Self(Ok((found.module, found.origin.to_string()))))
     }
 
     /// Draws the main menu, and then the in-game menu of a player on `game`'s server.
@@ -52,12 +54,12 @@ impl Menus {
             ui.join(configstrings);
             show(&mut ui).map_err(|fault| ("in-game", fault))
         });
-        let Err((menu, fault)) = drawn else { return Ok(Outcome::Drawn) };
+        let Err((menu, fault)) = drawn else { return Ok(Outcome::Sound) };
         if !blames_module(&fault) {
             return Err(CheckError::new(Problem::Host(fault.into())));
         }
         if let Some(cause) = Foreign::behind(&fault, module) {
-            return Ok(untested(&Problem::Foreign { origin: origin.clone(), cause }.to_string()));
+            return Err(CheckError::new(Problem::Foreign { origin: origin.clone(), cause }));
         }
         Ok(match (own_words(&fault), ui.missing_file()) {
             (Some(words), _) if names_a_file(words) => lacking(&format!("\"{words}\"")),

@@ -38,7 +38,8 @@ impl Pair {
         let load = |side| game_mod.module(side).map_err(CheckError::new);
         let pair =
             Self::of(load(Side::Game)?, load(Side::Cgame)?, Some(game_mod.root().to_owned()));
-        Ok(Self { menus: game_mod.find(ModuleKind::Ui).transpose().map(Menus::new), ..pair })
+        let ui = game_mod.find(ModuleKind::Ui).transpose();
+        Ok(Self { menus: ui.map(Menus::new).transpose()?, ..pair })
     }
 
     /// Loads two `.qvm` files, with the symbols that lie beside them.
@@ -51,9 +52,8 @@ impl Pair {
 
     /// Adds the ui module in this file.
     #[doc(hidden)]
-    #[must_use]
-    pub fn with_ui_file(self, path: &Path) -> Self {
-        Self { menus: Some(Menus::new(Located::open(path))), ..self }
+    pub fn with_ui_file(self, path: &Path) -> Result<Self, CheckError> {
+        Ok(Self { menus: Some(Menus::new(Located::open(path))?), ..self })
     }
 
     /// The folder or pk3 that holds the mod's files.

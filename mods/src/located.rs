@@ -43,7 +43,7 @@ impl Located {
         if let Err(cause) = ModuleKind::expect(side, &self.module) {
             return Err(Problem::WrongKind { origin: self.origin, cause }.into());
         }
-        match Foreign::in_code(&self.module) {
+        match Foreign::in_code(side, &self.module) {
             Some(cause) => Err(Problem::Foreign { origin: self.origin, cause }.into()),
             None => Ok(self),
         }

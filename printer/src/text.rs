@@ -175,14 +175,14 @@ fn rest(out: &mut impl Write, report: &Report, detail: Detail) -> io::Result<()>
     if detail == Detail::Full {
         return coverage(out, &report.coverage);
     }
-    let mut more = "`qvm check --verbose` counts what was compared".to_owned();
+    let mut more = "`qvm check --verbose` has the counts".to_owned();
     if let (Verdict::Agree | Verdict::Disagree, gaps @ 1..) =
         (report.verdict, report.coverage.gaps.len())
     {
-        more += &format!(", lists {} not tested", counted(gaps as u64, "thing", "things"));
+        more += &format!(", {} not tested", counted(gaps as u64, "thing", "things"));
     }
     if report.findings.iter().any(|finding| !decides(finding, report)) {
-        more += ", explains every finding";
+        more += ", and every finding in full";
     }
     row(out, "more", &more)
 }

@@ -29,6 +29,9 @@ pub enum HostError {
     /// The module called a trap that its side does not have.
     #[error("the module called trap {1}, which a {0} module does not have")]
     UnknownTrap(Side, u32),
+    /// A ui module gave this as the version of its interface.
+    #[error("the module's interface has version {0}, and engines accept only 4 and 6")]
+    UiVersion(i32),
     /// The module called the bot library.
     #[error("bots are not supported: the module called trap {0}, which is in the bot library")]
     Bots(u32),

@@ -147,7 +147,7 @@ impl Modules {
             (Some(game), Some(cgame)) => Pair::open_files(game, cgame)?,
             _ => Pair::open(self.path())?,
         };
-        let pair = self.ui.iter().fold(pair, |pair, ui| pair.with_ui_file(ui));
+        let pair = self.ui.iter().try_fold(pair, |pair, ui| pair.with_ui_file(ui))?;
         let setup = run.setup(pair.root().or(self.path.as_deref()), &MapOption::default())?;
         Ok((pair, setup))
     }

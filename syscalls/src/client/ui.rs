@@ -4,7 +4,7 @@ use qvmkit_vm::{Caller, Fault, Host, Instance, Memory, Program};
 
 use super::media::Media;
 use crate::abi::UiClientState;
-use crate::error::{Misuse, Stop};
+use crate::error::{HostError, Misuse, Stop};
 use crate::services::Services;
 use crate::text::lossy;
 use crate::traps::{ConsoleCall, FileCall, MediaCall, Monitor, Serve, UiCall, dispatch};
@@ -69,8 +69,7 @@ impl Ui {
     pub fn open(&mut self) -> Result<(), Fault> {
         let version = self.call(&[entry::API_VERSION])?;
         if !API_VERSIONS.contains(&version) {
-            let problem = format!("its interface has version {version}, and engines want 4 or 6");
-            return Err(Misuse::other(problem).during("UI_GETAPIVERSION"));
+            return Err(Fault::host(HostError::UiVersion(version)));
         }
         let is_in_game = self.host.configstrings.is_some();
         self.call(&[entry::INIT, is_in_game.into()])?;

@@ -2,8 +2,11 @@
 
 pub(crate) mod changes;
 mod clients;
+mod engines;
 mod findings;
 mod inputs;
+mod menus;
+mod text;
 
 mod table {
     use super::changes::*;
@@ -14,17 +17,6 @@ mod table {
 use qvmkit_testkit::rebuild::{Change, edit, says};
 
 use self::changes::{ACCEL, HIGH_JUMP, LEAD, NO_CHEATS, PLAIN, tree};
-
-#[test]
-fn the_text_says_where_the_modules_came_from_and_what_was_seen() {
-    let built = tree().both(&[ACCEL]);
-    let game = built.path().join("vm").join("qagame.qvm");
-    let run =
-        built.check(&[]).exits(0).prints(game.to_str().unwrap()).prints("rocket (weapon 5): ");
-    assert!(run.stdout.lines().last().unwrap().starts_with("agree: "));
-    assert!(!run.stdout.contains('\x1b'));
-    built.check(&["--color", "always"]).prints("\x1b[32magree");
-}
 
 #[test]
 fn an_older_build_is_paired_both_ways_and_the_changes_are_listed() {
@@ -129,6 +121,32 @@ fn a_mod_that_needs_its_own_map_or_files_is_not_blamed() {
     const BROKEN: Change =
         &[edit("game/level.c", "for (entity_t *entity", "trap_Error(\"oops\"); @")];
     tree().both(&[BROKEN]).gets("disagree", &["error module-error"]);
+}
+
+#[test]
+fn a_game_that_lacks_a_spawn_point_only_in_play_is_not_blamed() {
+    const LATE: Change = &[edit(
+        "game/level.c",
+        "for (entity_t *entity",
+        "if (time > 5000) trap_Error(\"no info_hero_start\"); @",
+    )];
+    let report = tree().both(&[LATE]).gets("inconclusive", &["warning module-error"]);
+    says(&report["findings"][0]["advice"], "--map");
+}
+
+#[test]
+fn both_modules_find_a_players_files_in_a_folder_of_the_mods_own() {
+    const GAME: Change = &[edit(
+        "game/level.c",
+        "level.time = time;",
+        "@ if (((int (*)(char *, int *, int))~10)(\"heroes/ann/animation.cfg\", 0, 0) < 1) trap_Error(\"no hero\");",
+    )];
+    const CGAME: Change = &[edit(
+        "cgame/main.c",
+        "load_map();",
+        "@ if (((int (*)(char *, int *, int))~10)(\"heroes/ann/red.skin\", 0, 0) < 1) trap_Error(\"no hero\");",
+    )];
+    tree().both(&[GAME, CGAME]).gets("agree", &[]);
 }
 
 #[test]
