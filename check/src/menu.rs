@@ -15,6 +15,7 @@ use crate::report::{self, Cause, Evidence, Kind};
 
 /// In milliseconds. The long ones get a menu past its opening fade, and make its cursor blink.
 const FRAMES: [i32; 6] = [16, 16, 16, 250, 1000, 5000];
+const SUPPLY: &str = "name the folder or pk3 with `--data`";
 
 /// A mod's ui module, and where it came from, or why it does not load.
 #[derive(Clone, Debug)]
@@ -54,7 +55,15 @@ impl Menus {
             ui.join(configstrings);
             show(&mut ui).map_err(|fault| ("in-game", fault))
         });
-        let Err((menu, fault)) = drawn else { return Ok(Outcome::Sound) };
+        let (menu, fault) = match drawn {
+            Ok(()) if ui.has_drawn() => return Ok(Outcome::Sound),
+            Ok(()) => {
+                return Ok(untested(&format!(
+                    "ui drew nothing; if it lacks its menu files, {SUPPLY}"
+                )));
+            }
+            Err(stop) => stop,
+        };
         if !blames_module(&fault) {
             return Err(CheckError::new(Problem::Host(fault.into())));
         }
@@ -89,7 +98,7 @@ fn untested(why: &str) -> Outcome {
 }
 
 fn lacking(what: &str) -> Outcome {
-    untested(&format!("ui lacks a file ({what}); name the folder or pk3 that has it with `--data`"))
+    untested(&format!("ui lacks a file ({what}); {SUPPLY}"))
 }
 
 fn own_words(fault: &Fault) -> Option<&str> {

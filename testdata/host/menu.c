@@ -20,6 +20,7 @@
 #define trap_Cmd_ExecuteText TRAP(12, void, int, const char *)
 #define trap_FS_FOpenFile TRAP(13, int, const char *, int *, int)
 #define trap_R_RegisterShaderNoMip TRAP(20, int, const char *)
+#define trap_R_DrawStretchPic TRAP(27, void, float, float, float, float, float, float, float, float, int)
 #define trap_GetClientState TRAP(44, void, client_state_t *)
 #define trap_GetConfigString TRAP(45, int, int, char *, int)
 
@@ -77,7 +78,7 @@ static void draw(void) {
     EXPECT(state.connection == (menu == MAIN_MENU ? DISCONNECTED : ACTIVE));
     EXPECT(trap_GetConfigString(0, serverinfo, sizeof serverinfo) == (menu == IN_GAME_MENU));
     EXPECT(trap_Cvar_VariableValue("ui_ready") == 3);
-    EXPECT(trap_R_RegisterShaderNoMip("menu/back"));
     frames++;
     ON_FRAME;
+    trap_R_DrawStretchPic(0, 0, 640, 480, 0, 0, 1, 1, trap_R_RegisterShaderNoMip("menu/back"));
 }

@@ -42,6 +42,7 @@ struct UiHost {
     /// Those of the server, once there is one.
     configstrings: Option<Vec<Vec<u8>>>,
     key_catcher: u32,
+    has_drawn: bool,
     /// See [`Ui::missing_file`].
     missing_file: Option<String>,
 }
@@ -54,6 +55,7 @@ impl Ui {
             media: Media::default(),
             configstrings: None,
             key_catcher: 0,
+            has_drawn: false,
             missing_file: None,
         };
         Self { instance: Instance::new(ui, setup.limits), host }
@@ -93,6 +95,11 @@ impl Ui {
         self.host.services.restart();
         self.host.key_catcher = 0;
         Ok(())
+    }
+
+    /// Whether ui has ever put anything on the screen.
+    pub fn has_drawn(&self) -> bool {
+        self.host.has_drawn
     }
 
     /// The file or folder that ui has just looked for in vain, if it has only printed since.
@@ -136,6 +143,8 @@ impl Serve for UiHost {
         }
         let sought = Sought::by(number, caller)?;
         let result = if let Some(call) = MediaCall::decode(Self::SIDE, number, caller)? {
+            self.has_drawn |=
+                matches!(call, MediaCall::DrawPicture(..) | MediaCall::RenderScene(_));
             Some(self.media.serve(call, caller.memory_mut())?)
         } else if let Some(call) = UiCall::decode(Self::SIDE, number, caller)? {
             Some(self.serve_ui(call, caller.memory_mut())?)

@@ -210,7 +210,7 @@ mod tests {
         assert_eq!(chosen("linkentity"), ["game:trap_LinkEntity", "game:trap_UnlinkEntity"]);
         assert_eq!(chosen("link*, -unlink"), ["game:trap_LinkEntity"]);
         assert_eq!(chosen("cgame:FS_*Open"), ["cgame:trap_FS_FOpenFile"]);
-        assert_eq!(chosen("-sqrt").len(), chosen("").len() - 2);
+        assert_eq!(chosen("-sqrt").len(), chosen("").len() - 3);
     }
 
     #[test]

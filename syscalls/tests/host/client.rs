@@ -97,14 +97,14 @@ fn commands_and_userinfo_go_to_the_server() {
 }
 
 #[test]
-fn stand_ins_exist_for_cgame_alone() {
+fn both_sides_get_the_same_stand_ins() {
     let body = r#"if (command == 0) {
         say("skin", trap_FS_FOpenFile("models/players/any/head_default.skin", 0, 0));
         say("rows", trap_FS_FOpenFile("models/players/any/animation.cfg", &i, 0) > 0);
         say("other", trap_FS_FOpenFile("models/players/any/sounds.cfg", 0, 0));
     }"#;
     let mut server = booted(&Setup::default(), body);
-    assert_eq!(text(server.take_output()), "skin 0; rows 0; other 0");
+    assert_eq!(text(server.take_output()), "skin 1; rows 1; other 0");
     let (mut client, _) = join(&mut server, body);
     client.init().unwrap();
     assert_eq!(text(client.take_output()), "skin 1; rows 1; other 0");

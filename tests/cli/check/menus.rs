@@ -81,6 +81,11 @@ fn a_ui_that_lacks_its_files_is_not_blamed() {
 }
 
 #[test]
+fn a_ui_that_draws_nothing_is_said_to_be_untested() {
+    says(&with_ui("ON_FRAME=return").gets("agree", &[])["coverage"]["notes"], "ui drew nothing");
+}
+
+#[test]
 fn a_ui_for_another_engine_is_refused_and_one_that_does_not_load_is_noted() {
     for (definition, cause) in
         [("VERSION=3", "version 3"), ("ON_FRAME=TRAP(90, void, void)()", "trap 90")]

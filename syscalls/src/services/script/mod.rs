@@ -146,7 +146,7 @@ impl Scripts {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Setup, Side};
+    use crate::Setup;
 
     /// The tokens of the first of these files.
     fn tokens(texts: &[(&str, &str)]) -> Result<Vec<Token>, Stop> {
