@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
+use qvmkit_mods::Foreign;
 use qvmkit_syscalls::{Level, Setup, Side, blames_module};
 use qvmkit_vm::{Engine, Program};
 
 use crate::contract::Contract;
 use crate::driver::Plan;
 use crate::error::Problem;
+use crate::menu::{Menus, Outcome};
 use crate::report::{Build, Comparison, Report, Source};
-use crate::session::Session;
+use crate::session::{Session, Stop};
 use crate::workarounds::Workarounds;
 use crate::{CheckError, Maps, Pair, Policy, Scenario, Settings, diagnosis};
 
@@ -18,6 +20,7 @@ use crate::{CheckError, Maps, Pair, Policy, Scenario, Settings, diagnosis};
 pub struct Check {
     game: Prepared,
     cgame: Prepared,
+    menus: Option<Menus>,
     pub(crate) setup: Setup,
     contract: Arc<Contract>,
     policy: Policy,
@@ -52,12 +55,14 @@ impl Check {
 
     /// Plays one match.
     pub fn play(&self, scenario: &Scenario) -> Result<Report, CheckError> {
-        self.play_on(self.setup.level(), scenario)
+        let menus = self.draw_menus()?;
+        Ok(self.with_menus(self.play_on(self.setup.level(), scenario)?, menus))
     }
 
     /// Plays a match on each map, in parallel.
     pub fn play_maps(&self, scenario: &Scenario, maps: &Maps) -> Result<Report, CheckError> {
-        maps.play([self], scenario).map(|[report]| report)
+        let menus = self.draw_menus()?;
+        maps.play([self], scenario).map(|[report]| self.with_menus(report, menus))
     }
 
     /// Plays all four pairings of these modules and those of an `old` build, on each map.
@@ -72,7 +77,12 @@ impl Check {
             let (game, cgame) = (of(game), of(cgame).cgame.clone());
             Self::of(game.game.clone(), cgame, game.setup.clone()).with_policy(self.policy.clone())
         });
-        maps.play(pairings.each_ref(), scenario).map(Comparison::new)
+        let (new_menus, old_menus) = (self.draw_menus()?, old.draw_menus()?);
+        let [both_new, new_game, old_game, both_old] = maps.play(pairings.each_ref(), scenario)?;
+        // A broken menu says nothing of who can join whom, so it counts against its own build alone.
+        let (both_new, both_old) =
+            (self.with_menus(both_new, new_menus), self.with_menus(both_old, old_menus));
+        Ok(Comparison::new([both_new, new_game, old_game, both_old]))
     }
 
     /// For the `qvm` command, which watches a match's traps.
@@ -88,12 +98,12 @@ impl Check {
         let (mut game, cgame) =
             (prepare(Side::Game, &pair.game)?, prepare(Side::Cgame, &pair.cgame)?);
         game.source.notes.extend(setup.files().warnings());
-        Ok(Self::of(game, cgame, setup))
+        Ok(Self { menus: pair.menus.clone(), ..Self::of(game, cgame, setup) })
     }
 
     fn of(game: Prepared, cgame: Prepared, setup: Setup) -> Self {
         let contract = Contract::new(game.program.module(), cgame.program.module()).into();
-        Self { game, cgame, setup, contract, policy: Policy::default() }
+        Self { game, cgame, menus: None, setup, contract, policy: Policy::default() }
     }
 
     /// Plays the scenario, and again for as long as the way in which it failed suggests a workaround.
@@ -103,8 +113,8 @@ impl Check {
         let mut workarounds = Workarounds::default();
         loop {
             let played = Session::play(game, cgame, Plan::new(&scenario.0, &setup, &workarounds)?);
-            if let Some(stop) = played.stops().iter().find(|stop| !blames_module(&stop.fault)) {
-                return Err(CheckError::new(Problem::Host(stop.fault.clone())));
+            if let Some(problem) = played.stops().iter().find_map(|stop| self.obstacle(stop)) {
+                return Err(CheckError::new(problem));
             }
             let Some(more) = workarounds.extended(&played, &setup, &self.contract) else {
                 let sources = [self.game.source.clone(), self.cgame.source.clone()];
@@ -118,5 +128,33 @@ impl Check {
             };
             workarounds = more;
         }
+    }
+
+    /// Why no verdict can be given, if a stop is not the mod's fault.
+    fn obstacle(&self, stop: &Stop) -> Option<Problem> {
+        if !blames_module(&stop.fault) {
+            return Some(Problem::Host(stop.fault.clone()));
+        }
+        let Prepared { program, source } =
+            if stop.side == Side::Game { &self.game } else { &self.cgame };
+        let cause = Foreign::behind(&stop.fault, program.module())?;
+        Some(Problem::Foreign { origin: source.origin.clone(), cause })
+    }
+
+    /// This comes before the matches, as it may show that the mod is for another engine.
+    fn draw_menus(&self) -> Result<Outcome, CheckError> {
+        let draw = |menus: &Menus| menus.draw(&self.game.program, &self.setup);
+        self.menus.as_ref().map_or(Ok(Outcome::Sound), draw)
+    }
+
+    fn with_menus(&self, mut report: Report, menus: Outcome) -> Report {
+        match menus {
+            Outcome::Sound => {}
+            Outcome::Untested(note) => report.coverage.note(note),
+            Outcome::Stopped(seen) => {
+                report.add_unmatched(self.policy.judge(vec![*seen]));
+            }
+        }
+        report
     }
 }

@@ -20,8 +20,9 @@
 //! with what the game module holds. No source and no symbols are needed.
 //!
 //! Inside, a `driver` plays a `scenario` in a `session`, while `oracles` compare the two sides and
-//! `probes` question clones of them. Then `diagnosis`, with the `contract` between the modules, and the
-//! [`Policy`] make a [`report`] of that. `stock` lists what is assumed of a mod.
+//! `probes` question clones of them. Then `diagnosis`, with the `contract` between the modules, and
+//! the [`Policy`] make a [`report`] of that. `menu` runs the ui module, and `stock` lists what is
+//! assumed of a mod.
 
 #![forbid(unsafe_code)]
 
@@ -31,6 +32,7 @@ mod diagnosis;
 mod driver;
 mod error;
 mod maps;
+mod menu;
 mod oracles;
 mod pair;
 mod policy;

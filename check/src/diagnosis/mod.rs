@@ -9,7 +9,7 @@ pub(crate) mod stops;
 pub(crate) mod wording;
 
 use self::causes::Incident;
-pub(crate) use self::requirement::Requirement;
+pub(crate) use self::requirement::{Requirement, names_a_file};
 use crate::contract::Contract;
 use crate::oracles::Record;
 use crate::policy::{self, Impact, Policy};

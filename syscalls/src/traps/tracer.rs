@@ -108,6 +108,7 @@ fn select(word: &str) -> Result<Vec<(Side, u32)>, FilterError> {
     let (side, pattern) = match lower.split_once(':') {
         Some(("game", pattern)) => (Some(Side::Game), pattern),
         Some(("cgame", pattern)) => (Some(Side::Cgame), pattern),
+        Some(("ui", pattern)) => (Some(Side::Ui), pattern),
         _ => (None, lower.as_str()),
     };
     let named = TRAPS.iter().filter(|trap| contains(&trap.name.to_ascii_lowercase(), pattern));
@@ -209,7 +210,7 @@ mod tests {
         assert_eq!(chosen("linkentity"), ["game:trap_LinkEntity", "game:trap_UnlinkEntity"]);
         assert_eq!(chosen("link*, -unlink"), ["game:trap_LinkEntity"]);
         assert_eq!(chosen("cgame:FS_*Open"), ["cgame:trap_FS_FOpenFile"]);
-        assert_eq!(chosen("-sqrt").len(), chosen("").len() - 2);
+        assert_eq!(chosen("-sqrt").len(), chosen("").len() - 3);
     }
 
     #[test]
