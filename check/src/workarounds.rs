@@ -1,5 +1,8 @@
 //! Stops that are the check's own doing, and how the next attempt avoids them. Each is in the report.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use qvmkit_syscalls::{Dismissal, Setup, Side};
 
 use crate::contract::Contract;
@@ -18,6 +21,8 @@ pub(crate) struct Workarounds {
     pub(crate) cheats: Vec<String>,
     /// Weapons that stop a module when forced on the player. The mod may not have them at all.
     pub(crate) weapons: Vec<u8>,
+    /// The optional scenes that the mod has turned down, by their index.
+    pub(crate) scenes: BTreeMap<usize, Arc<str>>,
     /// Whether a target led to the end of the match.
     pub(crate) plays_alone: bool,
 }
@@ -34,6 +39,11 @@ impl Workarounds {
             return None;
         }
         let mut more = self.clone();
+        let is_deliberate = played.stops().iter().all(|stop| stop.own_words().is_some());
+        if let Some((index, name)) = played.driver.optional_scene().filter(|_| is_deliberate) {
+            more.scenes.insert(index, name);
+            return Some(more);
+        }
         let refusal = played.drops().iter().find_map(|(reason, _)| match reason {
             Dismissal::Told(words) => Some(words),
             Dismissal::Limit(_) => None,
@@ -91,6 +101,11 @@ impl Workarounds {
         notes.extend(self.weapons.iter().map(|weapon| {
             format!("Weapon {weapon} stopped a module when it was forced on the player, and was left out.")
         }));
+        notes.extend(
+            self.scenes
+                .values()
+                .map(|name| format!("The scene \"{name}\" ended the match, and was left out.")),
+        );
         if self.plays_alone {
             notes.push("A second player ended the match, and was left out.".to_owned());
         }

@@ -1,7 +1,7 @@
 //! What can be done in a match.
 
 use glam::Vec3;
-use qvmkit_protocol::{ClientNumber, UserCmd};
+use qvmkit_protocol::{ClientNumber, EntityNumber, UserCmd};
 use qvmkit_syscalls::Server;
 use qvmkit_vm::Fault;
 
@@ -44,8 +44,10 @@ pub enum Order {
         /// Its text.
         value: String,
     },
-    /// Puts the player at rest in a place.
+    /// Puts the player at rest in a place, or as little above it as its box needs.
     Place(Vec3),
+    /// Puts the player on top of the mover that has this model, away from its middle, if there is room.
+    Board(i32),
     /// Sets the player's velocity.
     Push(Vec3),
     /// Gives the player a weapon, with ammunition.
@@ -83,7 +85,17 @@ impl Order {
         match *self {
             Self::Console(ref text) => return server.console_command(text),
             Self::Set { ref cvar, ref value } => server.set_cvar(cvar, value),
-            Self::Place(origin) => (player.origin, player.velocity) = (origin, Vec3::ZERO),
+            Self::Place(origin) => {
+                let origin = with_room(server, client, origin).unwrap_or(origin);
+                (player.origin, player.velocity) = (origin, Vec3::ZERO);
+            }
+            Self::Board(model) => {
+                if let Some(origin) =
+                    top_of(server, model).and_then(|top| with_room(server, client, top))
+                {
+                    (player.origin, player.velocity) = (origin, Vec3::ZERO);
+                }
+            }
             Self::Push(velocity) => player.velocity = velocity,
             Self::Grant { stat, weapon } => {
                 if let Some(ammo) = player.ammo.get_mut(usize::from(weapon)) {
@@ -97,4 +109,25 @@ impl Order {
         server.set_player(client, &player);
         Ok(())
     }
+}
+
+/// Where the player's box is clear of the map and its movers, at this point or a little above it.
+fn with_room(server: &Server, client: ClientNumber, origin: Vec3) -> Option<Vec3> {
+    const MOST_LIFT: u8 = 48;
+    const SOLID: u32 = 1;
+    let body = server.entity(client.entity())?;
+    // It can crouch under what is above it.
+    let maxs = body.maxs.with_z(body.maxs.z.min(0.0));
+    let has_room =
+        |&at: &Vec3| server.trace(at, at, body.mins, maxs, client.entity(), SOLID).start_solid == 0;
+    (0..=MOST_LIFT).map(|lift| origin + Vec3::Z * f32::from(lift)).find(has_room)
+}
+
+fn top_of(server: &Server, model: i32) -> Option<Vec3> {
+    let mut entities =
+        (0..server.entity_count() as i32).filter_map(|at| server.entity(EntityNumber(at)));
+    let mover =
+        entities.find(|each| each.is_brush_model != 0 && each.state.model_index == model)?;
+    let place = mover.mins + (mover.maxs - mover.mins) * Vec3::new(0.7, 0.5, 1.0);
+    Some(mover.current_origin + place + Vec3::Z * 0.5)
 }

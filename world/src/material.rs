@@ -43,6 +43,8 @@ bitflags! {
         const NO_DAMAGE = 1;
         /// It has no friction.
         const SLICK = 2;
+        /// It can be climbed, in the mods that have ladders.
+        const LADDER = 8;
         /// Missiles vanish into it, as they do into the sky.
         const NO_IMPACT = 0x10;
         /// Footsteps ring on it.

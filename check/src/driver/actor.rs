@@ -53,6 +53,8 @@ pub(super) enum Task {
     NextFrame,
     /// Waits at most so many milliseconds.
     Until(Goal, i32),
+    /// Waits until the weapon can fire.
+    Reload,
     /// Types what makes it immortal, if it is to be.
     Protect,
     /// Taps attack until it lives, for at most so many milliseconds.
@@ -205,6 +207,10 @@ impl Actor {
             Until(goal, ms) => {
                 return vec![Task::wait(plan.command_ms), Until(goal, ms - plan.command_ms)];
             }
+            Reload if state.weapon_time > 0 => {
+                return vec![Until(Goal::ReadyToFire, stock::LONGEST_RELOAD_MS)];
+            }
+            Reload => {}
 
             Protect if self.is_mortal => {}
             Protect => return vec![Type(stock::GOD.to_owned())],
@@ -288,7 +294,9 @@ impl Actor {
     fn play(&mut self, part: Arc<Part>) -> Vec<Task> {
         let mark = Task::Order(Order::Mark(part.scene));
         let Some(weapons) = &part.weapons else {
-            return vec![Task::GoTo(part.spot), mark, Task::Steps(part, 0)];
+            let board = part.ride.map(|model| Task::Order(Order::Board(model)));
+            let start = [Task::GoTo(part.spot)].into_iter().chain(board);
+            return start.chain([mark, Task::Steps(part, 0)]).collect();
         };
         self.is_armed = false;
         let turns =
@@ -340,6 +348,7 @@ impl Actor {
             command_ms: step.command_ms.map(|ms| ms.get()),
         };
         let tasks = [
+            step.reload.then_some(Task::Reload),
             step.command.clone().map(Task::Type),
             step.console.clone().map(|text| Task::Order(Order::Console(text))),
             step.push.map(|push| Task::Order(Order::Push(relative(push, self.facing)))),

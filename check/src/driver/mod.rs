@@ -37,13 +37,16 @@ pub(crate) struct Driver {
     absent: BTreeSet<usize>,
     /// Whether a target has been brought in.
     pub(crate) has_had_company: bool,
+    /// The scene that it has come to.
+    scene: Option<usize>,
 }
 
 /// What happens next, once every actor has done its tasks.
 #[derive(Clone)]
 enum Cue {
     Scene(usize),
-    Join(usize),
+    /// With whether the player is to be mortal, whatever its role says.
+    Join(usize, bool),
     Assign(usize, Vec<Task>),
     /// Holds the target in place for the scene.
     Anchor(usize),
@@ -54,23 +57,31 @@ enum Cue {
 
 impl Driver {
     pub(crate) fn new(plan: Arc<Plan>, cgame: &Program) -> Self {
-        let scenes = (0..plan.scenes.len()).map(Cue::Scene);
+        let is_played = |scene: &usize| !plan.workarounds.scenes.contains_key(scene);
+        let scenes = (0..plan.scenes.len()).filter(is_played).map(Cue::Scene);
         // The server has yet to run the last commands.
         let ending = Cue::Assign(LEAD, vec![Task::RoundTrip]);
         Self {
-            cues: [Cue::Join(LEAD)].into_iter().chain(scenes).chain([ending]).collect(),
+            cues: [Cue::Join(LEAD, false)].into_iter().chain(scenes).chain([ending]).collect(),
             plan,
             cgame: cgame.clone(),
             actors: BTreeMap::new(),
             restored: BTreeMap::new(),
             absent: BTreeSet::new(),
             has_had_company: false,
+            scene: None,
         }
     }
 
     /// What the first player has and holds.
     pub(crate) fn inventory(&self) -> Option<&Inventory> {
         self.actors.get(&LEAD).map(|lead| &lead.inventory)
+    }
+
+    /// The index and the name of the scene that it has come to, if that is optional.
+    pub(crate) fn optional_scene(&self) -> Option<(usize, Arc<str>)> {
+        let index = self.scene.filter(|&index| self.plan.scenes[index].is_optional)?;
+        Some((index, self.plan.scenes[index].name.clone()))
     }
 
     /// Gives the players their input for the next step. Returns false if the script is over, or the
@@ -116,10 +127,11 @@ impl Driver {
     ) -> Result<(), Halt> {
         match cue {
             Cue::Scene(index) => {
+                self.scene = Some(index);
                 let cues = self.scene(index, game);
                 cues.into_iter().rev().for_each(|cue| self.cues.push_front(cue));
             }
-            Cue::Join(role) => self.join(role, game, observe)?,
+            Cue::Join(role, is_mortal) => self.join(role, is_mortal, game, observe)?,
             Cue::Assign(role, tasks) => self.assign(role, tasks),
             Cue::Anchor(scene) => {
                 if let Some(target) = self.actors.get_mut(&self.plan.target_role()) {
@@ -173,13 +185,13 @@ impl Driver {
             let (new, old): (Vec<_>, Vec<_>) =
                 scene.parts.iter().partition(|part| is_new(part.role));
             for part in old.into_iter().chain(new) {
-                cues.extend(is_new(part.role).then_some(Cue::Join(part.role)));
+                cues.extend(is_new(part.role).then_some(Cue::Join(part.role, false)));
                 cues.push(Cue::Assign(part.role, vec![Task::GoTo(part.spot), Task::RoundTrip]));
             }
         }
         if has_target {
             cues.extend([
-                Cue::Join(target),
+                Cue::Join(target, scene.has_mortal_target),
                 Cue::Anchor(index),
                 Cue::Assign(LEAD, vec![Task::RoundTrip]),
             ]);
@@ -195,6 +207,7 @@ impl Driver {
     fn join(
         &mut self,
         index: usize,
+        is_mortal: bool,
         game: &mut Match,
         observe: &mut impl FnMut(Tick<'_>),
     ) -> Result<(), Halt> {
@@ -202,7 +215,7 @@ impl Driver {
         let role = &self.plan.roles[index];
         match game.join(&self.cgame, &role.setup, &role.userinfo, role.network, observe)? {
             Some(client) => {
-                let mut actor = Actor::new(client, role.is_mortal, game);
+                let mut actor = Actor::new(client, role.is_mortal || is_mortal, game);
                 actor.assign([Task::wait(STARTING_FRAMES * game.server().frame_time())]);
                 actor.assign(
                     role.join.iter().flat_map(|text| [Task::Type(text.clone()), Task::RoundTrip]),

@@ -47,6 +47,8 @@ pub(crate) struct Scene {
     /// The first is the first player's.
     pub(super) parts: Vec<Arc<Part>>,
     pub(super) target: Option<Vec3>,
+    pub(super) has_mortal_target: bool,
+    pub(crate) is_optional: bool,
 }
 
 /// What one player does in one scene.
@@ -55,6 +57,8 @@ pub(super) struct Part {
     pub(super) role: usize,
     /// With none, it goes on from wherever it is.
     pub(super) spot: Option<Spot>,
+    /// The model of a mover that it then gets on.
+    pub(super) ride: Option<i32>,
     pub(super) weapons: Option<Weapons>,
     pub(super) steps: Vec<Step>,
 }
@@ -62,7 +66,8 @@ pub(super) struct Part {
 impl Scene {
     /// Whether the first player does the same from the same start in every build.
     pub(crate) fn is_repeatable(&self) -> bool {
-        self.parts[LEAD].spot.is_some() && self.parts[LEAD].weapons.is_none()
+        let Part { spot, ride, weapons, .. } = &*self.parts[LEAD];
+        spot.is_some() && ride.is_none() && weapons.is_none()
     }
 }
 
@@ -169,11 +174,13 @@ impl Scene {
         stations: &mut Stations<'_>,
     ) -> Result<Self, String> {
         let start = scene.at.as_ref().map_or(Ok(None), |at| stations.find(at, scene.offset))?;
+        let ride = scene.ride.as_ref().and_then(|class| stations.model_of(class));
         let part = |role, spot, weapons: &Option<Weapons>, steps: &[Step]| {
             Arc::new(Part {
                 scene: index,
                 role,
                 spot,
+                ride: ride.filter(|_| role == LEAD),
                 weapons: weapons.clone(),
                 steps: steps.to_vec(),
             })
@@ -192,6 +199,8 @@ impl Scene {
             cvars: scene.cvars.clone(),
             repeat: scene.repeat.get(),
             parts,
+            has_mortal_target: scene.mortal_target,
+            is_optional: scene.optional,
             target: start.zip(scene.target).map(|(start, offset)| start.shifted(offset).origin),
         })
     }

@@ -52,6 +52,12 @@ impl<'a> Stations<'a> {
         Self { map, entities, arena, spawn_points: spawn_points.into_iter().cycle() }
     }
 
+    /// The number of the model of the first entity that has this class and a shape of its own.
+    pub(super) fn model_of(&self, class: &str) -> Option<i32> {
+        let of_class = self.entities.iter().filter(|entity| entity.get("classname") == Some(class));
+        of_class.into_iter().find_map(|entity| entity.get("model")?.strip_prefix('*')?.parse().ok())
+    }
+
     /// On other maps than the arena, its stations stand for the map's spawn points, in turn. `None`
     /// is for a map that has none.
     pub(super) fn find(

@@ -106,6 +106,14 @@ pub(crate) struct Scene {
     pub(crate) offset: [Finite; 3],
     /// Where a second player stands: forward, right and up from the start.
     pub(crate) target: Option<[Finite; 3]>,
+    /// Whether that player can be hurt.
+    #[serde(default)]
+    pub(crate) mortal_target: bool,
+    /// The class name of a mover to put the player on, if the map has one.
+    pub(crate) ride: Option<String>,
+    /// Whether the match is played again without it, if the mod turns it down.
+    #[serde(default)]
+    pub(crate) optional: bool,
     /// Server settings that last as long as the scene.
     #[serde(default)]
     pub(crate) cvars: Settings,
@@ -134,6 +142,8 @@ pub(crate) struct Step {
     /// Degrees to the left each second.
     pub(crate) turn: Finite,
     pub(crate) buttons: Vec<Button>,
+    /// First waits until the weapon can fire.
+    pub(crate) reload: bool,
     /// Sets the velocity: forward, right and up.
     pub(crate) push: Option<[Finite; 3]>,
     /// Typed by the player.

@@ -3,9 +3,9 @@
 use glam::{Vec3, vec3};
 
 use super::Station;
-use super::builder::{Block, STONE, block, volume};
+use super::builder::{Block, STONE, block, solid, volume};
 use super::site::{LANE, NEAR, STANDING, Site, across, span};
-use crate::Contents;
+use crate::{Contents, SurfaceFlags};
 
 pub(super) const STATIONS: &[Station] = &[
     ("jump_pad", |site| jump_pad(site, "jump_pad_apex", vec3(544.0, 0.0, 256.0))),
@@ -21,6 +21,8 @@ pub(super) const STATIONS: &[Station] = &[
     ("plat", plat),
     ("button", button),
     ("flags", flags),
+    ("ladder", ladder),
+    ("armoury", armoury),
 ];
 
 /// The `angle` of a mover that goes straight up.
@@ -62,12 +64,18 @@ fn teleporter(site: &mut Site<'_>) {
     site.point_entity("misc_teleporter_dest", vec3(512.0, -128.0, STANDING + 8.0))
         .set("targetname", "teleporter_exit")
         .set("angle", 30);
+    // The way back lies ahead of where the first one leaves the player.
+    let gate = block(span(704.0..768.0, -64.0..64.0, 0.0..16.0), volume(Contents::TRIGGER));
+    site.block_entity("trigger_teleport", gate).set("target", "teleporter_return");
+    site.point_entity("misc_teleporter_dest", vec3(128.0, 0.0, STANDING + 8.0))
+        .set("targetname", "teleporter_return")
+        .set("angle", 180);
 }
 
-/// Items in a row along the player's way.
-fn row_of(site: &mut Site<'_>, classes: &[&str]) {
+/// Items in a row along the player's way, or so far to the left of it.
+fn row_of(site: &mut Site<'_>, left: f32, classes: &[&str]) {
     for (class, place) in classes.iter().zip(0_u8..) {
-        site.point_entity(class, vec3(NEAR + 64.0 * f32::from(place), 0.0, STANDING));
+        site.point_entity(class, vec3(NEAR + 64.0 * f32::from(place), left, STANDING));
     }
 }
 
@@ -82,11 +90,41 @@ fn items(site: &mut Site<'_>) {
         "weapon_rocketlauncher",
         "holdable_medkit",
     ];
-    row_of(site, &classes);
+    row_of(site, 0.0, &classes);
+    row_of(site, 128.0, &["item_health_large", "item_armor_combat", "holdable_teleporter"]);
 }
 
 fn powerups(site: &mut Site<'_>) {
-    row_of(site, &["item_quad", "item_enviro", "item_haste", "item_flight"]);
+    row_of(site, 0.0, &["item_quad", "item_enviro", "item_haste", "item_flight"]);
+    row_of(site, 128.0, &["item_regen", "item_invis"]);
+}
+
+/// The weapons and ammunition that [`items`] lacks.
+fn armoury(site: &mut Site<'_>) {
+    let weapons = [
+        "weapon_shotgun",
+        "weapon_grenadelauncher",
+        "weapon_lightning",
+        "weapon_railgun",
+        "weapon_plasmagun",
+        "weapon_bfg",
+    ];
+    row_of(site, 0.0, &weapons);
+    let ammunition = [
+        "ammo_bullets",
+        "ammo_shells",
+        "ammo_grenades",
+        "ammo_lightning",
+        "ammo_slugs",
+        "ammo_cells",
+        "ammo_bfg",
+    ];
+    row_of(site, 128.0, &ammunition);
+}
+
+/// The stock games have a flag for ladders, but only mods climb them.
+fn ladder(site: &mut Site<'_>) {
+    site.add(block(span(NEAR..NEAR + 128.0, LANE, 0.0..160.0), solid(SurfaceFlags::LADDER)));
 }
 
 fn bobbing(site: &mut Site<'_>) {
