@@ -86,8 +86,7 @@ fn show(ui: &mut Ui) -> Result<(), Fault> {
 
 /// What the first player to connect is told.
 fn configstrings(game: &Program, setup: &Setup) -> Option<Vec<Vec<u8>>> {
-    let mut server = Server::new(game, setup);
-    server.stop_tracing();
+    let mut server = Server::new(game, &setup.clone().muted());
     server.boot().ok()?;
     server.connect(&Userinfo::default()).ok()?.ok()?;
     Some((0..MAX_CONFIGSTRINGS).map(|index| server.configstring(index).to_vec()).collect())

@@ -11,7 +11,7 @@ use qvmkit_vm::{Fault, Program};
 use crate::contract::Contract;
 use crate::driver::{Driver, Plan, STARTING_FRAMES};
 use crate::oracles::trajectories::{KnownTrajectories, NewTrajectory};
-use crate::oracles::{self, Oracle, Record, View};
+use crate::oracles::{self, Context, Oracle, Record, View};
 use crate::probes::replay::Replay;
 use crate::subject::Namer;
 
@@ -67,6 +67,7 @@ struct Audience {
 #[derive(Clone)]
 struct Observer {
     oracles: Vec<Box<dyn Oracle>>,
+    context: Context,
     trajectories: KnownTrajectories,
     /// The one whose usercmds the server has come to.
     scene: Option<usize>,
@@ -159,14 +160,15 @@ impl Session {
 }
 
 impl Audience {
-    fn observe(&mut self, Tick { server, player, event }: Tick<'_>) {
+    fn observe(&mut self, tick @ Tick { server, player, event }: Tick<'_>) {
         if let Event::Entered = event {
             let is_lead = self.observers.is_empty();
             self.start.get_or_insert(server.time() + STARTING_FRAMES * server.frame_time());
             self.seats.entry(player.number()).or_insert_with(|| {
-                let oracles = oracles::all(self.cgame.module(), is_lead);
+                let oracles = oracles::all(is_lead);
                 self.observers.push(Observer {
                     oracles,
+                    context: Context::new(self.cgame.module()),
                     trajectories: Default::default(),
                     scene: None,
                 });
@@ -179,9 +181,11 @@ impl Audience {
             if let Event::Order(&Order::Mark(scene)) = event {
                 observer.scene = Some(scene);
             }
+            observer.context.update(tick);
             let view = View {
                 server,
                 player,
+                context: &observer.context,
                 namer: &self.namer,
                 plan: &self.plan,
                 scene: observer.scene,

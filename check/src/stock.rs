@@ -25,6 +25,9 @@ pub(crate) const JOIN_ENEMY: &str = "team blue";
 pub(crate) const SELECT_WEAPON: &str = "weapon";
 pub(crate) const NEXT_WEAPON: &str = "weapnext";
 
+/// With it, cgame shows the player where the snapshots have it.
+pub(crate) const NO_PREDICTION: &str = "cg_nopredict";
+
 // Players
 
 /// It fires, and a tap brings a dead player back.
@@ -70,6 +73,8 @@ pub(crate) const STEEP_PITCH: u16 = 15_000;
 pub(crate) const LONGEST_LEAP: f32 = 64.0;
 /// Covers the traces for steps and ledges, and a mover's travel over a short lag.
 pub(crate) const OBSTACLE_MARGIN: f32 = 48.0;
+/// No item is picked up from further than this from the player's origin.
+pub(crate) const PICKUP_REACH: f32 = 80.0;
 /// Items are picked up from further away than their boxes reach.
 pub(crate) const ITEM_MARGIN: f32 = 24.0;
 
@@ -92,17 +97,20 @@ pub(crate) fn overflows(cut: &Truncation, is_players_copy: bool) -> bool {
     match cut.field.split('[').next().unwrap_or_default() {
         // Angles and counters wrap around.
         "delta_angles" | "damageYaw" | "damagePitch" | "damageEvent" | "eventSequence" => true,
-        // The player's high flags are awards.
-        "eFlags" => cut.entity.is_none(),
         // A speaker keeps a delay there.
         "clientNum" => true,
         "groundEntityNum" | "otherEntityNum" | "otherEntityNum2" => cut.sent == -1,
-        // Events carry entity numbers and surface flags, of which cgame needs the low bits at most.
-        "eventParm" | "externalEventParm" => true,
         // A player's event is added to the type of its copy, counter and all.
         "eType" => is_players_copy,
         _ => false,
     }
+}
+
+/// Whether games keep more in this field than cgame needs: flags of their own, or a whole number of
+/// which the low bits will do.
+pub(crate) fn may_overflow(cut: &Truncation) -> bool {
+    matches!(cut.field, "eventParm" | "externalEventParm")
+        || (cut.field == "eFlags" && cut.entity.is_none())
 }
 
 // Names
@@ -115,6 +123,8 @@ pub(crate) fn is_count(name: &str) -> bool {
 
 // Messages
 
+/// In lower case, what cgame calls a command for which it has no handler.
+pub(crate) const UNKNOWN_WORDS: [&str; 3] = ["unknown", "unhandled", "unrecogni"];
 /// In lower case, what a module says when it does not know a trajectory's type.
 pub(crate) const TRAJECTORY_WORDS: [&str; 2] = ["trtype", "trajectory"];
 /// In lower case, what a game calls a place for a player to start at.

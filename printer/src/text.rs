@@ -204,6 +204,7 @@ fn coverage(out: &mut impl Write, coverage: &Coverage) -> io::Result<()> {
     row(out, "entities", &counts(&coverage.entities, ""))?;
     row(out, "trajectories", &counts(&coverage.trajectories, "type "))?;
     row(out, "prediction", &counts(&coverage.moves, ""))?;
+    row(out, "effects", &counts(&coverage.effects, ""))?;
 
     let mut label = "not tested";
     by_reason(&coverage.gaps).try_for_each(|gaps| row(out, std::mem::take(&mut label), &gaps))

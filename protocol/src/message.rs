@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::fields::{ENTITY, Field, Width, player_fields, words};
+use crate::fields::{ENTITY, Field, Width, player_fields, words, words_mut};
 use crate::{ClientNumber, EntityNumber, EntityState, PlayerState};
 
 /// The news for one client.
@@ -86,6 +86,20 @@ impl Snapshot {
     pub const NOT_ACTIVE: i32 = 2;
     /// Toggled in `flags` by each `map_restart`.
     pub const RESTART_TOGGLE: i32 = 4;
+
+    /// Puts back a value that was cut short, as if its field were wide enough.
+    pub fn widen(&mut self, cut: &Truncation) {
+        let (mut fields, words) = match cut.entity {
+            None => (Vec::from_iter(player_fields()).into_iter(), words_mut(&mut self.player)),
+            Some(number) => match self.entities.iter_mut().find(|state| state.number == number) {
+                Some(state) => (Vec::from_iter(ENTITY).into_iter(), words_mut(state)),
+                None => return,
+            },
+        };
+        if let Some(field) = fields.find(|field| field.name == cut.field) {
+            words[field.word] = cut.sent;
+        }
+    }
 
     /// The values in it that will not arrive as they are.
     pub fn truncations(&self) -> Vec<Truncation> {

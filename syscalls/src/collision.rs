@@ -5,6 +5,37 @@ use qvmkit_world::{self as world, Bounds, Contents, Hull, Map, Shape, Sweep};
 
 use crate::abi::{EntityNumber, Trace};
 use crate::error::Misuse;
+use crate::limits;
+
+/// A long line that a module has traced, as it does for a shot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    /// Where it begins.
+    pub start: Vec3,
+    /// Where it ends if nothing is in its way.
+    pub end: Vec3,
+    /// What stops it.
+    pub mask: u32,
+}
+
+impl Ray {
+    /// From its start to its end.
+    pub fn length(&self) -> f32 {
+        self.start.distance(self.end)
+    }
+}
+
+pub(crate) fn note_ray(rays: &mut Vec<Ray>, sweep: &Sweep) {
+    /// Longer than any move, and shorter than any beam.
+    const LONG: f32 = 500.0;
+    let ray = Ray { start: sweep.start, end: sweep.end, mask: sweep.mask.0 };
+    if sweep.bounds == Bounds::POINT
+        && (LONG..f32::INFINITY).contains(&ray.length())
+        && rays.len() < limits::SCENE_ITEMS
+    {
+        rays.push(ray);
+    }
+}
 
 /// A null corner stands for the origin.
 pub(crate) fn sweep(

@@ -56,7 +56,8 @@ mod traps;
 mod userinfo;
 
 pub use abi::Side;
-pub use client::{Client, KEPT_USERCMDS, LoopingSound, Scene, Ui};
+pub use client::{AssetKind, Client, KEPT_USERCMDS, LoopingSound, Scene, Sound, Ui};
+pub use collision::Ray;
 pub use error::{ClientLimit, HostError, blames_module};
 pub use level::{Level, LevelError};
 pub use server::{Dismissal, Ending, Server};

@@ -25,14 +25,26 @@ pub(crate) struct Output {
     writer: Option<SharedWriter>,
     /// The last of the output, if there is no writer.
     kept: VecDeque<u8>,
+    /// The first of it in this frame.
+    frame: Vec<u8>,
 }
 
 impl Output {
     pub(crate) fn new(writer: Option<SharedWriter>) -> Self {
-        Self { writer, kept: VecDeque::new() }
+        Self { writer, kept: VecDeque::new(), frame: Vec::new() }
+    }
+
+    pub(crate) fn start_frame(&mut self) {
+        self.frame.clear();
+    }
+
+    pub(crate) fn of_frame(&self) -> &[u8] {
+        &self.frame
     }
 
     pub(crate) fn print(&mut self, text: &[u8]) -> io::Result<()> {
+        const FRAME_ROOM: usize = 4096;
+        self.frame.extend(text.iter().take(FRAME_ROOM - self.frame.len()));
         if let Some(writer) = &self.writer {
             return writer.write(text);
         }

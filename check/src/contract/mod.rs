@@ -92,6 +92,11 @@ impl Contract {
         self.skews.iter().map(|skew| skew.weight).max()
     }
 
+    /// Whether they mean different things by one name or number.
+    pub(crate) fn is_broken(&self) -> bool {
+        self.weight() == Some(Weight::Breaks)
+    }
+
     /// Whether the modules are known to come from different sources.
     pub(crate) fn is_stale(&self) -> bool {
         self.weight() >= Some(Weight::Differs)

@@ -8,10 +8,12 @@ use crate::oracles::prediction::Move;
 use crate::report::{Coverage, Finding, Gap, Kind};
 use crate::session::Session;
 
-/// Movers and a spectator's flight can agree in a mod that never let the player in.
-pub(super) fn has_seen_play(coverage: &Coverage) -> bool {
-    coverage.weapons.values().any(|weapon| weapon.positions > 0)
-        || coverage.moves.keys().any(|name| !Move::needs_no_body(name))
+/// Whether the movement code was compared, in play, for a fair part of the player's `commands`. Movers,
+/// missiles and a spectator's flight can all agree in a mod that never did that.
+pub(super) fn has_seen_play(coverage: &Coverage, commands: usize) -> bool {
+    const LEAST_SHARE: u64 = 10;
+    let out_of_play = coverage.moves.get(Move::Special.name()).copied().unwrap_or(0);
+    (coverage.predictions - out_of_play + coverage.cross_runs) * LEAST_SHARE > commands as u64
 }
 
 /// Whether the match has compared much of what the player did.
@@ -19,7 +21,12 @@ pub(super) fn has_enough_predictions(coverage: &Coverage) -> bool {
     coverage.predictions > coverage.skipped.values().sum()
 }
 
-pub(super) fn add(coverage: &mut Coverage, played: &Session, findings: &[Finding]) {
+pub(super) fn add(
+    coverage: &mut Coverage,
+    played: &Session,
+    findings: &[Finding],
+    has_seen_play: bool,
+) {
     coverage.notes.extend(played.driver.inventory().into_iter().flat_map(weapon_notes));
     if played.is_complete() {
         let refusal = |(reason, _): &(Dismissal, i32)| {
@@ -27,35 +34,40 @@ pub(super) fn add(coverage: &mut Coverage, played: &Session, findings: &[Finding
         };
         coverage.notes.extend(played.drops().first().map(refusal));
         coverage.gaps.extend(missile_gaps(coverage));
-        coverage.gaps.extend(prediction_gaps(coverage));
+        coverage.gaps.extend(prediction_gaps(coverage, has_seen_play));
     } else {
         let subject = if played.has_begun() { "the rest of the match" } else { "everything" };
         coverage.gaps = vec![gap(subject, why_incomplete(played, findings))];
     }
 }
 
-fn prediction_gaps(coverage: &Coverage) -> Vec<Gap> {
-    let mut gaps = Vec::new();
-    let most_skipped = coverage.skipped.iter().max_by_key(|&(_, count)| count);
-    if let Some((reason, _)) = most_skipped.filter(|_| coverage.predictions == 0) {
-        gaps.push(gap("prediction", format!("every one was left out, most because {reason}")));
-    } else if coverage.predictions == 0 {
-        gaps.push(gap(
+fn prediction_gaps(coverage: &Coverage, has_seen_play: bool) -> Vec<Gap> {
+    let Coverage { predictions, skipped, moves, .. } = coverage;
+    let most_skipped = skipped
+        .iter()
+        .max_by_key(|&(_, count)| count)
+        .filter(|_| !has_enough_predictions(coverage));
+    let few = most_skipped.map(|(reason, _)| {
+        format!(
+            "only {predictions} could be compared, and most others were left out because {reason}"
+        )
+    });
+    match few {
+        Some(reason) if !has_seen_play || moves.is_empty() => vec![gap("prediction", reason)],
+        _ if *predictions == 0 => vec![gap(
             "prediction",
-            "cgame did not predict the player; it does not with cg_nopredict or \
-             g_synchronousClients",
-        ));
-    } else if coverage.moves.keys().all(|name| Move::needs_no_body(name)) {
-        gaps.push(gap(
+            "cgame did not predict the player; it does not with cg_nopredict or g_synchronousClients",
+        )],
+        _ if !has_seen_play => vec![gap(
             "movement",
-            "the player never entered the game; give the mod's commands for joining in a \
+            "the player was hardly ever in the game; give the mod's commands for joining in a \
              `--scenario`, or set its game type with `--set`",
-        ));
-    } else {
-        let unmade = Move::ALL.iter().filter(|kind| !coverage.moves.contains_key(kind.name()));
-        gaps.extend(unmade.map(|kind| gap(kind.name(), "the player never did this undisturbed")));
+        )],
+        _ => {
+            let unmade = Move::expected().filter(|kind| !moves.contains_key(kind.name()));
+            unmade.map(|kind| gap(kind.name(), "the player never did this undisturbed")).collect()
+        }
     }
-    gaps
 }
 
 fn why_incomplete(played: &Session, findings: &[Finding]) -> String {

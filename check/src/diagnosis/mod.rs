@@ -36,17 +36,17 @@ pub(crate) fn report(
     let mut record = played.conclude(contract);
     record.observations.extend(stops::observations(&played, contract));
     let cross_run = predictions::explain(&mut record, &played, contract);
-    let Record { mut observations, mut coverage, behaviour, digest, .. } = record;
+    let Record { mut observations, mut coverage, behaviour, digest, samples } = record;
     skews::add(&mut observations, contract, cross_run.as_ref());
     let map = played.game.server().level().name().to_owned();
     let mut findings = policy.judge(observations);
     findings.iter_mut().for_each(|finding| finding.maps.push(map.clone()));
 
-    gaps::add(&mut coverage, &played, &findings);
+    let has_seen_play = gaps::has_seen_play(&coverage, samples.len());
+    gaps::add(&mut coverage, &played, &findings, has_seen_play);
     coverage.notes.splice(..0, workarounds.notes());
 
-    let verdict =
-        policy::verdict(&findings, played.is_complete() && gaps::has_seen_play(&coverage));
+    let verdict = policy::verdict(&findings, played.is_complete() && has_seen_play);
     let seconds = f64::from(played.game.server().time()) / 1000.0;
     let summary = Match { map, verdict, seconds, digest: digest.to_string() };
     Report::new(sources, summary, findings, coverage, behaviour)

@@ -47,7 +47,7 @@ pub(super) fn explain(
         let both = replay.as_mut().zip(seen.incident).filter(|_| rank < MOST_INVESTIGATED);
         let seen = match both.and_then(|(replay, incident)| causes::investigate(replay, incident)) {
             // With other numbers, even a module's own code does other things.
-            _ if contract.weight() == Some(Weight::Breaks) => Some(seen.stale_if(true)),
+            _ if contract.is_broken() => Some(seen.stale_if(true)),
             Some(Outcome::Explained(explanation)) => with_explanation(seen, explanation),
             Some(Outcome::SameInputs(root)) => Some(
                 seen.stale_if(is_proven || contract.weight_within([root]) >= Some(Weight::Differs)),

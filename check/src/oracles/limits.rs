@@ -23,7 +23,10 @@ pub(super) struct Limits {
 
 impl Oracle for Limits {
     fn observe(&mut self, View { server, .. }: View<'_>, event: Event<'_>) {
-        if let Event::Entered | Event::Frame = event
+        // A cvar that finds no room changes nothing that is sent, so it is looked for now and then.
+        const LOOK_MS: i32 = 1000;
+        let is_due = matches!(event, Event::Frame) && server.time() % LOOK_MS < server.frame_time();
+        if (is_due || matches!(event, Event::Entered))
             && let Some(overflow) = ServerinfoOverflow::of(server.serverinfo_cvars())
             && self.serverinfo.as_ref().is_none_or(|(worst, _)| overflow.len > worst.len)
         {

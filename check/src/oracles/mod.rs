@@ -3,13 +3,22 @@
 //! The server's state is the truth, and cgame's calls to the sound system and the renderer are what it
 //! shows. Nothing here needs symbols, and memory does not grow with the length of the match.
 
+mod context;
 mod entities;
 mod layout;
 mod limits;
+mod messages;
 mod missiles;
+mod numbers;
+mod pickups;
 pub(crate) mod prediction;
 mod record;
+mod riding;
 mod samples;
+mod shots;
+mod smoothness;
+mod sounds;
+mod tally;
 pub(crate) mod trajectories;
 pub(crate) mod truncations;
 
@@ -20,11 +29,12 @@ use qvmkit_match::{Event, Player};
 use qvmkit_protocol::{EntityNumber, Snapshot, Truncation};
 use qvmkit_syscalls::abi::SharedEntity;
 use qvmkit_syscalls::{Client, Server};
-use qvmkit_vm::Module;
 use qvmkit_world::Vec3;
 
+pub(crate) use self::context::Context;
 pub(crate) use self::record::Record;
 pub(crate) use self::samples::Sample;
+use self::tally::Moment;
 use crate::contract::Contract;
 use crate::driver::Plan;
 use crate::subject::{Namer, Subject};
@@ -44,10 +54,15 @@ pub(crate) trait Oracle: DynClone + Send {
 dyn_clone::clone_trait_object!(Oracle);
 
 /// The oracles for one client. What is the same for all is asked only of the first.
-pub(crate) fn all(cgame: &Module, is_first: bool) -> Vec<Box<dyn Oracle>> {
+pub(crate) fn all(is_first: bool) -> Vec<Box<dyn Oracle>> {
     let mut oracles: Vec<Box<dyn Oracle>> = vec![
         Box::new(entities::Entities::default()),
-        Box::new(prediction::Prediction::new(cgame)),
+        Box::new(prediction::Prediction::default()),
+        Box::new(pickups::Pickups::default()),
+        Box::new(riding::Riding::default()),
+        Box::new(shots::Shots::default()),
+        Box::new(smoothness::Smoothness::default()),
+        Box::new(numbers::Numbers::default()),
         Box::new(truncations::Truncations::default()),
         Box::new(record::Digest::default()),
     ];
@@ -55,6 +70,8 @@ pub(crate) fn all(cgame: &Module, is_first: bool) -> Vec<Box<dyn Oracle>> {
         oracles.extend::<[Box<dyn Oracle>; _]>([
             Box::new(layout::Layouts::default()),
             Box::new(limits::Limits::default()),
+            Box::new(sounds::Sounds::default()),
+            Box::new(messages::Messages::default()),
             Box::new(missiles::Missiles::default()),
             Box::new(record::Routes::default()),
             Box::new(samples::Samples::default()),
@@ -68,6 +85,7 @@ pub(crate) fn all(cgame: &Module, is_first: bool) -> Vec<Box<dyn Oracle>> {
 pub(crate) struct View<'a> {
     pub(crate) server: &'a Server,
     pub(crate) player: &'a Player,
+    pub(crate) context: &'a Context,
     pub(crate) namer: &'a Namer,
     pub(crate) plan: &'a Plan,
     /// The one whose usercmds the server has come to.
@@ -85,6 +103,15 @@ impl<'a> View<'a> {
 
     pub(crate) fn scene_name(self) -> Arc<str> {
         self.scene.map_or_else(|| "start".into(), |scene| self.plan.scenes[scene].name.clone())
+    }
+
+    fn moment(self, time: i32) -> Moment {
+        Moment { time, scene: self.scene_name() }
+    }
+
+    /// The longest that it takes from a usercmd to the snapshot that tells what came of it.
+    fn round_trip(self) -> i32 {
+        self.player.network().lag + 2 * self.server.frame_time()
     }
 
     pub(crate) fn subject(self, entity: &SharedEntity) -> Subject {

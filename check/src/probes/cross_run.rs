@@ -10,6 +10,7 @@ use super::replay::{Replay, Rig};
 use crate::diagnosis::causes::{self, Explanation};
 use crate::oracles::Sample;
 use crate::oracles::prediction::{Aspect, Surroundings};
+use crate::stock;
 
 /// One sample in so many is run again with each powerup, as no match has the time for that.
 const VARIED: usize = 64;
@@ -18,7 +19,7 @@ const MOST_EXPLAINED: usize = 32;
 
 #[derive(Default)]
 pub(crate) struct CrossRun {
-    /// The usercmds that both copies have run.
+    /// The usercmds that both copies have run, with the player in play.
     pub(crate) runs: u64,
     /// The first that they ran differently although all that they read was the same.
     pub(crate) skew: Option<Mismatch>,
@@ -91,7 +92,7 @@ impl Runner {
         let [game, cgame] =
             SIDES.map(|side| self.rig.run(side, &self.calls[side as usize], &input, None));
         let (game, cgame) = game.zip(cgame)?;
-        result.runs += 1;
+        result.runs += u64::from(stock::is_in_play(&game));
         Aspect::that_differs(&game, &cgame)?;
 
         // Hidden state may have changed in the meantime, so this is what counts.

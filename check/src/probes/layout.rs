@@ -31,9 +31,7 @@ impl Growth {
     pub(crate) fn measure(server: &Server, player: ClientNumber, client: &Client) -> (Self, bool) {
         /// cgame must have used both of its buffers.
         const SNAPSHOTS: usize = 3;
-        let (mut server, mut client) = (server.clone(), client.clone());
-        server.stop_tracing();
-        client.stop_tracing();
+        let (mut server, mut client) = (server.muted(), client.muted());
         let played = (0..SNAPSHOTS).try_for_each(|_| {
             server.frame().ok()?;
             let mut message = server.message(player)?;

@@ -6,3 +6,4 @@ pub(crate) mod cross_run;
 pub(crate) mod layout;
 pub(crate) mod replay;
 pub(crate) mod twins;
+pub(crate) mod witness;

@@ -72,15 +72,10 @@ impl Twins {
         let Some(boldest) = self.sent.iter().map(|&(kind, ..)| kind).max() else {
             return self.forget_clone();
         };
-        let clone = self.clone.get_or_insert_with(|| view.client().clone());
-        clone.stop_tracing();
+        let clone = self.clone.get_or_insert_with(|| view.client().muted());
         let time = snapshot.time;
-        // Nobody hears what the clone says.
-        let acknowledged = i32::MAX;
-        let message =
-            Message { snapshot: Some(Arc::new(snapshot)), acknowledged, ..message.clone() };
-        clone.receive(&message, view.player.network().lag);
-        if let Err(fault) = clone.draw(time).and_then(|()| clone.take_client_commands()) {
+        let message = Message { snapshot: Some(Arc::new(snapshot)), ..message.clone() };
+        if let Err(fault) = clone.preview(&message, view.player.network().lag, time) {
             let (side, fault, phase) = (Side::Cgame, fault.into(), Phase::Playing);
             let stop = Stop { side, fault, time, phase, command: None, trajectory: None };
             self.unconfirmed = Some((boldest, stop));

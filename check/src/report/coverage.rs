@@ -23,6 +23,9 @@ pub struct Coverage {
     pub cross_runs: u64,
     /// Predictions, by what the player was doing during them.
     pub moves: BTreeMap<String, u64>,
+    /// Sounds, pickups, shots and whatever else was compared, by its name.
+    #[serde(default)]
+    pub effects: BTreeMap<String, u64>,
     /// Comparisons left out because even a correct pair can fail them, by reason.
     pub skipped: BTreeMap<String, u64>,
     /// What no match could test.
@@ -66,6 +69,10 @@ impl Coverage {
         self.add(other);
     }
 
+    pub(crate) fn count(&mut self, effect: &str, comparisons: u64) {
+        *self.effects.entry(effect.to_owned()).or_default() += comparisons;
+    }
+
     pub(crate) fn note(&mut self, note: String) {
         if !self.notes.contains(&note) {
             self.notes.push(note);
@@ -79,6 +86,7 @@ impl Coverage {
         self.cross_runs += other.cross_runs;
         add_counts(&mut self.entities, other.entities);
         add_counts(&mut self.trajectories, other.trajectories);
+        add_counts(&mut self.effects, other.effects);
         add_counts(&mut self.moves, other.moves);
         add_counts(&mut self.skipped, other.skipped);
         for (number, weapon) in other.weapons {

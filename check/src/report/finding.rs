@@ -93,6 +93,18 @@ pub enum Kind {
     Limit,
     /// A name, table or function that both modules use is not the same in both.
     Skew,
+    /// cgame plays a sound twice, or never.
+    Sound,
+    /// cgame predicts a pickup wrongly.
+    Pickup,
+    /// cgame draws a bullet, a pellet or a beam elsewhere than the server fires it.
+    Shot,
+    /// A rider shakes, or something jumps when a snapshot arrives.
+    Motion,
+    /// cgame does not understand a command or a configstring.
+    Message,
+    /// The player's state holds a NaN.
+    Nan,
 }
 
 /// How much a finding matters. Later variants matter more.
@@ -122,6 +134,7 @@ pub enum Evidence {
     Aim(Aim),
     Limit(Limit),
     Skew(Skew),
+    Occurrence(Occurrence),
 }
 
 /// A module that stopped.
@@ -318,6 +331,20 @@ pub struct Limit {
     pub time: i32,
 }
 
+/// Something that went wrong once or more, and has no values to plot.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Occurrence {
+    /// What went wrong, and with what, as the finding's `id` has it.
+    pub what: String,
+    /// The scene of the scenario in which it first did.
+    pub scene: String,
+    /// The game time of that in milliseconds.
+    pub time: i32,
+    /// How often it did in the whole match.
+    pub count: u64,
+}
+
 /// Something that the two modules should have in common, and do not.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -419,6 +446,12 @@ impl Kind {
             Self::Aim => "aim",
             Self::Limit => "limit",
             Self::Skew => "skew",
+            Self::Sound => "sound",
+            Self::Pickup => "pickup",
+            Self::Shot => "shot",
+            Self::Motion => "motion",
+            Self::Message => "message",
+            Self::Nan => "nan",
         }
     }
 }

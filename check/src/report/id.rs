@@ -18,6 +18,7 @@ pub(super) fn of(kind: Kind, evidence: &Evidence) -> String {
         Evidence::Resend(resend) => format!("weapon-{}", resend.weapon),
         Evidence::Aim(aim) => format!("weapon-{}", aim.weapon),
         Evidence::Limit(limit) => limit.limit.clone(),
+        Evidence::Occurrence(occurrence) => occurrence.what.clone(),
         Evidence::Skew(skew) => {
             skew.name.clone().unwrap_or_else(|| slug(&format!("{:?}", skew.definition)))
         }

@@ -16,8 +16,8 @@ pub(crate) use self::behaviour::{Behaviour, Route, Shot};
 pub use self::comparison::{Build, Comparison, Pairing};
 pub use self::coverage::{Coverage, Gap, WeaponCoverage};
 pub use self::finding::{
-    Aim, Cause, Definition, Divergence, Evidence, Finding, Kind, Layout, Limit, Point, Quantity,
-    Resend, SentTrajectory, Severity, Skew, StateMismatch, Stop, Truncation,
+    Aim, Cause, Definition, Divergence, Evidence, Finding, Kind, Layout, Limit, Occurrence, Point,
+    Quantity, Resend, SentTrajectory, Severity, Skew, StateMismatch, Stop, Truncation,
 };
 pub(crate) use self::saved::Unreadable;
 

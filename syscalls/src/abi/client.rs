@@ -47,6 +47,15 @@ pub struct RefEntity {
     pub rotation: f32,
 }
 
+impl RefEntity {
+    /// False for the player's own body and weapon, which are drawn for one view only.
+    pub fn is_in_the_world(&self) -> bool {
+        const THIRD_PERSON: i32 = 2;
+        const FIRST_PERSON: i32 = 4;
+        self.render_flags & (THIRD_PERSON | FIRST_PERSON) == 0
+    }
+}
+
 /// `refdef_t`: the camera of a scene.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]

@@ -5,7 +5,7 @@ use qvmkit_vm::{Address, Memory};
 use qvmkit_world::{Bounds, Contents, Hull, Map, Placement, Shape, Sweep};
 
 use crate::abi::EntityNumber;
-use crate::collision::{in_sight, model, model_shape, sweep, trace_result};
+use crate::collision::{Ray, in_sight, model, model_shape, note_ray, sweep, trace_result};
 use crate::error::Misuse;
 use crate::traps::{Bytes, CollisionCall};
 
@@ -23,6 +23,7 @@ impl TempModel {
         call: CollisionCall,
         map: &Map,
         memory: &mut Memory,
+        rays: &mut Vec<Ray>,
     ) -> Result<i32, Misuse> {
         use CollisionCall::*;
         let hull = if matches!(call, CapsuleTrace(..) | PlacedCapsuleTrace(..)) {
@@ -47,6 +48,7 @@ impl TempModel {
             Trace(out, start, end, mins, maxs, handle, mask)
             | CapsuleTrace(out, start, end, mins, maxs, handle, mask) => {
                 let sweep = sweep((start, end), (mins, maxs), mask, hull);
+                note_ray(rays, &sweep);
                 let trace = map.trace(&sweep, self.shape(map, handle)?);
                 out.write(memory, &trace_result(&trace, EntityNumber(0)));
                 0

@@ -48,7 +48,12 @@ impl Serve for CgameHost {
         }
         if let Some(call) = CollisionCall::decode(Self::SIDE, number, caller)? {
             let map = self.services.level.map();
-            return Ok(Some(self.temp_model.serve(call, map, caller.memory_mut())?));
+            return Ok(Some(self.temp_model.serve(
+                call,
+                map,
+                caller.memory_mut(),
+                &mut self.media.scene.rays,
+            )?));
         }
         if let Some(call) = ClientCall::decode(Self::SIDE, number, caller)? {
             return self.serve_client(call, caller.memory_mut()).map(Some);

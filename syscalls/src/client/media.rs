@@ -5,55 +5,22 @@ use std::collections::HashMap;
 use glam::Vec3;
 use qvmkit_vm::Memory;
 
+use super::scene::{LoopingSound, Scene, Sound};
 use crate::abi::{EntityNumber, GlConfig, MAX_ENTITIES, Orientation, RefEntity, View};
 use crate::error::Misuse;
 use crate::limits;
 use crate::text::lossy;
 use crate::traps::{MediaCall, Text};
 
-/// A sound that follows an entity.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct LoopingSound {
-    /// What makes the sound.
-    pub entity: EntityNumber,
-    /// Where cgame has it.
-    pub origin: Vec3,
-    /// Its velocity, for the Doppler effect.
-    pub velocity: Vec3,
-    /// The sound's handle.
-    pub sound: i32,
-}
-
-/// What cgame showed in one frame, in the order of its calls.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Scene {
-    positions: Vec<(EntityNumber, Vec3)>,
-    loops: Vec<LoopingSound>,
-    entities: Vec<RefEntity>,
-}
-
-impl Scene {
-    /// Where cgame last told the sound system that an entity is.
-    pub fn position(&self, entity: EntityNumber) -> Option<Vec3> {
-        self.positions.iter().rfind(|(number, _)| *number == entity).map(|&(_, origin)| origin)
-    }
-
-    /// The looping sounds.
-    pub fn loops(&self) -> &[LoopingSound] {
-        &self.loops
-    }
-
-    /// What was drawn in the world, without the models in the HUD.
-    pub fn entities(&self) -> &[RefEntity] {
-        &self.entities
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.positions.clear();
-        self.loops.clear();
-        self.entities.clear();
-    }
+/// What cgame has registered a file as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AssetKind {
+    /// With `trap_S_RegisterSound`.
+    Sound,
+    /// With `trap_R_RegisterModel`.
+    Model,
+    /// As a shader or a skin.
+    Picture,
 }
 
 #[derive(Clone, Default)]
@@ -62,25 +29,31 @@ pub(super) struct Media {
     /// What has been added since the last scene was drawn or cleared.
     waiting: Vec<RefEntity>,
     /// Handle `n` is name `n - 1`.
-    names: Vec<String>,
+    names: Vec<(String, AssetKind)>,
     handles: HashMap<Vec<u8>, i32>,
 }
 
 impl Media {
     pub(super) fn name(&self, handle: i32) -> Option<&str> {
-        self.names.get(usize::try_from(handle).ok()?.checked_sub(1)?).map(String::as_str)
+        self.names.get(usize::try_from(handle).ok()?.checked_sub(1)?).map(|(name, _)| &**name)
+    }
+
+    pub(super) fn kind(&self, name: &str) -> Option<AssetKind> {
+        Some(self.names[*self.handles.get(name.as_bytes())? as usize - 1].1)
     }
 
     #[inline(always)]
     pub(super) fn serve(&mut self, call: MediaCall, memory: &mut Memory) -> Result<i32, Misuse> {
         use MediaCall::*;
         match call {
-            RegisterSound(name, _)
-            | RegisterModel(name)
-            | RegisterSkin(name)
-            | RegisterShader(name)
-            | RegisterPicture(name) => {
-                return Ok(self.register(Text::or_empty(name, memory)));
+            RegisterSound(name, _) => {
+                return Ok(self.register(Text::or_empty(name, memory), AssetKind::Sound));
+            }
+            RegisterModel(name) => {
+                return Ok(self.register(Text::or_empty(name, memory), AssetKind::Model));
+            }
+            RegisterSkin(name) | RegisterShader(name) | RegisterPicture(name) => {
+                return Ok(self.register(Text::or_empty(name, memory), AssetKind::Picture));
             }
             UpdatePosition(entity, origin) => {
                 record(&mut self.scene.positions, (audible(entity)?, origin))
@@ -90,7 +63,24 @@ impl Media {
                 let entity = audible(entity)?;
                 record(&mut self.scene.loops, LoopingSound { entity, origin, velocity, sound });
             }
-            StartSound(None, entity, ..) | StopLoop(entity) => drop(audible(entity)?),
+            StartSound(origin, entity, _, sound) => {
+                if origin.is_none() {
+                    audible(entity)?;
+                }
+                record(&mut self.scene.sounds, Sound { sound, origin });
+            }
+            StartLocalSound(sound, _) => {
+                record(&mut self.scene.sounds, Sound { sound, origin: None })
+            }
+            StopLoop(entity) => drop(audible(entity)?),
+            AddLight(at, intensity, red, green, blue)
+            | AddAdditiveLight(at, intensity, red, green, blue) => {
+                self.scene.add_trimming(0, &[at.x, at.y, at.z, intensity, red, green, blue]);
+            }
+            AddPoly(shader, ..) | AddPolys(shader, ..) => self.scene.add_trimming(shader, &[]),
+            DrawPicture(x, y, width, height, s, t, _, _, shader) => {
+                self.scene.add_trimming(shader, &[x, y, width, height, s, t]);
+            }
             ClearScene() => self.waiting.clear(),
             AddEntity(entity) => record(&mut self.waiting, drawable(entity.read(memory))?),
             RenderScene(view) => self.render(view.read(memory)),
@@ -105,34 +95,29 @@ impl Media {
                     .into_iter()
                     .for_each(|out| out.write(memory, &Vec3::ZERO));
             }
-            StartSound(Some(_), ..)
-            | StartLocalSound(..)
-            | ClearLoops(_)
-            | Respatialize(..)
-            | StartMusic(..)
-            | StopMusic() => {}
-            LoadWorldMap(_) | AddPoly(..) | AddPolys(..) | AddLight(..) | AddAdditiveLight(..)
-            | SetColor(_) | DrawPicture(..) | RegisterFont(..) | RemapShader(..) => {}
+            ClearLoops(_) | Respatialize(..) | StartMusic(..) | StopMusic() => {}
+            LoadWorldMap(_) | SetColor(_) | RegisterFont(..) | RemapShader(..) => {}
             PlayFilm(..) | StopFilm(_) | RunFilm(_) | DrawFilm(_) | PlaceFilm(..) => {}
         }
         Ok(0)
     }
 
     /// Everything exists, so that cgame behaves as it does with all of its data.
-    fn register(&mut self, name: &[u8]) -> i32 {
+    fn register(&mut self, name: &[u8], kind: AssetKind) -> i32 {
         if let Some(&handle) = self.handles.get(name) {
             return handle;
         }
         if name.is_empty() || name.len() > limits::PATH_LEN || self.names.len() == limits::ASSETS {
             return 0;
         }
-        self.names.push(lossy(name));
+        self.names.push((lossy(name), kind));
         self.handles.insert(name.to_vec(), self.names.len() as i32);
         self.names.len() as i32
     }
 
     fn render(&mut self, view: View) {
         if view.shows_world() {
+            self.scene.view.get_or_insert(view);
             let room = limits::SCENE_ITEMS - self.scene.entities.len();
             self.scene.entities.extend(self.waiting.iter().take(room));
         }

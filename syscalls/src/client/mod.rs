@@ -5,6 +5,7 @@ mod connection;
 mod history;
 mod host;
 mod media;
+mod scene;
 mod ui;
 
 use std::sync::{Arc, Mutex};
@@ -14,9 +15,10 @@ use qvmkit_vm::{Address, CodeAddress, Fault, Instance, Memory, Module, Program, 
 
 pub use self::connection::KEPT_USERCMDS;
 use self::host::CgameHost;
-pub use self::media::{LoopingSound, Scene};
+pub use self::media::AssetKind;
+pub use self::scene::{LoopingSound, Scene, Sound};
 pub use self::ui::Ui;
-use crate::abi::UserCmd;
+use crate::abi::{RefEntity, UserCmd};
 use crate::error::{HostError, Stop};
 use crate::services::CvarFlags;
 use crate::text::{info_pairs, lossy};
@@ -96,9 +98,19 @@ impl Client {
         self.host.connection.unacknowledged()
     }
 
-    /// Takes its calls out of the trace, as for a clone that is only being tried out.
-    pub fn stop_tracing(&mut self) {
-        self.host.services.monitor.stop_tracing();
+    /// A clone that is only tried out: its calls are not traced, and its prints are not passed on.
+    #[must_use]
+    pub fn muted(&self) -> Self {
+        let mut clone = self.clone();
+        clone.host.services.mute();
+        clone
+    }
+
+    /// Has such a clone take a message and draw a frame. Nobody hears what it has to say.
+    pub fn preview(&mut self, message: &Message, ping: i32, time: i32) -> Result<(), Fault> {
+        self.receive(&Message { acknowledged: i32::MAX, ..message.clone() }, ping);
+        self.draw(time)?;
+        self.take_client_commands().map(drop)
     }
 
     /// Runs the waiting console commands, then has cgame draw the match as it is at `time`.
@@ -107,6 +119,7 @@ impl Client {
         self.run_console().map_err(|stop| stop.during("the console"))?;
         self.host.services.time.game = time;
         self.host.media.scene.clear();
+        self.host.services.output.start_frame();
         self.call(&[entry::DRAW_ACTIVE_FRAME, time]).map(drop)
     }
 
@@ -139,6 +152,27 @@ impl Client {
     /// The name under which cgame registered a model, skin, shader or sound.
     pub fn asset_name(&self, handle: i32) -> Option<&str> {
         self.host.media.name(handle)
+    }
+
+    /// What cgame has registered a file as, if anything.
+    pub fn asset_kind(&self, name: &str) -> Option<AssetKind> {
+        self.host.media.kind(name)
+    }
+
+    /// How the map's model of this number was drawn in the last frame.
+    pub fn drawn_model(&self, index: i32) -> Option<&RefEntity> {
+        let index_of = |handle| self.asset_name(handle)?.strip_prefix('*')?.parse().ok();
+        self.scene().entities().iter().find(|drawn| index_of(drawn.model) == Some(index))
+    }
+
+    /// The first of what cgame printed in the last frame.
+    pub fn prints(&self) -> &[u8] {
+        self.host.services.output.of_frame()
+    }
+
+    /// Sets a cvar at once, whatever its flags.
+    pub fn set_cvar(&mut self, name: &str, value: &str) {
+        self.host.services.cvars.set(name.as_bytes(), value.as_bytes());
     }
 
     /// The different addresses at which cgame has asked for snapshots, in order of first use.

@@ -8,7 +8,7 @@ use qvmkit_world::{Hull, Shape};
 
 use super::Server;
 use crate::abi::{ClientNumber, EntityNumber, PlayerState, SharedEntity, Trace};
-use crate::collision::{sweep, trace_result};
+use crate::collision::{Ray, sweep, trace_result};
 use crate::services::CvarFlags;
 use crate::text::lossy;
 use crate::{Level, Side};
@@ -57,6 +57,11 @@ impl Server {
         space.trace(self.memory(), &sweep, pass).unwrap_or_else(|_| {
             trace_result(&space.map().trace(&sweep, Shape::WORLD), EntityNumber::WORLD)
         })
+    }
+
+    /// The long lines that the game traced in its last call.
+    pub fn rays(&self) -> &[Ray] {
+        &self.host.space.rays
     }
 
     /// Whether the game has ever returned from `GAME_INIT`.

@@ -108,9 +108,12 @@ impl Server {
         self.run_console()
     }
 
-    /// Takes its calls out of the trace, as for a clone that is only being tried out.
-    pub fn stop_tracing(&mut self) {
-        self.host.services.monitor.stop_tracing();
+    /// A clone that is only tried out: its calls are not traced, and its prints are not passed on.
+    #[must_use]
+    pub fn muted(&self) -> Self {
+        let mut clone = self.clone();
+        clone.host.services.mute();
+        clone
     }
 
     /// Lets the game clean up.
@@ -142,6 +145,7 @@ impl Server {
     }
 
     fn call(&mut self, args: &[i32]) -> Result<i32, Fault> {
+        self.host.space.rays.clear();
         let result = self.host.call(&mut self.instance, args)?;
         for client in self.host.clients.numbers() {
             if self.host.clients[client].has_overflowed() {

@@ -40,6 +40,7 @@ impl Server {
 
     /// Delivers a client's usercmd. This is when its player moves and fires, not in the next frame.
     pub fn think(&mut self, client: ClientNumber, input: UserCmd) -> Result<(), Fault> {
+        self.host.space.rays.clear();
         let slot = &mut self.host.clients[client];
         match slot.state {
             State::Primed => {

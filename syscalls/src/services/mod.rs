@@ -54,6 +54,12 @@ impl Services {
         }
     }
 
+    /// Traces nothing from now on, and passes no prints on.
+    pub(crate) fn mute(&mut self) {
+        self.monitor.stop_tracing();
+        self.output = Output::new(None);
+    }
+
     /// Forgets what belonged to a module that is being loaded afresh.
     pub(crate) fn restart(&mut self) {
         self.files.close_all();

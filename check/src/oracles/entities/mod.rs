@@ -187,12 +187,7 @@ fn flight_sound_velocity(scene: &Scene, missile: &EntityState) -> Option<Vec3> {
 }
 
 fn rotation(client: &Client, time: i32, mover: &SharedEntity) -> Option<Sample> {
-    let is_its_model = |handle| {
-        let index = client.asset_name(handle).and_then(|name| name.strip_prefix('*')?.parse().ok());
-        index == Some(mover.state.model_index)
-    };
-    let [forward, left, up] =
-        client.scene().entities().iter().find(|drawn| is_its_model(drawn.model))?.axis;
+    let [forward, left, up] = client.drawn_model(mover.state.model_index)?.axis;
     let axes = Axes::from_angles(mover.current_angles);
     let radians = mover.current_angles.abs().max_element().to_radians();
     Some(Sample {

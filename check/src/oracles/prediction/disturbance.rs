@@ -12,6 +12,7 @@ use qvmkit_world::{Bounds, Contents, Map, Shape, Sweep, Vec3};
 
 use crate::oracles::View;
 use crate::stock;
+use crate::subject::Class;
 
 /// Why a prediction is not compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,7 +40,7 @@ impl Disturbance {
             Self::Pushed => "the server pushed or pulled the player",
             Self::Teleported => "the player teleported or respawned",
             Self::Rules => "the server changed speed, gravity, a powerup or a setting",
-            Self::Trigger => "the player touched an item or a server-side trigger",
+            Self::Trigger => "the player touched a server-side trigger",
             Self::Obstacle => "a mover or a body was near",
             Self::Stuck => "the player was stuck in the map",
             Self::Release => "a button was let go, which can release a grapple",
@@ -71,12 +72,7 @@ pub(super) fn between(last: &PlayerState, now: &PlayerState) -> Option<Disturban
 pub(super) fn in_think(previous: Option<UserCmd>, think: &Think) -> Option<Disturbance> {
     const YAW: usize = 1;
     let Think { command, before, after } = think;
-    let seconds = after.command_time.wrapping_sub(before.command_time) as f32 / 1000.0;
-    let reach =
-        before.velocity.length().max(after.velocity.length()) * seconds + stock::LONGEST_LEAP;
-    if before.origin.distance(after.origin) > reach
-        || before.delta_angles[YAW] != after.delta_angles[YAW]
-    {
+    if is_leap(before, after, after.origin) || before.delta_angles[YAW] != after.delta_angles[YAW] {
         Some(Disturbance::Teleported)
     } else if rules(before) != rules(after) {
         Some(Disturbance::Rules)
@@ -86,6 +82,13 @@ pub(super) fn in_think(previous: Option<UserCmd>, think: &Think) -> Option<Distu
         let lost_flags = before.pm_flags & !after.pm_flags;
         (released != 0 && lost_flags != 0).then_some(Disturbance::Release)
     }
+}
+
+/// Whether a place is further from where the player was than it can have moved in the meantime.
+pub(super) fn is_leap(before: &PlayerState, after: &PlayerState, place: Vec3) -> bool {
+    let seconds = after.command_time.wrapping_sub(before.command_time) as f32 / 1000.0;
+    let speed = before.velocity.length().max(after.velocity.length());
+    before.origin.distance(place) > speed * seconds + stock::LONGEST_LEAP
 }
 
 /// The milliseconds of each step, under `pmove_fixed`.
@@ -178,6 +181,9 @@ struct Thing {
 enum Role {
     /// cgame has it where the last snapshot did, or in another shape.
     Obstacle,
+    /// cgame has it exactly, for as long as it has not moved since this time.
+    Mover(i32),
+    Item,
     /// cgame predicts it if it is in the snapshot, as a jump pad is.
     BrushTrigger,
     Trigger,
@@ -190,11 +196,14 @@ pub(super) struct Contact {
     pub(super) disturbance: Option<Disturbance>,
     /// The one trigger touched that cgame may be able to predict.
     pub(super) trigger: Option<EntityNumber>,
+    /// When any mover that was near has last moved.
+    pub(super) mover_moved_at: Option<i32>,
+    pub(super) is_near_items: bool,
 }
 
 impl Surroundings {
     pub(crate) fn update(&mut self, server: &Server, player: ClientNumber) {
-        self.things.clear();
+        let earlier = std::mem::take(&mut self.things);
         let numbers = (0..server.entity_count() as i32).map(EntityNumber);
         for number in numbers.filter(|&number| number != player.entity()) {
             let Some(entity) = server.entity(number).filter(|e| e.linked != 0) else { continue };
@@ -203,11 +212,22 @@ impl Surroundings {
             let blocks =
                 contents.intersects(Contents::SOLID | Contents::BODY | Contents::PLAYER_CLIP);
             let (role, margin) = match contents.intersects(Contents::TRIGGER) {
+                _ if blocks && is_brush && contents == Contents::ALL => {
+                    let is_still = [entity.state.pos, entity.state.apos]
+                        .iter()
+                        .all(|path| path.kind == stock::TR_STATIONARY);
+                    let last = earlier
+                        .binary_search_by_key(&number, |thing| thing.number)
+                        .map(|at| earlier[at].role);
+                    let role = last.ok().filter(|role| is_still && matches!(role, Role::Mover(_)));
+                    (role.unwrap_or(Role::Mover(server.time())), stock::OBSTACLE_MARGIN)
+                }
                 _ if blocks => (Role::Obstacle, stock::OBSTACLE_MARGIN),
                 // cgame takes a trigger's model to be in the world's coordinates.
                 true if is_brush && entity.current_origin == Vec3::ZERO => {
                     (Role::BrushTrigger, 0.0)
                 }
+                true if Class::of(&entity) == Class::Item => (Role::Item, stock::ITEM_MARGIN),
                 true => (Role::Trigger, stock::ITEM_MARGIN),
                 false if is_brush => (Role::Obstacle, stock::OBSTACLE_MARGIN),
                 false => continue,
@@ -222,7 +242,9 @@ impl Surroundings {
         let reach =
             player.velocity.length() * stock::LONGEST_STEP_MS as f32 / 1000.0 + stock::LONGEST_LEAP;
         let near = Bounds::new(player.origin, player.origin).grown(reach);
-        self.things.iter().any(|thing| thing.role == Role::Obstacle && thing.bounds.touches(&near))
+        self.things.iter().any(|thing| {
+            matches!(thing.role, Role::Obstacle | Role::Mover(_)) && thing.bounds.touches(&near)
+        })
     }
 
     pub(super) fn triggers_in(&self, snapshot: &[EntityState]) -> Vec<EntityNumber> {
@@ -236,10 +258,20 @@ impl Surroundings {
         let body = Bounds::new(entity.mins, entity.maxs);
         let (from, to) = (think.before.origin, think.after.origin);
         let swept = Bounds::new(from.min(to) + body.mins, from.max(to) + body.maxs);
-        let mut contact = Contact { body, disturbance: None, trigger: None };
+        let mut contact = Contact {
+            body,
+            disturbance: None,
+            trigger: None,
+            mover_moved_at: None,
+            is_near_items: false,
+        };
         for thing in self.things.iter().filter(|thing| thing.bounds.touches(&swept)) {
             match thing.role {
                 Role::Obstacle => contact.disturbance = Some(Disturbance::Obstacle),
+                Role::Mover(time) => {
+                    contact.mover_moved_at = contact.mover_moved_at.max(Some(time))
+                }
+                Role::Item => contact.is_near_items = true,
                 Role::BrushTrigger if contact.trigger.is_none() => {
                     contact.trigger = Some(thing.number)
                 }

@@ -18,7 +18,6 @@ use std::collections::VecDeque;
 use qvmkit_match::{Delivery, Event, Order, Think};
 use qvmkit_protocol::{EntityNumber, PlayerState, Snapshot, UserCmd};
 use qvmkit_syscalls::KEPT_USERCMDS;
-use qvmkit_vm::Module;
 use qvmkit_world::Vec3;
 
 pub(crate) use self::diagnosis::of_cross_run;
@@ -27,14 +26,13 @@ pub(crate) use self::disturbance::Surroundings;
 pub(crate) use self::moves::Move;
 use self::moves::Moves;
 use self::results::Results;
-use self::state::Finder;
+pub(super) use self::state::Finder;
 pub(crate) use self::state::{Aspect, field_names, word};
 use super::{Oracle, Record, View};
 use crate::contract::Contract;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Prediction {
-    finder: Finder,
     surroundings: Surroundings,
     /// The usercmds that cgame can still look up, oldest first.
     given: VecDeque<UserCmd>,
@@ -62,6 +60,8 @@ struct Span {
     is_retouched: bool,
     /// It has run usercmds in its frames, where it does much else to the player too.
     is_run_in_frames: bool,
+    /// The player may have picked something up, which cgame need not predict.
+    is_near_items: bool,
     moves: Moves,
 }
 
@@ -137,20 +137,6 @@ impl Oracle for Prediction {
 }
 
 impl Prediction {
-    pub(super) fn new(cgame: &Module) -> Self {
-        Self {
-            finder: Finder::new(cgame),
-            surroundings: Surroundings::default(),
-            given: VecDeque::new(),
-            waiting: VecDeque::new(),
-            last: None,
-            selected: None,
-            spans: VecDeque::new(),
-            open: VecDeque::new(),
-            results: Results::default(),
-        }
-    }
-
     fn all_spans(&mut self) -> impl Iterator<Item = &mut Span> {
         self.spans.iter_mut().chain(self.open.iter_mut().map(|window| &mut window.span))
     }
@@ -168,6 +154,7 @@ impl Prediction {
             disturbance: disturbance::in_delivery(delivery, &snapshot.player, view.player.number()),
             is_retouched: false,
             is_run_in_frames: false,
+            is_near_items: false,
             moves: Moves::default(),
         });
     }
@@ -203,7 +190,7 @@ impl Prediction {
             false if is_new_selection && selected != Some(span.base.weapon as u8) => Selection::New,
             false => Selection::Changing,
         };
-        let state = self.finder.find(view.client().memory(), until, shown);
+        let state = view.context.predicted;
         self.open.push_back(Window { span, until, shown, state, selection });
     }
 
@@ -240,12 +227,22 @@ impl Prediction {
         for span in self.all_spans() {
             let is_unknown = contact.trigger.is_some_and(|known| !span.triggers.contains(&known));
             let unknown = is_unknown.then_some(Disturbance::Trigger);
+            let has_moved = contact.mover_moved_at.is_some_and(|time| time >= span.time);
+            let unknown = unknown.or(has_moved.then_some(Disturbance::Obstacle));
             span.disturbance = span.disturbance.or(disturbance).or(unknown);
+            span.is_near_items |= contact.is_near_items;
             // With `pmove_fixed`, the server drops a command within a step; cgame turns the view.
             span.is_retouched |= think.after.command_time == think.before.command_time;
             span.moves.add(moves);
         }
-        while let Some(window) = self.open.pop_front_if(|w| w.until <= think.command.time) {
+        while let Some(mut window) = self.open.pop_front_if(|w| w.until <= think.command.time) {
+            // cgame need not foresee a teleport. If it does, it must be right.
+            if let Some(Disturbance::Teleported | Disturbance::Trigger) = window.span.disturbance
+                && disturbance::is_leap(&window.span.base, &think.after, window.shown)
+            {
+                (window.span.disturbance, window.span.is_retouched) = (None, true);
+                window.span.moves.set(Move::Teleporting, true);
+            }
             match window.until == think.command.time {
                 true => self.results.judge(&window, &think.after, &view.scene_name()),
                 false => self.results.skip(window.span.disturbance.unwrap_or(Disturbance::Batched)),

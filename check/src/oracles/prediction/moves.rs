@@ -13,7 +13,7 @@ macro_rules! moves {
         pub(crate) enum Move { $($kind),* }
 
         impl Move {
-            pub(crate) const ALL: &[Self] = &[$(Self::$kind),*];
+            const ALL: &[Self] = &[$(Self::$kind),*];
 
             pub(crate) fn name(self) -> &'static str {
                 match self { $(Self::$kind => $name),* }
@@ -23,6 +23,7 @@ macro_rules! moves {
 }
 
 moves! {
+    Teleporting "teleporting",
     Running "running",
     Walking "walking",
     Stopping "stopping",
@@ -50,9 +51,9 @@ impl Move {
     /// Conditions that a mod's authors may never have played in, or cared about.
     const RARE: [Self; 3] = [Self::Special, Self::Slow, Self::Fixed];
 
-    /// Whether a player that has never entered the game can do this too.
-    pub(crate) fn needs_no_body(name: &str) -> bool {
-        Self::RARE.iter().any(|kind| kind.name() == name)
+    /// Those that any match should compare. Few mods predict a teleport.
+    pub(crate) fn expected() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied().filter(|&kind| kind != Self::Teleporting)
     }
 }
 

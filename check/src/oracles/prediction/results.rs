@@ -98,7 +98,10 @@ impl Results {
             if self.current.as_ref().is_some_and(|&(_, start)| span.time > start) {
                 self.end_episode();
             }
-            if !span.is_retouched && self.last_failure.is_none_or(|last| until - last > CALM_MS) {
+            if !span.is_retouched
+                && !span.is_near_items
+                && self.last_failure.is_none_or(|last| until - last > CALM_MS)
+            {
                 self.compare_state(window, truth, scene);
             }
         }
@@ -139,7 +142,8 @@ impl Results {
                 series: self.recent.iter().map(|&points| pick(points, quantity)).collect(),
             },
             impact: match span.moves {
-                _ if span.is_run_in_frames => Impact::PerhapsLate,
+                _ if span.is_run_in_frames || span.is_near_items => Impact::PerhapsLate,
+                moves if moves.has(Move::Teleporting) => Impact::Noticeable,
                 moves if moves.has(Move::Firing) => Impact::PerhapsMeant,
                 moves if moves.are_rare() => Impact::Rare,
                 _ => Impact::Ordinary,

@@ -13,7 +13,7 @@ use crate::stock;
 /// Finds cgame's predicted `playerState_t`: the one with the newest command's time and with the
 /// position that cgame showed.
 #[derive(Clone)]
-pub(super) struct Finder {
+pub(crate) struct Finder {
     /// The end of the module's variables. Copies on the stack do not last.
     end: usize,
     found: Option<Address>,
@@ -24,14 +24,14 @@ impl Finder {
     /// A search reads megabytes, so a cgame that keeps no such state is soon given up on.
     const SEARCHES: u32 = 8;
 
-    pub(super) fn new(cgame: &Module) -> Self {
+    pub(crate) fn new(cgame: &Module) -> Self {
         let image = cgame.image();
         let variables = image.bss_len.saturating_sub(STACK_SIZE) as usize;
         let end = image.data.len() + image.lit.len() + variables;
         Self { end, found: None, searches_left: Self::SEARCHES }
     }
 
-    pub(super) fn find(&mut self, memory: &Memory, time: i32, shown: Vec3) -> Option<PlayerState> {
+    pub(crate) fn find(&mut self, memory: &Memory, time: i32, shown: Vec3) -> Option<PlayerState> {
         let read = |address: Address| {
             memory.read(address).ok().filter(|state: &PlayerState| {
                 state.origin == shown

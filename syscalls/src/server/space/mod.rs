@@ -23,6 +23,7 @@ use crate::{Level, collision};
 pub(super) struct Space {
     level: Level,
     pub(super) data: GameData,
+    pub(super) rays: Vec<collision::Ray>,
     portals: AreaPortals,
     footprints: Vec<Footprint>,
     sectors: Sectors,
@@ -34,6 +35,7 @@ impl Space {
         Self {
             level: level.clone(),
             data: GameData::default(),
+            rays: Vec::new(),
             portals: AreaPortals::new(map),
             footprints: vec![Footprint::default(); MAX_ENTITIES],
             sectors: Sectors::new(map.model_bounds(ModelId::WORLD)),

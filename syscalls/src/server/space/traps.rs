@@ -35,8 +35,9 @@ impl Space {
             AdjustAreaPortal(door, open) => self.adjust_portal(door.get(memory), open != 0)?,
             Trace(out, start, mins, maxs, end, pass, mask)
             | TraceCapsule(out, start, mins, maxs, end, pass, mask) => {
-                let trace =
-                    self.trace(memory, &sweep((start, end), (mins, maxs), mask, hull), pass)?;
+                let sweep = sweep((start, end), (mins, maxs), mask, hull);
+                collision::note_ray(&mut self.rays, &sweep);
+                let trace = self.trace(memory, &sweep, pass)?;
                 out.write(memory, &trace);
             }
             Contact(mins, maxs, entity) | ContactCapsule(mins, maxs, entity) => {

@@ -1,0 +1,72 @@
+//! What several oracles need to know of one client, worked out once.
+
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
+
+use qvmkit_match::{Event, Order, Tick};
+use qvmkit_protocol::PlayerState;
+use qvmkit_vm::Module;
+use qvmkit_world::Vec3;
+
+use super::prediction::Finder;
+
+/// No oracle waits longer than this before it judges.
+const MEMORY_MS: i32 = 5000;
+
+#[derive(Clone)]
+pub(crate) struct Context {
+    finder: Finder,
+    /// The time of the client's last usercmd.
+    newest: i32,
+    /// All that cgame predicted in its last frame, if that was found in its memory.
+    pub(crate) predicted: Option<PlayerState>,
+    /// Where it showed the player after each usercmd that the server has yet to run.
+    shown: VecDeque<(i32, Vec3)>,
+    /// The times of the usercmds that the server ran otherwise.
+    surprises: VecDeque<i32>,
+}
+
+impl Context {
+    pub(crate) fn new(cgame: &Module) -> Self {
+        let (shown, surprises) = Default::default();
+        Self { finder: Finder::new(cgame), newest: 0, predicted: None, shown, surprises }
+    }
+
+    pub(crate) fn update(&mut self, Tick { server, player, event }: Tick<'_>) {
+        /// Units. Less changes nothing that cgame plays or picks up.
+        const NEAR: f32 = 0.5;
+        let state = server.player(player.number()).unwrap_or_default();
+        match event {
+            Event::Input(usercmd) => self.newest = usercmd.time,
+            Event::Drawn(_) => {
+                let shown = player.client().scene().position(player.number().entity());
+                let shown = shown.filter(|_| self.newest > state.command_time);
+                self.predicted = shown
+                    .and_then(|at| self.finder.find(player.client().memory(), self.newest, at));
+                self.shown.extend(shown.map(|at| (self.newest, at)));
+            }
+            Event::Think(_) | Event::Frame => {
+                while let Some((time, at)) =
+                    self.shown.pop_front_if(|(time, _)| *time <= state.command_time)
+                {
+                    if time == state.command_time && at.distance(state.origin) > NEAR {
+                        self.surprises.push_back(time);
+                    }
+                }
+            }
+            Event::Order(Order::Mark(_)) | Event::Arrived | Event::Exit(_) => {}
+            Event::Order(_) | Event::Command(_) | Event::Entered => {
+                self.surprises.push_back(state.command_time)
+            }
+        }
+        let is_old = |time: i32| time < server.time() - MEMORY_MS;
+        while self.surprises.pop_front_if(|time| is_old(*time)).is_some() {}
+        while self.shown.pop_front_if(|(time, _)| is_old(*time)).is_some() {}
+    }
+
+    /// Whether cgame had the player elsewhere than the server in this time, or the script stepped in. It
+    /// may then be late, and so play and pick up what the server does not.
+    pub(crate) fn was_surprised(&self, during: RangeInclusive<i32>) -> bool {
+        self.surprises.iter().any(|time| during.contains(time))
+    }
+}

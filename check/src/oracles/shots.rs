@@ -1,0 +1,141 @@
+//! Does cgame draw pellets, bullets and beams where the server fires them?
+//!
+//! Both sides trace their shots. A line of cgame's is taken for a shot if it starts at the player, is as
+//! long as one of the server's, and is of a sort that cgame traces only while the player fires.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use qvmkit_match::Event;
+use qvmkit_protocol::PlayerState;
+use qvmkit_syscalls::Ray;
+use qvmkit_world::Vec3;
+
+use super::tally::{Moment, Tally};
+use super::{Oracle, Record, View};
+use crate::contract::Contract;
+use crate::diagnosis::wording;
+use crate::policy::Impact;
+use crate::report::{Cause, Kind};
+
+/// From the player's origin, past the eyes, to the muzzle.
+const REACH: f32 = 96.0;
+/// Two lines are compared at their starts, and so far along.
+const RANGE: f32 = 500.0;
+/// Each side may round the muzzle to whole numbers.
+const SAME_UNITS: f32 = 3.5;
+
+#[derive(Clone, Default)]
+pub(super) struct Shots {
+    /// The server's, each with the time of its usercmd.
+    fired: VecDeque<(i32, Ray)>,
+    /// cgame's, until the server has had the time to fire them.
+    drawn: VecDeque<(Moment, Ray, i32)>,
+    /// The place and the view that the server has the player at, and when they changed of late.
+    stance: (Vec3, Vec3, i32),
+    changes: VecDeque<i32>,
+    /// What cgame traces even when nothing is fired, such as to find who is in the crosshair.
+    idle: BTreeSet<Sort>,
+    /// By weapon.
+    tallies: BTreeMap<(i32, Sort), Tally>,
+}
+
+/// The mask of a trace, and about how long it is.
+type Sort = (u32, i32);
+
+fn sort(ray: &Ray) -> Sort {
+    (ray.mask, (ray.length().log2() * 4.0).round() as i32)
+}
+
+impl Oracle for Shots {
+    fn observe(&mut self, view: View<'_>, event: Event<'_>) {
+        let from = |player: &PlayerState, ray: &Ray| ray.start.distance(player.origin) < REACH;
+        match event {
+            Event::Think(_) | Event::Frame => {
+                let player = view.server.player(view.player.number()).unwrap_or_default();
+                let stance = (player.origin, player.view_angles, player.view_height);
+                if std::mem::replace(&mut self.stance, stance) != stance {
+                    self.changes.push_back(player.command_time);
+                }
+                let own = view.server.rays().iter().filter(|ray| from(&player, ray));
+                self.fired.extend(own.map(|&ray| (player.command_time, ray)));
+                self.judge(view, player.command_time);
+            }
+            Event::Drawn(time) if let Some(player) = &view.context.predicted => {
+                let own = view.client().scene().rays().iter().filter(|ray| from(player, ray));
+                self.drawn.extend(own.map(|&ray| (view.moment(time), ray, player.weapon)));
+            }
+            _ => {}
+        }
+    }
+
+    fn conclude(&mut self, contract: &Contract, record: &mut Record) {
+        for ((weapon, _), tally) in
+            self.tallies.iter().filter(|((_, sort), _)| !self.idle.contains(sort))
+        {
+            record.coverage.count("shots", tally.compared);
+            let summary = format!(
+                "cgame draws the shots of weapon {weapon} elsewhere than the server fires them"
+            );
+            let seen = tally.observation(
+                Kind::Shot,
+                Impact::Noticeable,
+                &format!("weapon-{weapon}"),
+                summary,
+            );
+            let advice =
+                "Give both sides the same muzzle, spread and seed, best in the shared code.";
+            record.observations.extend(
+                seen.map(|seen| {
+                    seen.caused_by(Cause::Unknown, advice).stale_if(contract.is_broken())
+                }),
+            );
+        }
+    }
+}
+
+impl Shots {
+    /// `now` is how far the server has come in the player's usercmds.
+    fn judge(&mut self, view: View<'_>, now: i32) {
+        // cgame draws a shot as it predicts it, or else once it has been told.
+        let (before, after) =
+            (view.round_trip() + view.server.frame_time(), view.server.frame_time());
+        while let Some((moment, ray, weapon)) =
+            self.drawn.pop_front_if(|(moment, ..)| moment.time + after <= now)
+        {
+            let around = moment.time - before..=moment.time + after;
+            if self.fired.back().is_none_or(|&(last, _)| last < moment.time - 3 * before) {
+                self.idle.insert(sort(&ray));
+            }
+            let is_alike = |other: &Ray| (0.9..1.1).contains(&(other.length() / ray.length()));
+            let shots =
+                self.fired.iter().filter(|(time, other)| around.contains(time) && is_alike(other));
+            let nearest = shots
+                .map(|&(time, shot)| (time, distance(&ray, &shot)))
+                .min_by(|a, b| a.1.total_cmp(&b.1));
+            let Some((time, error)) = nearest else { continue };
+            let tally = self.tallies.entry((weapon, sort(&ray))).or_default();
+            // A beam follows the view, which may have moved on since the server's last shot.
+            let between = time.min(moment.time) - after..=time.max(moment.time);
+            if error <= SAME_UNITS {
+                tally.pass();
+            } else if !self.changes.iter().any(|change| between.contains(change)) {
+                tally.fail(moment, || {
+                    format!(
+                        "{} units apart, within {RANGE} units of the muzzle",
+                        wording::amount(error)
+                    )
+                });
+            }
+        }
+        let is_old = |time: i32| time < now - 4 * before;
+        while self.fired.pop_front_if(|(time, _)| is_old(*time)).is_some() {}
+        while self.changes.pop_front_if(|time| is_old(*time)).is_some() {}
+    }
+}
+
+/// How far one line strays from another. Where along it each starts does not matter.
+fn distance(ray: &Ray, other: &Ray) -> f32 {
+    let from_other =
+        |point: Vec3| (point - other.start).reject_from(other.end - other.start).length();
+    from_other(ray.start).max(from_other(ray.start + (ray.end - ray.start).normalize() * RANGE))
+}

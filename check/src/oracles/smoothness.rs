@@ -1,0 +1,127 @@
+//! Do things move smoothly between snapshots, and are other players where they were sent?
+//!
+//! The server has no positions between its frames. But whatever cgame shows then must lie near the line
+//! between what it shows at two snapshots.
+
+use std::collections::BTreeMap;
+
+use qvmkit_match::Event;
+use qvmkit_protocol::{EntityNumber, EntityState};
+use qvmkit_world::Vec3;
+
+use super::tally::Tally;
+use super::{Oracle, Record, View};
+use crate::contract::Contract;
+use crate::diagnosis::wording;
+use crate::policy::Impact;
+use crate::report::{Cause, Kind};
+use crate::stock;
+use crate::subject::Class;
+
+/// A bounce or a teleport breaks the line once. A fault does so most of the time.
+const LEAST_FAILURES: u64 = 10;
+
+#[derive(Clone, Default)]
+pub(super) struct Smoothness {
+    /// Where each moving entity has been shown, from the time of the last snapshot on.
+    paths: BTreeMap<EntityNumber, Vec<(i32, Vec3)>>,
+    /// By what moves.
+    jerks: BTreeMap<&'static str, Tally>,
+    players: Tally,
+}
+
+impl Oracle for Smoothness {
+    fn observe(&mut self, view: View<'_>, event: Event<'_>) {
+        let Event::Drawn(time) = event else { return };
+        let scene = view.client().scene();
+        self.paths.retain(|&number, path| {
+            scene.position(number).map(|at| path.push((time, at))).is_some()
+        });
+        let Some(snapshot) = view.drawn_snapshot(event) else { return };
+        let paths = std::mem::take(&mut self.paths);
+        for state in snapshot.entities.iter().filter(|state| state.pos.kind != stock::TR_STATIONARY)
+        {
+            let (Some(shown), Some(entity)) =
+                (scene.position(state.number), view.server.entity(state.number))
+            else {
+                continue;
+            };
+            let what = match Class::of(&entity) {
+                Class::Player if state.number.0 < qvmkit_protocol::MAX_CLIENTS as i32 => {
+                    self.place_player(view, state, shown);
+                    "other players"
+                }
+                Class::Missile { .. } => "missiles",
+                Class::Mover => "movers",
+                Class::Item => "items",
+                Class::Player | Class::Other => continue,
+            };
+            if let Some(path) = paths.get(&state.number) {
+                judge(self.jerks.entry(what).or_default(), view, path);
+            }
+            self.paths.insert(state.number, vec![(time, shown)]);
+        }
+    }
+
+    fn conclude(&mut self, _: &Contract, record: &mut Record) {
+        record.coverage.count("other players", self.players.compared);
+        record.coverage.count(
+            "frames between snapshots",
+            self.jerks.values().map(|tally| tally.compared).sum(),
+        );
+        let jerks = self.jerks.iter().map(|(what, tally)| {
+            let summary = format!("{what} jump when a snapshot arrives, rather than move smoothly");
+            (
+                tally,
+                format!("jerky-{}", what.replace(' ', "-")),
+                summary,
+                "Work out their place for the time of each frame.",
+            )
+        });
+        let misplaced =
+            "cgame shows other players far from where the server has sent them".to_owned();
+        let players = (
+            &self.players,
+            "other-players".to_owned(),
+            misplaced,
+            "Look at how cgame interpolates and extrapolates players.",
+        );
+        for (tally, what, summary, advice) in jerks.chain([players]) {
+            let seen = tally.observation(Kind::Motion, Impact::Noticeable, &what, summary);
+            let seen = seen
+                .filter(|_| tally.failed >= LEAST_FAILURES && tally.failed * 3 > tally.compared);
+            record.observations.extend(seen.map(|seen| seen.caused_by(Cause::ClientOnly, advice)));
+        }
+    }
+}
+
+impl Smoothness {
+    /// A player is sent as of its last usercmd, and cgame may make up for the time since.
+    fn place_player(&mut self, view: View<'_>, sent: &EntityState, shown: Vec3) {
+        const ROUNDING: f32 = 2.0;
+        let slack = ROUNDING + sent.pos.delta.length() * view.round_trip() as f32 / 1000.0;
+        match shown.distance(sent.pos.base) {
+            error if error > slack => self.players.fail(view.moment(view.server.time()), || {
+                format!("by {} units", wording::amount(error))
+            }),
+            _ => self.players.pass(),
+        }
+    }
+}
+
+fn judge(tally: &mut Tally, view: View<'_>, path: &[(i32, Vec3)]) {
+    /// Anything slower is smooth enough however it moves.
+    const LEAST_UNITS: f32 = 2.0;
+    /// What stands still between snapshots is a third of the way off, or more.
+    const MOST_SHARE: f32 = 0.25;
+    let &[(start, from), ref between @ .., (end, to)] = path else { return };
+    let length = from.distance(to);
+    for &(time, shown) in between.iter().filter(|_| length > LEAST_UNITS) {
+        match shown.distance(from.lerp(to, (time - start) as f32 / (end - start) as f32)) {
+            error if error > MOST_SHARE * length => tally.fail(view.moment(time), || {
+                format!("{} units off the line", wording::amount(error))
+            }),
+            _ => tally.pass(),
+        }
+    }
+}

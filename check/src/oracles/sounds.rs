@@ -1,0 +1,154 @@
+//! Does the player hear each thing once? Lag may change when, but not what.
+//!
+//! The [`Witness`] tells what there is to hear. Sounds that have a place of their own are left out, as
+//! cgame picks many of those by chance.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use qvmkit_match::Event;
+use qvmkit_syscalls::Client;
+
+use super::tally::{Moment, Tally};
+use super::{Oracle, Record, View};
+use crate::contract::Contract;
+use crate::diagnosis::wording;
+use crate::policy::Impact;
+use crate::probes::witness::Witness;
+use crate::report::{Cause, Kind};
+
+/// Who has played a sound.
+const CGAME: usize = 0;
+const WITNESS: usize = 1;
+
+#[derive(Clone, Default)]
+pub(super) struct Sounds {
+    witness: Option<Witness>,
+    /// By name, without the digits that tell variants apart.
+    families: BTreeMap<String, Family>,
+    /// The last snapshot that had more of the player's events than it has room for.
+    overflow: Option<i32>,
+}
+
+#[derive(Clone, Default)]
+struct Family {
+    /// What each has played, and the other not yet.
+    unmatched: [VecDeque<Moment>; 2],
+    /// Of what each has played alone.
+    tallies: [Tally; 2],
+}
+
+impl Oracle for Sounds {
+    fn observe(&mut self, view: View<'_>, event: Event<'_>) {
+        match (event, &mut self.witness) {
+            (Event::Entered, _) => self.witness = Some(Witness::new(view.client())),
+            (Event::Input(usercmd), Some(witness)) => witness.add_usercmd(usercmd),
+            (Event::Arrived, Some(_)) => self.listen_to_witness(view),
+            (Event::Drawn(time), Some(_)) => {
+                hear(&mut self.families, CGAME, view.client(), view.moment(time));
+                self.judge(view, time);
+            }
+            _ => {}
+        }
+    }
+
+    fn conclude(&mut self, _: &Contract, record: &mut Record) {
+        let heard = self.families.values().map(|family| family.tallies[CGAME].compared);
+        record.coverage.count("sounds", heard.sum());
+        for who in [CGAME, WITNESS] {
+            // What goes wrong in one scene mostly has one cause.
+            let mut by_scene = BTreeMap::<_, Vec<(&str, &Tally)>>::new();
+            for (name, Family { tallies, .. }) in &self.families {
+                let tally = &tallies[who];
+                if let Some((first, _)) = tally.first.as_ref().filter(|_| is_notable(tally)) {
+                    by_scene.entry(&first.scene).or_default().push((name, tally));
+                }
+            }
+            for group in by_scene.into_values() {
+                let (names, (first, tally)) =
+                    (wording::list(group.iter().map(|(name, _)| name)), group[0]);
+                let (what, summary, advice) = if who == CGAME {
+                    (
+                        "extra",
+                        format!("cgame plays {names} more often than the server gives cause to"),
+                        TWICE,
+                    )
+                } else {
+                    (
+                        "missing",
+                        format!(
+                            "cgame does not play {names} when it predicts, but does when it does not"
+                        ),
+                        NEVER,
+                    )
+                };
+                let seen = tally.observation(
+                    Kind::Sound,
+                    Impact::Noticeable,
+                    &format!("{what}/{first}"),
+                    summary,
+                );
+                record.observations.extend(seen.map(|seen| seen.caused_by(Cause::Unknown, advice)));
+            }
+        }
+    }
+}
+
+const TWICE: &str = "Look for an event that cgame predicts and is then sent again, that it plays again \
+                     as it predicts again, or that the server never has.";
+const NEVER: &str = "Look for an event that the server takes cgame to have predicted, or that a \
+                     predicted one takes the place of.";
+
+/// Once in a long match, a footstep falls between two frames.
+fn is_notable(tally: &Tally) -> bool {
+    tally.failed * 10 > tally.compared || tally.failed >= 5
+}
+
+impl Sounds {
+    fn listen_to_witness(&mut self, view: View<'_>) {
+        let (Some(witness), Some(delivery)) = (&mut self.witness, view.player.delivery()) else {
+            return;
+        };
+        let time = view.server.time();
+        match witness.draw(&delivery.message, view.player.network().lag) {
+            Ok(has_all_events) => {
+                self.overflow = if has_all_events { self.overflow } else { Some(time) };
+                hear(&mut self.families, WITNESS, witness.client(), view.moment(time));
+            }
+            // If that is no fault of the witness's, cgame itself stops next.
+            Err(_) => self.witness = None,
+        }
+    }
+
+    /// Counts the sounds that have waited for their match as long as any can take.
+    fn judge(&mut self, view: View<'_>, now: i32) {
+        let round_trip = view.round_trip();
+        let overflow = self.overflow;
+        let is_excused = |time: i32| {
+            let around = time - 2 * round_trip..=time + round_trip;
+            overflow.is_some_and(|overflow| overflow >= *around.start())
+                || view.context.was_surprised(around)
+        };
+        for Family { unmatched, tallies } in self.families.values_mut() {
+            for (unmatched, tally) in std::iter::zip(unmatched, tallies) {
+                while let Some(moment) =
+                    unmatched.pop_front_if(|played| played.time < now - 2 * round_trip)
+                {
+                    if !is_excused(moment.time) {
+                        tally.fail(moment, String::new);
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn hear(families: &mut BTreeMap<String, Family>, who: usize, client: &Client, moment: Moment) {
+    let sounds = client.scene().sounds().iter().filter(|sound| sound.origin.is_none());
+    for name in sounds.filter_map(|sound| client.asset_name(sound.sound)) {
+        let family = families.entry(name.replace(|c: char| c.is_ascii_digit(), "")).or_default();
+        match family.unmatched[1 - who].pop_back() {
+            Some(_) => family.tallies.iter_mut().for_each(Tally::pass),
+            None => family.unmatched[who].push_back(moment.clone()),
+        }
+    }
+}

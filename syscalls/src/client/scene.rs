@@ -1,0 +1,104 @@
+//! What cgame did in one frame.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use glam::Vec3;
+
+use crate::abi::{EntityNumber, RefEntity, View};
+use crate::collision::Ray;
+
+/// A sound that follows an entity.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LoopingSound {
+    /// What makes the sound.
+    pub entity: EntityNumber,
+    /// Where cgame has it.
+    pub origin: Vec3,
+    /// Its velocity, for the Doppler effect.
+    pub velocity: Vec3,
+    /// The sound's handle.
+    pub sound: i32,
+}
+
+/// A sound that is played once.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sound {
+    /// Its handle.
+    pub sound: i32,
+    /// Where, unless it follows an entity or is the player's alone.
+    pub origin: Option<Vec3>,
+}
+
+/// What cgame showed in one frame, in the order of its calls.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scene {
+    pub(super) positions: Vec<(EntityNumber, Vec3)>,
+    pub(super) loops: Vec<LoopingSound>,
+    pub(super) sounds: Vec<Sound>,
+    pub(super) entities: Vec<RefEntity>,
+    pub(super) view: Option<View>,
+    pub(super) rays: Vec<Ray>,
+    /// A hash of the lights, polygons and pictures, which are too many to keep.
+    trimmings: u64,
+}
+
+impl Scene {
+    /// Where cgame last told the sound system that an entity is.
+    pub fn position(&self, entity: EntityNumber) -> Option<Vec3> {
+        self.positions.iter().rfind(|(number, _)| *number == entity).map(|&(_, origin)| origin)
+    }
+
+    /// The looping sounds.
+    pub fn loops(&self) -> &[LoopingSound] {
+        &self.loops
+    }
+
+    /// The sounds that were started.
+    pub fn sounds(&self) -> &[Sound] {
+        &self.sounds
+    }
+
+    /// What was drawn in the world, without the models in the HUD.
+    pub fn entities(&self) -> &[RefEntity] {
+        &self.entities
+    }
+
+    /// The camera from which the world was first drawn.
+    pub fn view(&self) -> Option<&View> {
+        self.view.as_ref()
+    }
+
+    /// The long lines that cgame traced through the map.
+    pub fn rays(&self) -> &[Ray] {
+        &self.rays
+    }
+
+    /// The same for two frames in which a player would see and hear the same.
+    pub fn digest(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        bytemuck::cast_slice::<_, u8>(&self.entities).hash(&mut hasher);
+        self.view.as_ref().map(bytemuck::bytes_of).hash(&mut hasher);
+        let sounds = self.sounds.iter().map(|each| each.sound);
+        sounds
+            .chain(self.loops.iter().map(|each| each.sound))
+            .for_each(|sound| sound.hash(&mut hasher));
+        hasher.finish() ^ self.trimmings
+    }
+
+    pub(super) fn add_trimming(&mut self, handle: i32, numbers: &[f32]) {
+        let words = numbers.iter().map(|number| number.to_bits()).chain([handle.cast_unsigned()]);
+        self.trimmings =
+            words.fold(self.trimmings, |hash, word| hash.wrapping_mul(31) ^ u64::from(word));
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.positions.clear();
+        self.loops.clear();
+        self.sounds.clear();
+        self.entities.clear();
+        self.rays.clear();
+        (self.view, self.trimmings) = (None, 0);
+    }
+}
