@@ -20,6 +20,8 @@ pub(crate) enum Impact {
     Fatal,
     /// cgame is wrong in ordinary play.
     Ordinary,
+    /// The same, but only faster than the player can run, where servers often step in themselves.
+    AtSpeed,
     /// cgame is wrong in conditions that the mod's authors may never have cared about.
     Rare,
     /// cgame is wrong where servers often keep things to themselves, as with a recoil.
@@ -67,7 +69,8 @@ impl Policy {
 fn severity(impact: Impact, cause: Cause) -> Severity {
     use Impact::*;
     match (impact, cause) {
-        (Fatal | Ordinary, _) | (Rare, Cause::Wire) => Severity::Error,
+        (AtSpeed, Cause::ServerOnly) => Severity::Warning,
+        (Fatal | Ordinary | AtSpeed, _) | (Rare, Cause::Wire) => Severity::Error,
         (Rare | PerhapsMeant | PerhapsLate | Noticeable, Cause::Stale) => Severity::Error,
         (Rare | PerhapsMeant | PerhapsLate | Noticeable | Harmless | Unprovided, _) => {
             Severity::Warning

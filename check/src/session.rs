@@ -20,6 +20,9 @@ pub(crate) struct Session {
     pub(crate) game: Match,
     pub(crate) driver: Driver,
     audience: Audience,
+    pub(crate) replay: Replay,
+    /// Why the mod would not play the optional scenes at the end.
+    pub(crate) excuse: Option<String>,
     /// Whether the game changed the map or shut the server down.
     pub(crate) is_server_gone: bool,
 }
@@ -39,7 +42,7 @@ pub(crate) struct Stop {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Phase {
-    /// The game has not returned from `GAME_INIT`.
+    /// The game has not returned from `GAME_INIT`, or cgame is drawing its loading screen.
     Loading,
     /// The first player has not begun its script.
     Starting,
@@ -91,7 +94,32 @@ impl Session {
                 session.audience.stops.push(Stop { command, ..stop });
             }
         }
+        session.excuse_optional_scene();
         session
+    }
+
+    /// A mod need not have another game type, or be able to play it on this map.
+    fn excuse_optional_scene(&mut self) {
+        let Some(scene) = self.driver.optional_scene() else { return };
+        let Audience { stops, drops, .. } = &mut self.audience;
+        let is_turned_down = |stop: &Stop| stop.side == Side::Game || stop.own_words().is_some();
+        if !stops.iter().all(is_turned_down)
+            || (stops.is_empty() && !self.is_server_gone && self.driver.had_whole_cast())
+        {
+            return;
+        }
+        let stopped = stops.first().map(|stop| {
+            format!(
+                "{} stopped: {}",
+                stop.side,
+                stop.own_words().map_or_else(|| stop.fault.to_string(), str::to_owned)
+            )
+        });
+        let reason = stopped.unwrap_or("the game would not go on".to_owned());
+        self.excuse =
+            Some(format!("The match ended in the optional scene \"{scene}\", as {reason}."));
+        stops.clear();
+        drops.retain(|(reason, _)| matches!(reason, Dismissal::Limit(_)));
     }
 
     fn new(game: &Program, cgame: &Program, plan: Arc<Plan>) -> Self {
@@ -108,12 +136,15 @@ impl Session {
                 stops: Vec::new(),
                 drops: Vec::new(),
             },
+            replay: Replay::default(),
+            excuse: None,
             is_server_gone: false,
         }
     }
 
     /// Plays one server frame. Returns whether there is another to play.
     fn step(&mut self) -> Result<bool, Halt> {
+        self.replay.follow(&self.game, &self.driver);
         let mut observe = |tick: Tick<'_>| self.audience.observe(tick);
         let goes_on = self.driver.drive(&mut self.game, &mut observe)?;
         self.game.step(observe)?;
@@ -141,12 +172,7 @@ impl Session {
     /// Whether the script was played to its end.
     pub(crate) fn is_complete(&self) -> bool {
         let is_cut_short = self.is_server_gone || self.is_futile() || !self.stops().is_empty();
-        !is_cut_short && self.driver.had_whole_cast()
-    }
-
-    /// The same match from its start.
-    pub(crate) fn replay(&self) -> Option<Replay> {
-        Replay::new(self.game.server().program(), &self.audience.cgame, &self.audience.plan)
+        self.excuse.is_some() || (!is_cut_short && self.driver.had_whole_cast())
     }
 
     /// What the oracles have made of the match.
@@ -198,7 +224,8 @@ impl Audience {
         match exit {
             Exit::Stopped(fault) => {
                 let stop = self.stop(Side::Cgame, fault.clone(), server.time());
-                self.stops.push(Stop { trajectory, ..stop });
+                let phase = if player.client().is_loading() { Phase::Loading } else { stop.phase };
+                self.stops.push(Stop { trajectory, phase, ..stop });
             }
             Exit::Dismissed(reason) => self.drops.push((reason.clone(), server.time())),
             Exit::Left => {}

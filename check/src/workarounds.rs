@@ -1,13 +1,10 @@
 //! Stops that are the check's own doing, and how the next attempt avoids them. Each is in the report.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use qvmkit_syscalls::{Dismissal, Setup, Side};
 
 use crate::contract::Contract;
 use crate::diagnosis::{Requirement, wording};
-use crate::session::{Session, Stop};
+use crate::session::{Phase, Session, Stop};
 use crate::stock;
 
 /// A mod may name a new cvar each time that it is started.
@@ -21,8 +18,8 @@ pub(crate) struct Workarounds {
     pub(crate) cheats: Vec<String>,
     /// Weapons that stop a module when forced on the player. The mod may not have them at all.
     pub(crate) weapons: Vec<u8>,
-    /// The optional scenes that the mod has turned down, by their index.
-    pub(crate) scenes: BTreeMap<usize, Arc<str>>,
+    /// Whether cgame stops on its loading screen, where a mod may look for its own pk3s.
+    pub(crate) skips_loading_screen: bool,
     /// Whether a target led to the end of the match.
     pub(crate) plays_alone: bool,
 }
@@ -39,11 +36,6 @@ impl Workarounds {
             return None;
         }
         let mut more = self.clone();
-        let is_deliberate = played.stops().iter().all(|stop| stop.own_words().is_some());
-        if let Some((index, name)) = played.driver.optional_scene().filter(|_| is_deliberate) {
-            more.scenes.insert(index, name);
-            return Some(more);
-        }
         let refusal = played.drops().iter().find_map(|(reason, _)| match reason {
             Dismissal::Told(words) => Some(words),
             Dismissal::Limit(_) => None,
@@ -77,7 +69,11 @@ impl Workarounds {
         };
         let is_deliberate = stop.own_words().is_some();
         let forced = played.driver.inventory().filter(|inventory| inventory.is_forced());
-        if let Some(cheat) = stop.command.as_ref().filter(is_new_cheat).filter(|_| is_deliberate) {
+        if is_deliberate && (stop.side, stop.phase) == (Side::Cgame, Phase::Loading) {
+            self.skips_loading_screen = true;
+        } else if let Some(cheat) =
+            stop.command.as_ref().filter(is_new_cheat).filter(|_| is_deliberate)
+        {
             self.cheats.push(cheat.clone());
         } else if let Some(weapon) = forced.and_then(|inventory| inventory.untried_weapon()) {
             self.weapons.push(weapon);
@@ -101,11 +97,9 @@ impl Workarounds {
         notes.extend(self.weapons.iter().map(|weapon| {
             format!("Weapon {weapon} stopped a module when it was forced on the player, and was left out.")
         }));
-        notes.extend(
-            self.scenes
-                .values()
-                .map(|name| format!("The scene \"{name}\" ended the match, and was left out.")),
-        );
+        if self.skips_loading_screen {
+            notes.push("cgame stopped on its loading screen, so that was left out.".to_owned());
+        }
         if self.plays_alone {
             notes.push("A second player ended the match, and was left out.".to_owned());
         }

@@ -77,6 +77,15 @@ impl Match {
         self.check_running()
     }
 
+    /// A clone whose calls are not traced, and whose prints are not passed on.
+    #[must_use]
+    pub fn muted(&self) -> Self {
+        let mut clone = self.clone();
+        clone.server.mute();
+        clone.players.iter_mut().for_each(Player::mute);
+        clone
+    }
+
     /// The server.
     pub fn server(&self) -> &Server {
         &self.server

@@ -99,6 +99,10 @@ impl Player {
         Tick { server, player: self, event }
     }
 
+    pub(crate) fn mute(&mut self) {
+        self.client.mute();
+    }
+
     pub(crate) fn quit(&mut self) {
         self.failure = Some(Exit::Left);
     }
@@ -132,13 +136,12 @@ impl Player {
 
     /// Returns the commands that it has for the server.
     fn start_cgame(&mut self, server: &mut Server) -> Result<Vec<String>, Exit> {
-        const LOADING_TIME: i32 = 0;
         let gamestate = server.message(self.number).and_then(|sent| self.link.send_down(&sent));
         let too_long = Exit::Dismissed(Dismissal::Limit(ClientLimit::Gamestate));
         self.client.receive(&gamestate.ok_or(too_long)?, self.link.network.lag);
         (self.drawn, self.delivery) = (None, None);
         self.client.init()?;
-        self.client.draw(LOADING_TIME)?;
+        self.client.draw_loading_screen()?;
         Ok(self.client.take_client_commands()?)
     }
 

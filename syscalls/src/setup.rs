@@ -31,6 +31,7 @@ pub struct Setup {
     /// The server's and the client's. Later entries win.
     cvars: [Vec<(String, String)>; 2],
     pub(crate) seed: i32,
+    pub(crate) has_loading_screen: bool,
     pub(crate) clock: Clock,
     pub(crate) limits: Limits,
     pub(crate) output: Option<SharedWriter>,
@@ -46,6 +47,7 @@ impl Setup {
             level,
             cvars: Default::default(),
             seed: 1,
+            has_loading_screen: true,
             clock: Clock::default(),
             limits: Limits::default(),
             output: None,
@@ -79,6 +81,11 @@ impl Setup {
     /// Sets the seed that the game gets for its random numbers.
     pub fn with_seed(self, seed: i32) -> Self {
         Self { seed, ..self }
+    }
+
+    /// Chooses whether cgame draws a frame before it has any snapshot.
+    pub fn with_loading_screen(self, has_loading_screen: bool) -> Self {
+        Self { has_loading_screen, ..self }
     }
 
     /// Chooses what `trap_Milliseconds` and `trap_RealTime` tell.

@@ -33,6 +33,10 @@ pub(crate) struct Explanation {
     pub(crate) cause: Cause,
     pub(crate) sentence: String,
     pub(crate) advice: String,
+    /// The variable, field or place in the code that is to blame.
+    pub(crate) culprit: String,
+    /// Whether that is a variable which the server had set only a moment before.
+    pub(crate) has_just_changed: bool,
     /// The field whose network width is the cause, with what was sent and what arrived.
     pub(crate) cut: Option<(&'static str, i32, i32)>,
 }
@@ -220,8 +224,9 @@ pub(crate) fn of_input(rig: &Rig, calls: [&Call; 2], [ours, theirs]: [Input; 2])
     };
     let cvar =
         |writer: Writer| writer.sources.into_iter().find_map(|source| rig.server.cvar_at(source));
-    let cvar = rig.server.cvar_at(ours.address).or_else(|| cvar(ours.writer?));
-    let what = match (ours.place, &cvar) {
+    let own_name = rig.server.cvar_at(ours.address);
+    let cvar = own_name.clone().or_else(|| cvar(ours.writer?));
+    let what = match (ours.place, own_name) {
         (Place::Unset, _) => return unset(game, &ours),
         (Place::Global, None)
             if Listing(cgame).is_stored_within(calls[1].entry, theirs.address) =>
@@ -231,7 +236,10 @@ pub(crate) fn of_input(rig: &Rig, calls: [&Call; 2], [ours, theirs]: [Input; 2])
                 place(game, ours.reader),
             );
             let advice = "Keep it in playerState_t: cgame runs each command many times, and only that is put back.";
-            return Explanation::new(Cause::HiddenState, sentence, advice);
+            return Explanation {
+                culprit: variable,
+                ..Explanation::new(Cause::HiddenState, sentence, advice)
+            };
         }
         (Place::Global, Some(cvar)) => format!("the cvar {cvar}"),
         (Place::Argument(offset), _) => member(game, calls[0], offset),
@@ -247,7 +255,12 @@ pub(crate) fn of_input(rig: &Rig, calls: [&Call; 2], [ours, theirs]: [Input; 2])
         || "Send the value to cgame, in playerState_t or in a configstring, and have it pass the same.".to_owned(),
         |cvar| send_cvar(&cvar),
     );
-    Explanation::new(Cause::Unshared, sentence, advice)
+    let has_just_changed = ours.place == Place::Global && ours.is_new();
+    Explanation {
+        culprit: what,
+        has_just_changed,
+        ..Explanation::new(Cause::Unshared, sentence, advice)
+    }
 }
 
 fn send_cvar(name: &str) -> String {
@@ -351,7 +364,14 @@ fn of_own_code(
 
 impl Explanation {
     fn new(cause: Cause, sentence: String, advice: impl Into<String>) -> Self {
-        Self { cause, sentence, advice: advice.into(), cut: None }
+        Self {
+            cause,
+            culprit: sentence.clone(),
+            sentence,
+            advice: advice.into(),
+            has_just_changed: false,
+            cut: None,
+        }
     }
 }
 

@@ -28,6 +28,7 @@ pub(super) fn add(
     has_seen_play: bool,
 ) {
     coverage.notes.extend(played.driver.inventory().into_iter().flat_map(weapon_notes));
+    coverage.notes.extend(played.excuse.clone());
     if played.is_complete() {
         let refusal = |(reason, _): &(Dismissal, i32)| {
             format!("The game would not have a second player (\"{}\").", reason.to_string().trim())

@@ -35,7 +35,7 @@ pub(crate) fn report(
 ) -> Report {
     let mut record = played.conclude(contract);
     record.observations.extend(stops::observations(&played, contract));
-    let cross_run = predictions::explain(&mut record, &played, contract);
+    let cross_run = predictions::explain(&mut record, &mut played.replay, contract);
     let Record { mut observations, mut coverage, behaviour, digest, samples } = record;
     skews::add(&mut observations, contract, cross_run.as_ref());
     let map = played.game.server().level().name().to_owned();

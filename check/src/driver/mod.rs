@@ -57,8 +57,7 @@ enum Cue {
 
 impl Driver {
     pub(crate) fn new(plan: Arc<Plan>, cgame: &Program) -> Self {
-        let is_played = |scene: &usize| !plan.workarounds.scenes.contains_key(scene);
-        let scenes = (0..plan.scenes.len()).filter(is_played).map(Cue::Scene);
+        let scenes = (0..plan.scenes.len()).map(Cue::Scene);
         // The server has yet to run the last commands.
         let ending = Cue::Assign(LEAD, vec![Task::RoundTrip]);
         Self {
@@ -73,15 +72,20 @@ impl Driver {
         }
     }
 
+    /// A clone that brings in players whose prints and traps nobody is to see.
+    pub(crate) fn muted(&self) -> Self {
+        Self { plan: Arc::new(self.plan.muted()), ..self.clone() }
+    }
+
     /// What the first player has and holds.
     pub(crate) fn inventory(&self) -> Option<&Inventory> {
         self.actors.get(&LEAD).map(|lead| &lead.inventory)
     }
 
-    /// The index and the name of the scene that it has come to, if that is optional.
-    pub(crate) fn optional_scene(&self) -> Option<(usize, Arc<str>)> {
-        let index = self.scene.filter(|&index| self.plan.scenes[index].is_optional)?;
-        Some((index, self.plan.scenes[index].name.clone()))
+    /// The name of the scene that it has come to, if the match may end there.
+    pub(crate) fn optional_scene(&self) -> Option<&str> {
+        let rest = &self.plan.scenes[self.scene?..];
+        rest.iter().all(|scene| scene.is_optional).then(|| &*rest[0].name)
     }
 
     /// Gives the players their input for the next step. Returns false if the script is over, or the

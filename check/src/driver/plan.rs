@@ -48,7 +48,7 @@ pub(crate) struct Scene {
     pub(super) parts: Vec<Arc<Part>>,
     pub(super) target: Option<Vec3>,
     pub(super) has_mortal_target: bool,
-    pub(crate) is_optional: bool,
+    pub(super) is_optional: bool,
 }
 
 /// What one player does in one scene.
@@ -94,7 +94,8 @@ impl Plan {
         let lead = scenario::Player::default();
         let others = script.players.iter().map(|(name, player)| (name.as_str(), player));
         let players = [("Player", &lead)].into_iter().chain(others).chain([("Target", &target)]);
-        let role = |(index, (name, player))| Role::new(index, name, player, script, setup);
+        let clients = setup.clone().with_loading_screen(!workarounds.skips_loading_screen);
+        let role = |(index, (name, player))| Role::new(index, name, player, script, &clients);
         Ok(Self {
             setup: server_setup(script, setup, workarounds),
             roles: players.enumerate().map(role).collect(),

@@ -61,7 +61,8 @@ impl Oracle for Riding {
             }
             Event::Think(think) => {
                 let ground = think.after.ground_entity;
-                let is_at_rest = ground < EntityNumber::WORLD && think.after.velocity == Vec3::ZERO;
+                let is_at_rest =
+                    ground < EntityNumber::WORLD && think.after.velocity.length() < 1.0;
                 let so_far = self.ride.filter(|&(mover, _)| mover == ground);
                 self.ride = is_at_rest.then(|| so_far.unwrap_or((ground, view.server.time())));
             }

@@ -114,8 +114,8 @@ impl Shots {
                 .min_by(|a, b| a.1.total_cmp(&b.1));
             let Some((time, error)) = nearest else { continue };
             let tally = self.tallies.entry((weapon, sort(&ray))).or_default();
-            // A beam follows the view, which may have moved on since the server's last shot.
-            let between = time.min(moment.time) - after..=time.max(moment.time);
+            // A beam may follow the view a ping late, or ahead of the server's last shot.
+            let between = moment.time - view.round_trip()..=time.max(moment.time);
             if error <= SAME_UNITS {
                 tally.pass();
             } else if !self.changes.iter().any(|change| between.contains(change)) {

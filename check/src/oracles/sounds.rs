@@ -128,18 +128,33 @@ impl Sounds {
             overflow.is_some_and(|overflow| overflow >= *around.start())
                 || view.context.was_surprised(around)
         };
-        for Family { unmatched, tallies } in self.families.values_mut() {
-            for (unmatched, tally) in std::iter::zip(unmatched, tallies) {
-                while let Some(moment) =
-                    unmatched.pop_front_if(|played| played.time < now - 2 * round_trip)
-                {
-                    if !is_excused(moment.time) {
-                        tally.fail(moment, String::new);
-                    }
-                }
+        let is_due = |played: &mut Moment| played.time < now - 2 * round_trip;
+        let mut due = Vec::new();
+        for (name, family) in &mut self.families {
+            for who in [CGAME, WITNESS] {
+                due.extend(
+                    std::iter::from_fn(|| family.unmatched[who].pop_front_if(is_due))
+                        .map(|at| (name.clone(), who, at)),
+                );
+            }
+        }
+        for (name, who, moment) in due {
+            // cgame may choose by chance between two sounds of one folder.
+            let mut others =
+                self.families.iter_mut().filter(|(other, _)| folder(other) == folder(&name));
+            let is_variant =
+                others.any(|(_, other)| other.unmatched[1 - who].pop_front().is_some());
+            if let Some(family) =
+                self.families.get_mut(&name).filter(|_| !is_variant && !is_excused(moment.time))
+            {
+                family.tallies[who].fail(moment, String::new);
             }
         }
     }
+}
+
+fn folder(name: &str) -> Option<&str> {
+    name.rsplit_once('/').map(|(folder, _)| folder)
 }
 
 fn hear(families: &mut BTreeMap<String, Family>, who: usize, client: &Client, moment: Moment) {

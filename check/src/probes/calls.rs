@@ -159,6 +159,11 @@ pub(crate) struct Input {
 }
 
 impl Input {
+    /// Whether the module's own code has given it another value while it was being recorded.
+    pub(crate) fn is_new(&self) -> bool {
+        self.writer.is_some_and(|writer| writer.original != self.value)
+    }
+
     /// Whether it has the value that the module started with.
     pub(crate) fn is_initial(&self, module: &Module) -> bool {
         let image = module.image();
@@ -186,8 +191,10 @@ pub(crate) enum Place {
 #[derive(Clone, Copy)]
 pub(crate) struct Writer {
     pub(crate) at: CodeAddress,
-    /// The last variables that its function had loaded, the newest first. One may be a cvar.
+    /// The last variables that its function had loaded since its last store. One may be a cvar.
     pub(crate) sources: [Address; 2],
+    /// What the word held before the first store to it that was seen.
+    original: u32,
 }
 
 /// Records the calls for one player, and who has written what they read.
@@ -273,8 +280,17 @@ impl Recorder {
                 *sources = [address, sources[0]]
             }
             Step::Storing(start, len) if len <= ARGUMENT_SIZE => {
-                let writer = Writer { at: guest.at(), sources: *sources };
-                self.writers.extend(words(start, len).map(|word| (word, writer)));
+                let writer = Writer {
+                    at: guest.at(),
+                    sources: std::mem::replace(sources, [Address(0); 2]),
+                    original: 0,
+                };
+                for word in words(start, len) {
+                    let now = || guest.memory().read(Address(word)).unwrap_or(0);
+                    let original =
+                        self.writers.get(&word).map_or_else(now, |earlier| earlier.original);
+                    self.writers.insert(word, Writer { original, ..writer });
+                }
                 self.recent.push((start, len, writer));
             }
             _ => {}

@@ -38,7 +38,7 @@ pub(crate) struct Mismatch {
 }
 
 /// `None` if either module was never seen to move the player.
-pub(crate) fn cross_run(mut replay: Replay, samples: &[Sample]) -> Option<CrossRun> {
+pub(crate) fn cross_run(replay: &mut Replay, samples: &[Sample]) -> Option<CrossRun> {
     // By then the player has entered the game, and is on its way.
     let is_moving =
         |sample: &&Sample| sample.player.velocity != Vec3::ZERO && sample.command.forward != 0;

@@ -6,21 +6,30 @@ use qvmkit_match::Match;
 use qvmkit_protocol::{ClientNumber, PlayerState, UserCmd};
 use qvmkit_syscalls::{Client, Server, Side};
 use qvmkit_vm::backend::lock;
-use qvmkit_vm::{Address, Memory, Program, Watcher};
+use qvmkit_vm::{Address, Memory, Watcher};
 
 use super::calls::{Call, Recorder, Root, RootFinder, Writer};
-use crate::driver::{Driver, Plan};
+use crate::driver::Driver;
 
-/// A player moves within so many steps, unless the mod holds it back.
-const PATIENCE: usize = 8;
+/// A player moves within so long, unless the mod holds it back.
+const PATIENCE_MS: i32 = 400;
 
-/// A match and its driver, which nothing watches. It goes only forward.
+/// A match can be played again from any of its checkpoints.
 #[derive(Clone)]
 pub(crate) struct Replay {
-    game: Match,
-    driver: Driver,
+    /// The oldest first.
+    checkpoints: Vec<Checkpoint>,
+    /// The game time from one to the next.
+    interval: i32,
     /// The game's and cgame's, once they have been found.
     roots: Option<[Root; 2]>,
+}
+
+/// A match and its driver, which nothing watches.
+#[derive(Clone)]
+struct Checkpoint {
+    game: Match,
+    driver: Driver,
 }
 
 /// A short stretch of a match.
@@ -39,41 +48,55 @@ pub(crate) struct Rig {
     roots: [Root; 2],
 }
 
+impl Default for Replay {
+    fn default() -> Self {
+        Self { checkpoints: Vec::new(), interval: 8000, roots: None }
+    }
+}
+
 impl Replay {
-    pub(crate) fn new(game: &Program, cgame: &Program, plan: &Plan) -> Option<Self> {
-        let plan = Arc::new(plan.muted());
-        let mut game = Match::new(game, &plan.setup);
-        game.boot().ok()?;
-        Some(Self { game, driver: Driver::new(plan, cgame), roots: None })
+    /// Keeps a checkpoint if one is due. However long the match is, there are only so many.
+    pub(crate) fn follow(&mut self, game: &Match, driver: &Driver) {
+        const MOST: usize = 12;
+        if self
+            .checkpoints
+            .last()
+            .is_some_and(|last| game.next_time() - last.game.next_time() < self.interval)
+        {
+            return;
+        }
+        if self.checkpoints.len() == MOST {
+            self.checkpoints =
+                std::mem::take(&mut self.checkpoints).into_iter().step_by(2).collect();
+            self.interval *= 2;
+        }
+        self.checkpoints.push(Checkpoint { game: game.muted(), driver: driver.muted() });
     }
 
     /// Records the usercmd of this time: in the frames that predict it, and as the server runs it.
     pub(crate) fn record(&mut self, client: ClientNumber, time: i32) -> Option<Recording> {
         // The server has run some of what cgame replays before cgame does.
-        let lead = 3 * self.game.server().frame_time();
-        while self.game.next_time() < time.saturating_sub(lead) {
-            self.step()?;
-        }
-        let roots = self.roots(client)?;
-        let mut watched = self.clone();
+        let start = time - 3 * self.checkpoints.first()?.game.server().frame_time();
+        let earlier = self.checkpoints.iter().rfind(|each| each.game.next_time() <= start);
+        let mut serving = earlier.unwrap_or(&self.checkpoints[0]).clone();
+        serving.run_until(|game| game.next_time() >= start && game.player(client).is_some())?;
+        self.roots = self.roots.or_else(|| serving.clone().find_roots(client));
+        let roots = self.roots?;
         let [game, cgame] = [Side::Game, Side::Cgame].map(|side| {
             Arc::new(Mutex::new(Recorder::new(side, roots[side as usize], client.into())))
         });
-        watched.game.watch_game(game.clone());
-        while watched.game.next_time() < time {
-            watched.step()?;
-        }
+
         // It is slow to watch cgame draw, so a clone of its own does that, and only for so long.
-        let mut drawing = watched.clone();
-        drawing.game.watch_game(Arc::new(Mutex::new(())));
+        let mut drawing = serving.clone();
+        serving.game.watch_game(game.clone());
+        drawing.run_until(|game| game.next_time() >= time)?;
         drawing.game.player_mut(client)?.watch(cgame.clone());
-        let has_gone_on = |recorder: &Mutex<Recorder>| {
-            lock(recorder).calls.iter().any(|call| call.after.command_time > time)
-        };
-        for (replay, recorder, patience) in
-            [(&mut drawing, &cgame, PATIENCE), (&mut watched, &game, 8 * PATIENCE)]
-        {
-            (0..patience).take_while(|_| !has_gone_on(recorder) && replay.step().is_some()).count();
+        for (side, recorder, patience) in [(&mut drawing, &cgame, 1), (&mut serving, &game, 8)] {
+            let limit = time.saturating_add(patience * PATIENCE_MS);
+            let has_gone_on =
+                || lock(recorder).calls.iter().any(|call| call.after.command_time > time);
+            // What has been recorded counts even if the match ends here.
+            side.run_until(|game| has_gone_on() || game.next_time() > limit);
         }
         let [(game, after_game), (cgame, after_cgame)] = [game, cgame].map(|recorder| {
             let mut recorder = lock(&recorder);
@@ -84,27 +107,27 @@ impl Replay {
         let rig = Rig { server: drawing.game.server().clone(), client, roots };
         Some(Recording { calls: [game, cgame], epilogues: [after_game, after_cgame], rig })
     }
+}
 
-    fn roots(&mut self, client: ClientNumber) -> Option<[Root; 2]> {
-        if self.roots.is_none() {
-            let mut watched = self.clone();
-            let mut steps = (0..PATIENCE)
-                .take_while(|_| watched.game.player(client).is_none() && watched.step().is_some());
-            while steps.next().is_some() {}
-            let player = watched.game.server().player(client)?;
-            let finders = [(); 2].map(|()| Arc::new(Mutex::new(RootFinder::new(player))));
-            watched.game.watch_game(finders[0].clone());
-            watched.game.player_mut(client)?.watch(finders[1].clone());
-            self.roots = (0..PATIENCE)
-                .map_while(|_| watched.step())
-                .find_map(|()| Some([lock(&finders[0]).found?, lock(&finders[1]).found?]));
+impl Checkpoint {
+    /// `None` if the match ends first.
+    fn run_until(&mut self, is_done: impl Fn(&Match) -> bool) -> Option<()> {
+        while !is_done(&self.game) {
+            let goes_on = self.driver.drive(&mut self.game, &mut |_| {}).ok()?;
+            self.game.step(|_| {}).ok().filter(|()| goes_on)?;
         }
-        self.roots
+        Some(())
     }
 
-    fn step(&mut self) -> Option<()> {
-        let goes_on = self.driver.drive(&mut self.game, &mut |_| {}).ok()?;
-        self.game.step(|_| {}).ok().filter(|()| goes_on)
+    fn find_roots(mut self, client: ClientNumber) -> Option<[Root; 2]> {
+        let player = self.game.server().player(client)?;
+        let finders = [(); 2].map(|()| Arc::new(Mutex::new(RootFinder::new(player))));
+        self.game.watch_game(finders[0].clone());
+        self.game.player_mut(client)?.watch(finders[1].clone());
+        let found = || Some([lock(&finders[0]).found?, lock(&finders[1]).found?]);
+        let limit = self.game.next_time() + self.game.player(client)?.network().lag + PATIENCE_MS;
+        self.run_until(|game| found().is_some() || game.next_time() > limit);
+        found()
     }
 }
 

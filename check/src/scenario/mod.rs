@@ -111,7 +111,7 @@ pub(crate) struct Scene {
     pub(crate) mortal_target: bool,
     /// The class name of a mover to put the player on, if the map has one.
     pub(crate) ride: Option<String>,
-    /// Whether the match is played again without it, if the mod turns it down.
+    /// Whether the mod is free to turn it down, if it is among the last.
     #[serde(default)]
     pub(crate) optional: bool,
     /// Server settings that last as long as the scene.

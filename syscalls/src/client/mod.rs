@@ -39,6 +39,8 @@ pub struct Client {
     instance: Instance,
     host: CgameHost,
     has_started: bool,
+    /// `None` if it has no loading screen, and else whether it is on it.
+    is_loading: Option<bool>,
     /// The userinfo as the server has it.
     userinfo: Vec<u8>,
 }
@@ -50,7 +52,13 @@ impl Client {
         for (name, value) in info_pairs(&userinfo) {
             host.services.cvars.register(name, value, CvarFlags::USERINFO);
         }
-        Self { instance: Instance::new(cgame, setup.limits), host, has_started: false, userinfo }
+        Self {
+            instance: Instance::new(cgame, setup.limits),
+            host,
+            has_started: false,
+            is_loading: setup.has_loading_screen.then_some(false),
+            userinfo,
+        }
     }
 
     /// Offers cgame a message. After one with a gamestate, call [`init`](Self::init).
@@ -71,6 +79,21 @@ impl Client {
         self.call(&[entry::INIT, message, command, client])?;
         self.host.services.cvars.reset_cheats();
         Ok(())
+    }
+
+    /// Has cgame draw a frame before it has any snapshot, unless the setup says otherwise.
+    pub fn draw_loading_screen(&mut self) -> Result<(), Fault> {
+        if self.is_loading.is_some() {
+            self.is_loading = Some(true);
+            self.draw(0)?;
+            self.is_loading = Some(false);
+        }
+        Ok(())
+    }
+
+    /// Whether it has stopped while it did so.
+    pub fn is_loading(&self) -> bool {
+        self.is_loading == Some(true)
     }
 
     /// Offers cgame the player's input, to predict with.
@@ -102,8 +125,13 @@ impl Client {
     #[must_use]
     pub fn muted(&self) -> Self {
         let mut clone = self.clone();
-        clone.host.services.mute();
+        clone.mute();
         clone
+    }
+
+    /// Makes it so.
+    pub fn mute(&mut self) {
+        self.host.services.mute();
     }
 
     /// Has such a clone take a message and draw a frame. Nobody hears what it has to say.

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use glam::Vec3;
-use qvmkit_vm::{Address, CodeAddress, Fault, Memory, Module, Program, Watcher};
+use qvmkit_vm::{Address, CodeAddress, Fault, Memory, Module, Watcher};
 use qvmkit_world::{Hull, Shape};
 
 use super::Server;
@@ -99,11 +99,6 @@ impl Server {
     /// [passes it on](crate::Setup::with_output).
     pub fn take_output(&mut self) -> Vec<u8> {
         self.host.services.output.take()
-    }
-
-    /// The game, ready to run.
-    pub fn program(&self) -> &Program {
-        self.instance.program()
     }
 
     /// The game.

@@ -112,8 +112,13 @@ impl Server {
     #[must_use]
     pub fn muted(&self) -> Self {
         let mut clone = self.clone();
-        clone.host.services.mute();
+        clone.mute();
         clone
+    }
+
+    /// Makes it so.
+    pub fn mute(&mut self) {
+        self.host.services.mute();
     }
 
     /// Lets the game clean up.

@@ -53,12 +53,6 @@ impl Instance {
         self.program.module()
     }
 
-    /// The program that it is a copy of.
-    #[doc(hidden)]
-    pub fn program(&self) -> &Program {
-        &self.program
-    }
-
     /// The guest's memory.
     #[inline]
     pub fn memory(&self) -> &Memory {

@@ -29,7 +29,7 @@ pub(super) fn observations(results: &Results) -> impl Iterator<Item = Observatio
         (movement(kind, &found, results), incident)
     });
     let states = results.state_mismatches().into_iter();
-    let states = states.map(|(found, incident)| (state(found, incident.aspect), incident));
+    let states = states.map(|(impact, found, incident)| (state(found, impact), incident));
     movements.chain(states).map(|(seen, incident)| {
         Observation { incident: Some(incident), ..seen }.caused_by(Cause::Unknown, LOOK)
     })
@@ -134,8 +134,7 @@ fn movement(kind: Option<Move>, found: &Misprediction, results: &Results) -> Obs
         .details(details)
 }
 
-/// Servers commonly change a weapon's timing, or an animation, where cgame cannot see it.
-fn state(mismatch: StateMismatch, aspect: Aspect) -> Observation {
+fn state(mismatch: StateMismatch, impact: Impact) -> Observation {
     let StateMismatch { field, scene, time, weapon, server, cgame, count } = &mismatch;
     let summary = format!("cgame predicts ps.{field} otherwise than the server computes it");
     let [server, cgame] = [server, cgame].map(|&value| wording::amount(value));
@@ -144,8 +143,6 @@ fn state(mismatch: StateMismatch, aspect: Aspect) -> Observation {
         wording::moment(*time),
     );
     let extent = format!("{count} comparisons failed. The player's position and velocity agree.");
-    let is_shared = Aspect::predicted().any(|predicted| predicted == aspect);
-    let impact = if is_shared { Impact::PerhapsMeant } else { Impact::PerhapsLate };
     Observation::new(Kind::Prediction, impact, summary, Evidence::State(mismatch))
         .details([first, extent])
 }

@@ -14,7 +14,7 @@ use crate::oracles::View;
 use crate::stock;
 use crate::subject::Class;
 
-/// Why a prediction is not compared.
+/// Why a prediction is not compared. Of several reasons, the first here is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Disturbance {
     Script,

@@ -142,7 +142,9 @@ impl Prediction {
     }
 
     fn disturb(&mut self, disturbance: Disturbance) {
-        self.all_spans().for_each(|span| _ = span.disturbance.get_or_insert(disturbance));
+        for span in self.all_spans() {
+            span.disturbance = span.disturbance.into_iter().chain([disturbance]).min();
+        }
     }
 
     fn start_span(&mut self, view: View<'_>, delivery: &Delivery, snapshot: &Snapshot) {
@@ -181,7 +183,7 @@ impl Prediction {
 
         let mut span = current.clone();
         span.triggers.retain(|trigger| newest.triggers.contains(trigger));
-        span.disturbance = (span.disturbance.or(newest.disturbance))
+        span.disturbance = (span.disturbance.into_iter().chain(newest.disturbance).min())
             .or_else(|| disturbance::in_replay(view, &span.base, &self.given));
         let mut replayed =
             self.given.iter().filter(|usercmd| usercmd.time > span.base.command_time);

@@ -39,6 +39,7 @@ moves! {
     Slick "on slick ground",
     Wading "wading",
     Swimming "swimming",
+    Speeding "faster than it can run",
     JumpPad "on a jump pad",
     Powerup "with a powerup",
     Special "dead, spectating or in noclip",
@@ -78,6 +79,8 @@ impl Moves {
             return moves;
         }
         moves.set(Move::Powerup, after.powerups.iter().any(|&until| until != 0));
+
+        moves.set(Move::Speeding, before.velocity.truncate().length() > 1.1 * before.speed as f32);
 
         let is_liquid = |height: f32| {
             map.contents_at(after.origin + Vec3::Z * height, Shape::WORLD).intersects(Self::LIQUID)

@@ -32,9 +32,9 @@ pub(super) struct Results {
     current: Option<(Misprediction, i32)>,
     last_failure: Option<i32>,
     /// By the first field to differ although the position and velocity did not.
-    states: BTreeMap<Aspect, (StateMismatch, Incident)>,
+    states: BTreeMap<(Impact, Aspect), (StateMismatch, Incident)>,
     /// The same, in windows across a change of weapon.
-    states_in_changes: BTreeMap<Aspect, (StateMismatch, Incident)>,
+    states_in_changes: BTreeMap<(Impact, Aspect), (StateMismatch, Incident)>,
     /// Whether cgame has been seen to select a weapon, and yet predict with the one in the usercmds.
     /// Some predict with their selection at once, and so are early with each change.
     replays_weapons: bool,
@@ -146,6 +146,7 @@ impl Results {
                 moves if moves.has(Move::Teleporting) => Impact::Noticeable,
                 moves if moves.has(Move::Firing) => Impact::PerhapsMeant,
                 moves if moves.are_rare() => Impact::Rare,
+                moves if moves.has(Move::Speeding) => Impact::AtSpeed,
                 _ => Impact::Ordinary,
             },
             failed: span.moves.iter().map(|kind| (kind, 1)).collect(),
@@ -159,8 +160,9 @@ impl Results {
 
     fn compare_state(&mut self, window: &Window, truth: &PlayerState, scene: &str) {
         let Some(state) = &window.state else { return };
-        // What the server alone has changed, cgame is only late with.
-        let is_cgames = |aspect: &Aspect| aspect.differs(&window.span.base, state);
+        // What the server alone has changed, cgame may only be late with.
+        let is_cgames =
+            |aspect: &Aspect| aspect.is_changed_wrongly(&window.span.base, state, truth);
         let mut aspects = Aspect::predicted().chain(Aspect::others().filter(is_cgames));
         let difference = aspects.find(|aspect| aspect.differs(truth, state));
         let could_change = [&window.span.base, truth]
@@ -190,19 +192,26 @@ impl Results {
                 incident,
             )
         };
-        states.entry(aspect).or_insert_with(first).0.count += 1;
+        // A server commonly changes a weapon's timing, or an animation, where cgame cannot see it.
+        let is_wrong = is_cgames(&aspect)
+            && (Aspect::predicted().any(|own| own == aspect)
+                || !aspect.differs(&window.span.base, truth));
+        let impact = if is_wrong { Impact::PerhapsMeant } else { Impact::PerhapsLate };
+        states.entry((impact, aspect)).or_insert_with(first).0.count += 1;
     }
 
     /// One for each field, the earliest first.
-    pub(super) fn state_mismatches(&self) -> Vec<(StateMismatch, Incident)> {
+    pub(super) fn state_mismatches(&self) -> Vec<(Impact, StateMismatch, Incident)> {
         let mut all = self.states.clone();
-        for (&aspect, found) in self.states_in_changes.iter().filter(|_| self.replays_weapons) {
-            all.entry(aspect)
+        for (&key, found) in self.states_in_changes.iter().filter(|_| self.replays_weapons) {
+            all.entry(key)
                 .and_modify(|known| known.0.count += found.0.count)
                 .or_insert(found.clone());
         }
-        let mut all = Vec::from_iter(all.into_values());
-        all.sort_by_key(|(found, _)| found.time);
+        let mut all = Vec::from_iter(
+            all.into_iter().map(|((impact, _), (found, incident))| (impact, found, incident)),
+        );
+        all.sort_by_key(|(impact, found, _)| (*impact, found.time));
         all
     }
 

@@ -135,6 +135,20 @@ impl Aspect {
         }
     }
 
+    /// Whether cgame has changed it from what the snapshot has, and not as the server has. Flags count
+    /// one by one.
+    pub(super) fn is_changed_wrongly(
+        self,
+        base: &PlayerState,
+        predicted: &PlayerState,
+        truth: &PlayerState,
+    ) -> bool {
+        let bits = |player| self.value(player) as i64;
+        let is_flags = self.field().to_lowercase().ends_with("flags");
+        self.differs(base, predicted)
+            && (!is_flags || (bits(base) ^ bits(predicted)) & (bits(truth) ^ bits(predicted)) != 0)
+    }
+
     /// Whether the word at this offset is part of it.
     pub(crate) fn holds(self, offset: u32) -> bool {
         match self {
