@@ -1,31 +1,35 @@
-//! Measures the checker: makes small changes to a mod's shared code, one at a time, and counts how
-//! many of those that change behaviour are caught when only one module has them.
+//! Measures the checker: makes small changes to a mod's shared files, one at a time, and counts how
+//! many are reported when only one module has them, and how many are called stale when both do.
 //!
-//! Whether a mutant changes behaviour is not left to the match under test. A mutant that it misses
-//! is put in both modules, and counts against it if any position differs by a single bit in that
-//! match or in a long random one.
+//! Each pair first plays a match of one step, which is enough to compare the contract. Only a mutant
+//! that passes gets the default match. Whether it changes behaviour is not left to that match: it is
+//! put in both modules, and counts as missed if any position differs by a single bit there or in a
+//! long random match.
 
+mod lists;
 mod mutate;
+mod reach;
 mod stroll;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use clap::Parser;
-use qvmkit_check::report::Kind;
+use qvmkit_check::report::{Cause, Finding, Kind, Severity};
 use qvmkit_check::{Check, Pair, Report, Scenario, Settings, Verdict};
 use qvmkit_compiler::{Compiler, Disk, MemoryFiles, Options, Project};
 use qvmkit_vm::{Interpreter, Limits, Module};
 use rayon::prelude::*;
 
-use crate::mutate::{Mutant, Region};
+use crate::mutate::{Mutant, Region, Site};
 
 /// Stops a mutant that hangs long before the time limit would.
 const FUEL: u64 = 200_000_000;
+const ONE_STEP: &str = "version = 1\n[[scene]]\nname = 'standing'\nsteps = [{ ms = 50 }]";
 
-/// Count how many one-sided changes to shared code `qvm check` catches
+/// Count how many one-sided changes to shared files `qvm check` reports
 #[derive(Parser)]
 #[command(after_help = "Example:\n  mutants testdata/rockets shared/movement.c --sample 50")]
 struct Args {
@@ -43,22 +47,32 @@ struct Args {
     /// Try only the mutants with these numbers
     #[arg(long, value_name = "N,N", value_delimiter = ',')]
     only: Vec<usize>,
-    /// Put each mutant in both modules instead, and fail if any is flagged
+    /// Without symbols, play the default match after a warning too, to see if it becomes an error
     #[arg(long)]
-    both: bool,
+    errors: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Fate {
-    /// It does not compile, or compiles to the same bytes.
+    /// It does not compile, or changes nothing that either module can run.
     Void,
+    /// It changes what only one of the modules can run.
+    Unshared,
+    Shared {
+        with_debug_files: Outcome,
+        without_symbols: Outcome,
+    },
+    /// It is in both modules, and yet they are said to differ.
+    FalseAlarm,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Error,
+    Warning,
+    /// It is not reported, and moves nothing.
     Harmless,
-    Caught,
     Missed,
-    Passed,
-    /// With both modules changed, one of them faults or hangs.
-    Broken,
-    Flagged,
 }
 
 struct Study {
@@ -67,8 +81,12 @@ struct Study {
     project: Project,
     /// The game and cgame as they are.
     originals: [Module; 2],
+    one_step: Scenario,
     /// The default match and the random one, each with the digest that the originals give.
     matches: Vec<(Scenario, String)>,
+    /// The `id`s of the findings that the originals have.
+    known: BTreeSet<String>,
+    wants_errors: bool,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -83,91 +101,121 @@ fn main() -> anyhow::Result<()> {
     fastrand::Rng::with_seed(args.seed).shuffle(&mut mutants);
     mutants.truncate(args.sample.unwrap_or(usize::MAX));
 
-    let study = Study::new(args.source)?;
+    let study = Study::new(args.source, args.errors)?;
     let try_one = |(number, mutant): &(usize, Mutant)| {
-        let fate =
-            if args.both { study.in_both(mutant) } else { study.in_one(mutant, number % 2) }?;
-        writeln!(io::stdout(), "{number:5} {:9} {mutant}", format!("{fate:?}"))?;
-        anyhow::Ok(fate)
+        let fate = study.fate(mutant, number % 2)?;
+        writeln!(io::stdout(), "{number:5} {:?} {mutant}: {fate:?}", mutant.site)?;
+        anyhow::Ok((mutant.site, fate))
     };
     let fates = mutants.iter().par_bridge().map(try_one).collect::<anyhow::Result<Vec<_>>>()?;
     summarise(&fates)
 }
 
-fn summarise(fates: &[Fate]) -> anyhow::Result<()> {
-    let mut counts = BTreeMap::<Fate, usize>::new();
-    fates.iter().for_each(|&fate| *counts.entry(fate).or_default() += 1);
-    writeln!(io::stdout(), "{counts:?}")?;
-    let [caught, missed, flagged] = [Fate::Caught, Fate::Missed, Fate::Flagged]
-        .map(|fate| counts.get(&fate).copied().unwrap_or(0));
-    ensure!(flagged == 0, "{flagged} changes to both sides were flagged");
-    if caught + missed > 0 {
-        let share = 100.0 * caught as f64 / (caught + missed) as f64;
-        writeln!(
-            io::stdout(),
-            "caught {caught} of {} that change behaviour: {share:.1}%",
-            caught + missed
-        )?;
-        ensure!(share >= 95.0, "fewer than 95% were caught");
+fn summarise(fates: &[(Site, Fate)]) -> anyhow::Result<()> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    fates.iter().for_each(|fate| *counts.entry(fate).or_default() += 1);
+    for ((site, fate), count) in counts {
+        writeln!(io::stdout(), "{count:5} x {site:?} {fate:?}")?;
     }
+    let (mut named, mut nameless) = (Vec::new(), Vec::new());
+    for &(site, fate) in fates {
+        ensure!(fate != Fate::FalseAlarm, "a change to both modules was called stale");
+        if let Fate::Shared { with_debug_files, without_symbols } = fate {
+            named.push(with_debug_files);
+            if site != Site::Name && without_symbols != Outcome::Harmless {
+                nameless.push(without_symbols);
+            }
+        }
+    }
+    let shares = [
+        share("with debug files, of all", &named)?,
+        share("without symbols, of those in code and tables", &nameless)?,
+    ];
+    ensure!(shares[0] >= 100.0 && shares[1] >= 95.0, "too few were reported");
     Ok(())
 }
 
+/// Prints and returns the percentage that were reported.
+fn share(title: &str, outcomes: &[Outcome]) -> io::Result<f64> {
+    let (all, missed) = (outcomes.len(), outcomes.iter().filter(|&&o| o == Outcome::Missed).count());
+    let share = 100.0 - 100.0 * missed as f64 / all.max(1) as f64;
+    writeln!(io::stdout(), "{title}: {} of {all} reported, {share:.1}%", all - missed)?;
+    Ok(share)
+}
+
 impl Study {
-    fn new(source: PathBuf) -> anyhow::Result<Self> {
+    fn new(source: PathBuf, wants_errors: bool) -> anyhow::Result<Self> {
         let (compiler, files) = (Compiler::new(), MemoryFiles::over(Disk::at(&source)));
         let project = Project::find(&files, &Options::new().timestamp(0))?;
-        let originals =
-            [build(&compiler, &project, &files, 0)?, build(&compiler, &project, &files, 1)?];
-        let mut matches = Vec::new();
+        let originals = build(&compiler, &project, &files)?;
+        let (mut matches, mut known) = (Vec::new(), BTreeSet::new());
         for scenario in [Scenario::default(), Scenario::parse(&stroll::scenario())?] {
-            let report = play(originals.clone(), &scenario)?;
-            ensure!(
-                report.verdict == Verdict::Agree,
-                "unchanged, the mod has {:#?}",
-                report.findings
-            );
-            matches.push((scenario, report.matches[0].digest.clone()));
+            let Report { verdict, findings, matches: played, .. } = play(&originals, &scenario)?;
+            ensure!(verdict == Verdict::Agree, "unchanged, the mod has {findings:#?}");
+            matches.push((scenario, played[0].digest.clone()));
+            known.extend(findings.into_iter().map(|finding| finding.id));
         }
-        Ok(Self { source, compiler, project, originals, matches })
+        let one_step = Scenario::parse(ONE_STEP)?;
+        Ok(Self { source, compiler, project, originals, one_step, matches, known, wants_errors })
     }
 
-    /// Side 0 is the game and side 1 is cgame.
-    fn in_one(&self, mutant: &Mutant, side: usize) -> anyhow::Result<Fate> {
-        let Some(changed) = self.mutated(mutant, side) else { return Ok(Fate::Void) };
-        let mut pair = self.originals.clone();
-        pair[side] = changed.clone();
-        if play(without_symbols(pair)?, &self.matches[0].0)?.verdict == Verdict::Disagree {
-            return Ok(Fate::Caught);
+    /// `side` is the one that has the mutant: 0 for the game, and 1 for cgame.
+    fn fate(&self, mutant: &Mutant, side: usize) -> anyhow::Result<Fate> {
+        let mut files = MemoryFiles::over(Disk::at(&self.source));
+        files.insert(mutant.file(), mutant.text());
+        let Ok(both) = build(&self.compiler, &self.project, &files) else { return Ok(Fate::Void) };
+        let reached = [0, 1].map(|i| reach::is_reached(&self.originals[i], &both[i]));
+        if reached == [false; 2] {
+            return Ok(Fate::Void);
         }
-        let mut both = [changed.clone(), changed];
-        both[1 - side] = self.mutated(mutant, 1 - side).unwrap_or(self.originals[1 - side].clone());
-        let check = prepare(both)?;
-        for (scenario, digest) in &self.matches {
-            if check.play(scenario)?.matches[0].digest != *digest {
-                return Ok(Fate::Missed);
+        let is_alarm = |found: &Finding| found.kind == Kind::Skew || found.cause == Cause::Stale;
+        for pair in [&both, &without_symbols(&both)?] {
+            // A mutant may make a module one for another engine.
+            if play(pair, &self.one_step).is_ok_and(|it| it.findings.iter().any(is_alarm)) {
+                return Ok(Fate::FalseAlarm);
             }
         }
-        Ok(Fate::Harmless)
-    }
-
-    fn in_both(&self, mutant: &Mutant) -> anyhow::Result<Fate> {
-        let [Some(game), Some(cgame)] = [0, 1].map(|side| self.mutated(mutant, side)) else {
-            return Ok(Fate::Void);
-        };
-        let report = play(without_symbols([game, cgame])?, &self.matches[0].0)?;
-        Ok(match report.verdict {
-            Verdict::Disagree if report.findings[0].kind == Kind::ModuleError => Fate::Broken,
-            Verdict::Disagree => Fate::Flagged,
-            Verdict::Agree | Verdict::Inconclusive => Fate::Passed,
+        if reached != [true; 2] {
+            return Ok(Fate::Unshared);
+        }
+        let mut pair = self.originals.clone();
+        pair[side] = both[side].clone();
+        Ok(Fate::Shared {
+            with_debug_files: self.outcome(&pair, &self.one_step),
+            without_symbols: self.outcome_without_symbols(&without_symbols(&pair)?, &both)?,
         })
     }
 
-    fn mutated(&self, mutant: &Mutant, side: usize) -> Option<Module> {
-        let mut files = MemoryFiles::over(Disk::at(&self.source));
-        files.insert(mutant.file(), mutant.text());
-        let module = build(&self.compiler, &self.project, &files, side).ok()?;
-        (module.image() != self.originals[side].image()).then_some(module)
+    fn outcome_without_symbols(
+        &self,
+        pair: &[Module; 2],
+        both: &[Module; 2],
+    ) -> anyhow::Result<Outcome> {
+        let mut outcome = self.outcome(pair, &self.one_step);
+        if outcome == Outcome::Missed || (outcome == Outcome::Warning && self.wants_errors) {
+            outcome = self.outcome(pair, &self.matches[0].0);
+        }
+        if outcome != Outcome::Missed {
+            return Ok(outcome);
+        }
+        for (scenario, digest) in &self.matches {
+            if play(both, scenario)?.matches[0].digest != *digest {
+                return Ok(Outcome::Missed);
+            }
+        }
+        Ok(Outcome::Harmless)
+    }
+
+    fn outcome(&self, pair: &[Module; 2], scenario: &Scenario) -> Outcome {
+        // A refusal is a report too.
+        let Ok(report) = play(pair, scenario) else { return Outcome::Error };
+        let new = report.findings.iter().filter(|finding| !self.known.contains(&finding.id));
+        let outcome = |finding: &Finding| match finding.severity {
+            Severity::Error => Outcome::Error,
+            Severity::Warning => Outcome::Warning,
+            Severity::Advice => Outcome::Missed,
+        };
+        new.map(outcome).min().unwrap_or(Outcome::Missed)
     }
 }
 
@@ -175,24 +223,22 @@ fn build(
     compiler: &Compiler,
     project: &Project,
     files: &MemoryFiles,
-    side: usize,
-) -> anyhow::Result<Module> {
-    let name = ["qagame", "cgame"][side];
-    let target = project.target(name).with_context(|| format!("the mod has no {name}"))?;
-    Ok(compiler.build(files, target)?.load()?)
+) -> anyhow::Result<[Module; 2]> {
+    let build = |name| {
+        let target = project.target(name).with_context(|| format!("the mod has no {name}"))?;
+        anyhow::Ok(compiler.build(files, target)?.load()?)
+    };
+    Ok([build("qagame")?, build("cgame")?])
 }
 
-fn without_symbols(pair: [Module; 2]) -> anyhow::Result<[Module; 2]> {
-    let [game, cgame] = pair.map(|module| Module::new(module.image().clone()));
+fn without_symbols(pair: &[Module; 2]) -> anyhow::Result<[Module; 2]> {
+    let [game, cgame] = pair.each_ref().map(|module| Module::new(module.image().clone()));
     Ok([game?, cgame?])
 }
 
-fn prepare([game, cgame]: [Module; 2]) -> anyhow::Result<Check> {
+fn play([game, cgame]: &[Module; 2], scenario: &Scenario) -> anyhow::Result<Report> {
     let limits = Limits::default().with_time(None).with_fuel(Some(FUEL));
     let settings = Settings::default().with_limits(limits);
-    Ok(Check::with_settings(&Pair::new(game, cgame), &Interpreter, &settings)?)
-}
-
-fn play(pair: [Module; 2], scenario: &Scenario) -> anyhow::Result<Report> {
-    Ok(prepare(pair)?.play(scenario)?)
+    let pair = Pair::new(game.clone(), cgame.clone());
+    Ok(Check::with_settings(&pair, &Interpreter, &settings)?.play(scenario)?)
 }

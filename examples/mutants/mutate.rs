@@ -7,10 +7,11 @@ use std::sync::Arc;
 use std::{fmt, fs};
 
 use anyhow::Context;
-use regex::bytes::Regex;
+use regex::bytes::{Match, Regex};
 
-/// Comments, strings and names are matched only so that nothing inside them is.
-const TOKEN: &str = r#"(?s-u)/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\])*"|#include[^\n]*|case\s+\w+|[A-Za-z_]\w*|\d[\w.]*|->|\+\+|--|<<|>>|&&|\|\||[-+*/<>=!]=|[-+*/<>!]"#;
+use crate::lists::{List, Shape, lists};
+
+const TOKEN: &str = r#"(?s-u)/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])+'|#[ \t]*(?:include|if|el|endif)[^\n]*|case\s+\w+|[A-Za-z_]\w*|\d[\w.]*|->|\+\+|--|<<|>>|&&|\|\||[-+*/<>=!]=|[-+*/<>!=,;(){}]"#;
 
 const OPERATORS: [(&str, &str); 17] = [
     ("+", "-"),
@@ -39,7 +40,17 @@ pub(crate) struct Region {
     lines: RangeInclusive<usize>,
 }
 
+/// What a mutant changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Site {
+    Code,
+    Table,
+    /// An enum or a struct, or anything else in a header.
+    Name,
+}
+
 pub(crate) struct Mutant {
+    pub(crate) site: Site,
     file: PathBuf,
     original: Arc<[u8]>,
     line: usize,
@@ -67,26 +78,59 @@ impl Region {
         let path = root.join(&self.file);
         let text = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let original: Arc<[u8]> = text.into();
-        let (mut line, mut counted) = (1, 0);
-        let mut mutants = Vec::new();
-        for token in Regex::new(TOKEN)?.find_iter(&original) {
-            line += original[counted..token.start()].iter().filter(|&&byte| byte == b'\n').count();
-            counted = token.start();
-            if let Some(replacement) = str::from_utf8(token.as_bytes()).ok().and_then(replacement)
-                && self.lines.contains(&line)
-            {
-                let (file, original, span) = (self.file.clone(), original.clone(), token.range());
-                mutants.push(Mutant { file, original, line, span, replacement });
-            }
-        }
-        Ok(mutants)
+        let pattern = Regex::new(TOKEN)?;
+        let is_code = |token: &Match<'_>| {
+            !matches!(token.as_bytes(), [b'#', ..] | [b'/', b'/' | b'*', ..])
+        };
+        let tokens = Vec::from_iter(pattern.find_iter(&original).filter(is_code));
+        let lists = lists(&tokens);
+
+        let site = |at: usize| match lists.iter().find(|list| list.holds(at)) {
+            Some(List { shape: Shape::Table, .. }) => Site::Table,
+            None if self.file.extension().is_some_and(|kind| kind == "c") => Site::Code,
+            _ => Site::Name,
+        };
+        let of_tokens = tokens.iter().filter_map(|token| {
+            let text = str::from_utf8(token.as_bytes()).ok()?;
+            Some((token.range(), replacement(text, site(token.start()))?))
+        });
+        let of_lists = lists.iter().flat_map(|list| rearrangements(list, &original));
+        let mutant = |(span, replacement): (Range<usize>, String)| {
+            let line = original[..span.start].split(|&byte| byte == b'\n').count();
+            let (file, original) = (self.file.clone(), original.clone());
+            Mutant { site: site(span.start), file, original, line, span, replacement }
+        };
+        let mutants = of_tokens.chain(of_lists).map(mutant);
+        Ok(mutants.filter(|mutant| self.lines.contains(&mutant.line)).collect())
     }
 }
 
+/// Something is inserted before each element, and each changes places with the next.
+fn rearrangements(list: &List, file: &[u8]) -> Vec<(Range<usize>, String)> {
+    let text = |bytes: Range<usize>| String::from_utf8_lossy(&file[bytes]);
+    let insertions = list.elements.iter().map(|element| {
+        let old = text(element.clone());
+        let new = match list.shape {
+            Shape::Enum => format!("MUTANT, {old}"),
+            Shape::Struct => format!("int mutant; {old}"),
+            Shape::Table => format!("{old}, {old}"),
+        };
+        (element.clone(), new)
+    });
+    let swaps = list.elements.array_windows().map(|[a, b]| {
+        (a.start..b.end, [b.clone(), a.end..b.start, a.clone()].map(text).concat())
+    });
+    insertions.chain(swaps).collect()
+}
+
 /// A constant grows by a tenth, or by 1 if it is small; an operator becomes its opposite; a case
-/// is no longer chosen.
-fn replacement(token: &str) -> Option<String> {
-    if token.starts_with("case") && token.contains(char::is_whitespace) {
+/// is no longer chosen; a flag moves up a bit; a string in a table gains a letter.
+fn replacement(token: &str, site: Site) -> Option<String> {
+    if let Some(rest) = token.strip_prefix('"') {
+        (site == Site::Table).then(|| format!("\"x{rest}"))
+    } else if let Some(digits) = token.strip_prefix("0x") {
+        Some(format!("{:#x}", u32::from_str_radix(digits, 16).ok()?.rotate_left(1).max(1)))
+    } else if token.starts_with("case") && token.contains(char::is_whitespace) {
         Some("case 32000".to_owned())
     } else if let Ok(whole) = token.parse::<u32>() {
         Some((whole + (whole / 10).max(1)).to_string())
@@ -112,7 +156,12 @@ impl Mutant {
 
 impl fmt::Display for Mutant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let was = self.original[self.span.clone()].escape_ascii();
-        write!(f, "{}:{}: `{was}` -> `{}`", self.file.display(), self.line, self.replacement)
+        const LONGEST: usize = 48;
+        let brief = |text: &str| {
+            let words = Vec::from_iter(text.split_whitespace()).join(" ");
+            String::from_iter(words.chars().take(LONGEST))
+        };
+        let was = brief(&String::from_utf8_lossy(&self.original[self.span.clone()]));
+        write!(f, "{}:{}: `{was}` -> `{}`", self.file.display(), self.line, brief(&self.replacement))
     }
 }
