@@ -70,8 +70,8 @@ enum Fate {
 enum Outcome {
     Error,
     Warning,
-    /// It is not reported, and moves nothing.
-    Harmless,
+    /// It is not reported, but all positions are as they were.
+    MovesNothing,
     Missed,
 }
 
@@ -122,24 +122,23 @@ fn summarise(fates: &[(Site, Fate)]) -> anyhow::Result<()> {
         ensure!(fate != Fate::FalseAlarm, "a change to both modules was called stale");
         if let Fate::Shared { with_debug_files, without_symbols } = fate {
             named.push(with_debug_files);
-            if site != Site::Name && without_symbols != Outcome::Harmless {
-                nameless.push(without_symbols);
-            }
+            nameless.extend((site != Site::Name).then_some(without_symbols));
         }
     }
-    let shares = [
-        share("with debug files, of all", &named)?,
-        share("without symbols, of those in code and tables", &nameless)?,
-    ];
-    ensure!(shares[0] >= 100.0 && shares[1] >= 95.0, "too few were reported");
+    let all = share("with debug files, of all", &named)?;
+    share("without symbols, of those in code and tables", &nameless)?;
+    nameless.retain(|&outcome| outcome != Outcome::MovesNothing);
+    let effective = share("the same, leaving out those missed that move nothing", &nameless)?;
+    ensure!(all >= 100.0 && effective >= 95.0, "too few were reported");
     Ok(())
 }
 
 /// Prints and returns the percentage that were reported.
 fn share(title: &str, outcomes: &[Outcome]) -> io::Result<f64> {
-    let (all, missed) = (outcomes.len(), outcomes.iter().filter(|&&o| o == Outcome::Missed).count());
+    let reported = outcomes.iter().filter(|&&outcome| outcome <= Outcome::Warning).count();
+    let (all, missed) = (outcomes.len(), outcomes.len() - reported);
     let share = 100.0 - 100.0 * missed as f64 / all.max(1) as f64;
-    writeln!(io::stdout(), "{title}: {} of {all} reported, {share:.1}%", all - missed)?;
+    writeln!(io::stdout(), "{title}: {reported} of {all} reported, {share:.1}%")?;
     Ok(share)
 }
 
@@ -203,7 +202,7 @@ impl Study {
                 return Ok(Outcome::Missed);
             }
         }
-        Ok(Outcome::Harmless)
+        Ok(Outcome::MovesNothing)
     }
 
     fn outcome(&self, pair: &[Module; 2], scenario: &Scenario) -> Outcome {

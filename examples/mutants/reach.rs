@@ -5,9 +5,8 @@
 use std::collections::BTreeSet;
 use std::iter::zip;
 
-use qvmkit_vm::{CodeAddress, Function, Instruction, Module, Opcode};
+use qvmkit_vm::{Address, CodeAddress, Function, Instruction, Module, Opcode};
 
-/// Any change that is only to the data counts.
 pub(crate) fn is_reached(original: &Module, mutant: &Module) -> bool {
     let reachable = reachable(original);
     let changed = |is_same: fn(&[Instruction], &[Instruction]) -> bool| {
@@ -19,7 +18,19 @@ pub(crate) fn is_reached(original: &Module, mutant: &Module) -> bool {
     // What grows moves all that comes after it, and so changes operands everywhere.
     changed(|was, is| was.iter().map(|at| at.opcode).eq(is.iter().map(|at| at.opcode)))
         .or_else(|| changed(|was, is| was == is))
-        .unwrap_or(was != is)
+        .unwrap_or_else(|| match zip(&was.data, &is.data).position(|(was, is)| was != is) {
+            Some(byte) => may_be_named(original, &reachable, byte as u32),
+            None => was != is,
+        })
+}
+
+/// Whether some code holds an address in the variable, up to this one, or a number that could be one.
+fn may_be_named(module: &Module, reachable: &BTreeSet<CodeAddress>, address: u32) -> bool {
+    let variable = module.symbols().and_then(|symbols| symbols.variable(Address(address)));
+    let part = variable.map_or(0, |(_, offset)| address - offset)..=address;
+    let functions = module.functions().iter().filter(|each| reachable.contains(&each.entry));
+    let mut code = functions.flat_map(|function| code(module, function));
+    code.any(|at| at.opcode == Opcode::Const && part.contains(&at.operand.cast_unsigned()))
 }
 
 fn code<'a>(module: &'a Module, function: &Function) -> &'a [Instruction] {

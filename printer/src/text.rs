@@ -61,7 +61,8 @@ fn write_comparison(
     writeln!(out, "{}: in {count} of {} pairings\n", styled(*verdict), pairings.len())?;
     for pairing in pairings {
         let verdict = pairing.report.verdict;
-        writeln!(out, "{}: {}{}", pairing_name(pairing), styled(verdict), consequence(pairing))?;
+        let (name, consequence) = (pairing_name(pairing), consequence(pairing));
+        writeln!(out, "{name}: {}{}", styled(verdict), Plain(&consequence))?;
         reasons(out, &pairing.report)?;
         notes(out, &pairing.report.coverage)?;
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use qvmkit_check::report::{Build, Coverage, Finding, Pairing, Severity, WeaponCoverage};
+use qvmkit_check::report::{Build, Cause, Coverage, Finding, Kind, Pairing, Severity, WeaponCoverage};
 use qvmkit_check::{Report, Verdict};
 
 pub(super) fn seen(weapon: &WeaponCoverage) -> String {
@@ -51,14 +51,22 @@ pub(super) fn pairing_name(pairing: &Pairing) -> String {
     format!("{} game and {} cgame", name(pairing.game), name(pairing.cgame))
 }
 
-pub(super) fn consequence(pairing: &Pairing) -> &'static str {
-    match (pairing.game, pairing.cgame, pairing.report.verdict) {
-        (Build::New, Build::Old, Verdict::Agree) => ", so old clients can join the new server",
-        (Build::New, Build::Old, Verdict::Disagree) => ", so old clients must update",
-        (Build::Old, Build::New, Verdict::Agree) => ", so new clients can join an old server",
-        (Build::Old, Build::New, Verdict::Disagree) => ", so old servers must update",
+/// It may quote a module.
+pub(super) fn consequence(pairing: &Pairing) -> String {
+    let is_skew = |found: &&Finding| found.kind == Kind::Skew || found.cause == Cause::Stale;
+    let skew = pairing.report.findings.iter().find(is_skew);
+    let words = match (pairing.game, pairing.cgame, pairing.report.verdict, skew) {
+        // The match cannot show all that a new server may send.
+        (Build::New, Build::Old, Verdict::Agree, Some(skew)) => {
+            return format!(", but {}", skew.summary);
+        }
+        (Build::New, Build::Old, Verdict::Agree, None) => ", so old clients can join the new server",
+        (Build::New, Build::Old, Verdict::Disagree, _) => ", so old clients must update",
+        (Build::Old, Build::New, Verdict::Agree, _) => ", so new clients can join an old server",
+        (Build::Old, Build::New, Verdict::Disagree, _) => ", so old servers must update",
         _ => "",
-    }
+    };
+    words.to_owned()
 }
 
 pub(super) fn counted(count: u64, one: &str, many: &str) -> String {

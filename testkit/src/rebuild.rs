@@ -51,7 +51,8 @@ pub struct Tree {
 /// A mod folder. Its modules have no symbols unless they are asked for.
 pub struct Built {
     folder: TempDir,
-    maps: Vec<(PathBuf, String)>,
+    /// Each module's path, its map and its debug file.
+    symbols: Vec<(PathBuf, String, String)>,
 }
 
 impl Tree {
@@ -64,7 +65,7 @@ impl Tree {
     }
 
     pub fn build(&self, game: &[Change], cgame: &[Change]) -> Built {
-        let (folder, mut maps) = (TempDir::new().unwrap(), Vec::new());
+        let (folder, mut symbols) = (TempDir::new().unwrap(), Vec::new());
         for (name, changes) in [("qagame", game), ("cgame", cgame)] {
             let mut files = MemoryFiles::over(Disk::at(&self.root));
             changes.iter().copied().flatten().for_each(|edit| edit.apply(&mut files));
@@ -72,9 +73,9 @@ impl Tree {
             let linked = self.compiler.build(&files, project.target(name).unwrap());
             let linked = linked.unwrap_or_else(|errors| panic!("{errors}"));
             let path = write(folder.path().join(format!("vm/{name}.qvm")), linked.to_bytes());
-            maps.push((path.with_extension("map"), linked.map_file().to_owned()));
+            symbols.push((path, linked.map_file().to_owned(), linked.debug_file()));
         }
-        Built { folder, maps }
+        Built { folder, symbols }
     }
 }
 
@@ -84,8 +85,15 @@ impl Built {
     }
 
     pub fn with_symbols(self) -> Self {
-        for (path, text) in &self.maps {
-            write(path, text);
+        for (path, map, _) in &self.symbols {
+            write(path.with_extension("map"), map);
+        }
+        self
+    }
+
+    pub fn with_debug_files(self) -> Self {
+        for (path, _, debug) in &self.symbols {
+            write(path.with_extension("debug"), debug);
         }
         self
     }

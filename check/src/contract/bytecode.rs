@@ -1,7 +1,4 @@
-//! Which of the functions and variables that both modules hold differ, addresses aside.
-//!
-//! A shared file's variables lie alike in both modules, so all its addresses differ by one amount: its
-//! *displacement*. That tells an address from a number that has changed.
+//! Which of the functions that both modules hold differ, addresses aside.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter::zip;
@@ -9,6 +6,7 @@ use std::iter::zip;
 use qvmkit_syscalls::Side;
 use qvmkit_vm::{CodeAddress, Function, Opcode, OperandKind};
 
+use super::addresses::{Addresses, displacement};
 use super::listing::{Listing, Word};
 use super::pairing;
 use super::roles::{Role, roles};
@@ -19,11 +17,19 @@ pub(super) struct Bytecode<'a> {
     pub(super) pairs: Vec<[Function; 2]>,
     /// cgame's entry for each of the game's, whether or not it can be reached.
     partners: BTreeMap<CodeAddress, CodeAddress>,
-    /// The variables that the same instruction reads or writes in both, and its function in the game.
-    accesses: Vec<([u32; 2], CodeAddress)>,
-    /// The arrays that it indexes, or may.
-    arrays: Vec<[u32; 2]>,
-    displacements: BTreeSet<u32>,
+    /// In the order of their addresses.
+    pub(super) references: Vec<Reference>,
+    pub(super) addresses: Addresses<'a>,
+}
+
+/// A variable that the same instruction names in both modules.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Reference {
+    pub(super) addresses: [u32; 2],
+    /// If it is indexed, the size of an element. The addresses may then be mere offsets.
+    pub(super) stride: Option<u32>,
+    /// The game's function that holds the instruction.
+    function: CodeAddress,
 }
 
 impl<'a> Bytecode<'a> {
@@ -31,33 +37,17 @@ impl<'a> Bytecode<'a> {
     pub(super) fn new(sides: [Listing<'a>; 2]) -> Option<Self> {
         let mut pairs = pairing::pairs(sides);
         let partners = pairs.iter().map(|[ours, theirs]| (ours.entry, theirs.entry)).collect();
+        let is_alike = |pair: &&[Function; 2]| sides[0].shape(pair[0]) == sides[1].shape(pair[1]);
+        let alike = pairs.iter().filter(is_alike);
+        let mut references = Vec::from_iter(alike.flat_map(|&pair| references(sides, pair)));
+        references.sort_unstable();
+        let direct = references.iter().filter(|each| each.stride.is_none());
+        let addresses = Addresses::new(sides, direct.map(|each| each.addresses));
+
         let reachable = sides.map(Listing::reachable);
         pairs.retain(|pair| (0..2).all(|i| reachable[i].contains(&pair[i].entry)));
-
-        let (mut accesses, mut arrays, mut alike) = (Vec::new(), Vec::new(), 0);
-        for &pair in pairs.iter().filter(|pair| sides[0].shape(pair[0]) == sides[1].shape(pair[1]))
-        {
-            let [ours, theirs] = [0, 1].map(|i| sides[i].code(pair[i]));
-            for ((ours, theirs), role) in zip(zip(ours, theirs), roles(ours)) {
-                let addresses = [ours, theirs].map(|at| at.operand.cast_unsigned());
-                match role {
-                    Role::Loaded | Role::Stored => accesses.push((addresses, pair[0].entry)),
-                    Role::Indexed(_) if addresses[0] != addresses[1] => arrays.push(addresses),
-                    _ => {}
-                }
-            }
-            alike += 1;
-        }
-        accesses.sort_unstable();
-        let displacements = accesses.iter().map(|&(both, _)| displacement(both)).collect();
-        (alike * 2 > pairs.len()).then_some(Self {
-            sides,
-            pairs,
-            partners,
-            accesses,
-            arrays,
-            displacements,
-        })
+        let is_comparable = pairs.iter().filter(is_alike).count() * 2 > pairs.len();
+        is_comparable.then_some(Self { sides, pairs, partners, references, addresses })
     }
 
     pub(super) fn differing_functions(&self) -> Vec<[Function; 2]> {
@@ -66,31 +56,6 @@ impl<'a> Bytecode<'a> {
             crossed.contains(&pair[0].entry) || !(self.is_same(**pair) || self.has_hook(**pair))
         };
         self.pairs.iter().filter(differs).copied().collect()
-    }
-
-    /// The addresses of the words that start with different values.
-    pub(super) fn differing_variables(&self) -> Vec<[u32; 2]> {
-        let in_data = |both: &[u32; 2]| (0..2).all(|i| self.sides[i].is_data(both[i]));
-        let arrays = self.arrays.iter().copied().filter(|&both| self.is_same_object(both));
-        let starts = self.accesses.iter().map(|&(both, _)| both).chain(arrays).filter(in_data);
-        let starts = Vec::from_iter(BTreeSet::from_iter(starts));
-        let mut differing = Vec::new();
-        for (index, &start) in starts.iter().enumerate() {
-            let pairs = zip(self.sides[0].words(start[0]), self.sides[1].words(start[1]));
-            let alike: Vec<bool> = match starts.get(index + 1) {
-                // All that lies between two shared variables, equally far apart, is shared too.
-                Some(&next) if displacement(next) == displacement(start) => {
-                    let between = pairs.take((next[0] - start[0]) as usize / 4);
-                    between.map(|(ours, theirs)| self.is_same_word([ours, theirs])).collect()
-                }
-                _ => {
-                    pairs.take(1).map(|(ours, theirs)| self.is_same_word([ours, theirs])).collect()
-                }
-            };
-            let first = alike.iter().position(|&is_alike| !is_alike);
-            differing.extend(first.map(|word| start.map(|address| address + 4 * word as u32)));
-        }
-        differing
     }
 
     /// Whether two functions are the same but for the addresses in them.
@@ -106,10 +71,10 @@ impl<'a> Bytecode<'a> {
                 (Opcode::Const, Role::Cases) => self.has_same_cases(pair, operands),
                 (Opcode::Const, Role::Callee) => self.is_same_callee(operands),
                 (Opcode::Const, Role::Loaded | Role::Stored) => {
-                    self.is_same_name(operands) != Some(false)
+                    self.addresses.have_same_name(operands) != Some(false)
                 }
                 (Opcode::Const, Role::Either | Role::Indexed(_)) => {
-                    operands[0] == operands[1] || self.is_same_object(operands)
+                    operands[0] == operands[1] || self.addresses.are_of_one_object(operands)
                 }
                 _ => operands[0] == operands[1],
             }
@@ -140,11 +105,13 @@ impl<'a> Bytecode<'a> {
     fn with_crossed_accesses(&self) -> BTreeSet<CodeAddress> {
         const NEAR: u32 = 64;
         // A compiler may or may not merge equal constants.
-        let zeroed = self.accesses.iter().filter(|([ours, _], _)| self.sides[0].is_zeroed(*ours));
-        let zeroed = Vec::from_iter(zeroed);
-        let is_crossed = |&&&(both, _): &&&([u32; 2], CodeAddress)| {
-            let from = zeroed.partition_point(|(other, _)| other[0] + NEAR < both[0]);
-            let near = zeroed[from..].iter().map(|(other, _)| *other);
+        let is_zeroed = |each: &&Reference| {
+            each.stride.is_none() && self.sides[0].is_zeroed(each.addresses[0])
+        };
+        let zeroed = Vec::from_iter(self.references.iter().filter(is_zeroed).copied());
+        let is_crossed = |both: [u32; 2]| {
+            let from = zeroed.partition_point(|other| other.addresses[0] + NEAR < both[0]);
+            let near = zeroed[from..].iter().map(|other| other.addresses);
             let near = Vec::from_iter(near.take_while(|other| other[0] <= both[0] + NEAR));
             let displaced = |by| near.iter().filter(move |&&other| displacement(other) == by);
             let is_usual = |by: u32| {
@@ -155,7 +122,7 @@ impl<'a> Bytecode<'a> {
             };
             BTreeSet::from_iter(near.iter().copied().map(displacement)).into_iter().any(is_usual)
         };
-        zeroed.iter().filter(is_crossed).map(|(_, function)| *function).collect()
+        zeroed.iter().filter(|each| is_crossed(each.addresses)).map(|each| each.function).collect()
     }
 
     fn has_same_cases(&self, pair: [Function; 2], bases: [u32; 2]) -> bool {
@@ -181,57 +148,28 @@ impl<'a> Bytecode<'a> {
         })
     }
 
-    /// Whether two addresses are the same place in a variable, if both are just after a name.
-    fn is_same_name(&self, addresses: [u32; 2]) -> Option<bool> {
-        let [ours, theirs] = [0, 1].map(|i| self.sides[i].variable(addresses[i]));
-        let (ours, theirs) = ours.zip(theirs)?;
-        // What a function keeps to itself has no name, and goes by whatever lies before it.
-        (ours.0 == theirs.0 || (ours.1, theirs.1) == (0, 0)).then_some(ours == theirs)
-    }
-
-    /// Whether two numbers that differ are the addresses of one variable, string or function.
-    fn is_same_object(&self, operands: [u32; 2]) -> bool {
-        let sides = self.sides;
-        let both = |test: fn(Listing<'a>, u32) -> bool| (0..2).all(|i| test(sides[i], operands[i]));
-        if let [Some(ours), Some(theirs)] = [0, 1].map(|i| sides[i].string(operands[i])) {
-            return ours == theirs;
-        }
-        both(Listing::is_zeroed)
-            || both(|side, entry| side.function(entry).is_some())
-            || (both(Listing::is_data) && self.is_same_data(operands))
-    }
-
-    /// The same for initialised data, which a small number can pass for.
-    fn is_same_data(&self, operands: [u32; 2]) -> bool {
-        /// Offsets in structs, and most times and speeds, are below this.
-        const SMALL: u32 = 1024;
-        if self.is_same_name(operands) == Some(true)
-            || self.displacements.contains(&displacement(operands))
-        {
-            return true;
-        }
-        let [ours, theirs] = [0, 1].map(|i| self.sides[i].words(operands[i]).take(3));
-        let mut pairs = zip(ours.clone(), theirs);
-        let are_large = operands.iter().all(|&operand| operand >= SMALL);
-        // A table's first row may be the one that has changed.
-        let is_text = |side: Listing<'_>, at| side.word(at).is_some_and(|word| word.text.is_some());
-        (are_large && (0..2).all(|i| is_text(self.sides[i], operands[i])))
-            || (pairs.all(|(ours, theirs)| ours == theirs)
-                && (are_large || { ours }.any(|word| word.bits != 0)))
-    }
-
-    fn is_same_word(&self, words: [Word<'_>; 2]) -> bool {
-        let bits = words.map(|word| word.bits);
-        let [ours, theirs] = [0, 1].map(|i| self.sides[i].0.function_at(CodeAddress(bits[i])));
+    /// Whether two words of data are the same, or lead to the same, as those of a `switch` do.
+    pub(super) fn is_same_word(&self, words: [Word<'_>; 2]) -> bool {
+        let [ours, theirs] = [0, 1].map(|i| self.sides[i].0.function_at(CodeAddress(words[i].bits)));
         let is_case = |(ours, theirs): (&Function, &Function)| {
             self.partners.get(&ours.entry) == Some(&theirs.entry)
         };
-        words[0] == words[1] || ours.zip(theirs).is_some_and(is_case) || self.is_same_object(bits)
+        ours.zip(theirs).is_some_and(is_case) || self.addresses.is_same_word(words)
     }
 }
 
-fn displacement([ours, theirs]: [u32; 2]) -> u32 {
-    ours.wrapping_sub(theirs)
+/// The two functions have the same opcodes.
+fn references(sides: [Listing<'_>; 2], pair: [Function; 2]) -> impl Iterator<Item = Reference> {
+    let [ours, theirs] = [0, 1].map(|i| sides[i].code(pair[i]));
+    zip(zip(ours, theirs), roles(ours)).filter_map(move |((ours, theirs), role)| {
+        let addresses = [ours, theirs].map(|at| at.operand.cast_unsigned());
+        let stride = match role {
+            Role::Loaded | Role::Stored => None,
+            Role::Indexed(stride @ 1..) if addresses[0] != addresses[1] => Some(stride),
+            _ => return None,
+        };
+        Some(Reference { addresses, stride, function: pair[0].entry })
+    })
 }
 
 fn is_same_target(pair: [Function; 2], targets: [u32; 2]) -> bool {

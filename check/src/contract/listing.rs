@@ -92,13 +92,23 @@ impl<'a> Listing<'a> {
 
     /// From this address to the end of the data.
     pub(super) fn words(self, address: u32) -> impl Iterator<Item = Word<'a>> + Clone {
-        (address..).step_by(4).map_while(move |address| self.word(address))
+        (address..u32::MAX).step_by(4).map_while(move |address| self.word(address))
+    }
+
+    /// From this address to the end of the segment that holds strings and arrays of `char`.
+    pub(super) fn bytes(self, address: u32) -> Option<&'a [u8]> {
+        let image = self.0.image();
+        image.lit.get((address as usize).checked_sub(image.data.len())?..)
     }
 
     pub(super) fn string(self, address: u32) -> Option<&'a [u8]> {
-        let image = self.0.image();
-        let text = image.lit.get((address as usize).checked_sub(image.data.len())?..)?;
+        let text = self.bytes(address)?;
         text.split(|&byte| byte == 0).next().filter(|string| string.len() < text.len())
+    }
+
+    /// Zero is the null pointer, though `vmMain` is there.
+    pub(super) fn is_entry(self, address: u32) -> bool {
+        address != 0 && self.function(address).is_some()
     }
 
     pub(super) fn is_data(self, address: u32) -> bool {

@@ -1,9 +1,10 @@
 //! Were the two modules built from the same source? This needs no match.
 //!
 //! Our debug files tell exactly, through [`sources`]. Without them, [`pairing`] finds the shared code,
-//! [`bytecode`] compares it, and [`tables`] finds and compares the shared tables. Whether code that
+//! and [`bytecode`], [`variables`] and [`tables`] compare it and what it names. Whether code that
 //! differs also behaves differently is left to the match, and to a cross-run.
 
+mod addresses;
 mod bytecode;
 mod listing;
 mod numbering;
@@ -11,6 +12,7 @@ mod pairing;
 mod roles;
 mod sources;
 mod tables;
+mod variables;
 mod velocity;
 
 use std::collections::BTreeSet;
@@ -21,6 +23,7 @@ use qvmkit_vm::{CallSite, CodeAddress, Function, Module};
 
 use self::bytecode::Bytecode;
 pub(crate) use self::listing::Listing;
+use self::variables::Difference;
 use crate::diagnosis::wording;
 use crate::report::{self, Definition};
 use crate::stock;
@@ -149,16 +152,14 @@ fn without_sources(sides: [Listing<'_>; 2], bytecode: Option<&Bytecode<'_>>) -> 
     };
     let tables = tables::shared(sides);
     let compare = |tables: &[tables::Table<'_>; 2]| {
-        tables::compare(name_at(tables[0].bytes.start), tables.each_ref())
+        tables::compare(sides, name_at(tables[0].bytes.start), tables.each_ref())
     };
     let mut skews = Vec::from_iter(tables.iter().filter_map(compare));
     // A row that is inserted moves all that lies after it, and changes the count of rows.
     let Some(bytecode) = bytecode.filter(|_| skews.is_empty()) else { return skews };
     skews.extend(Skew::of_code(sides[0], bytecode.differing_functions(), Weight::Suspect));
-    for addresses in bytecode.differing_variables() {
-        let values = [0, 1]
-            .map(|i| sides[i].word(addresses[i]).map(|word| word.to_string()).unwrap_or_default());
-        let name = sides[0].variable(addresses[0]).map(|(name, _)| name);
+    for Difference { address, values } in variables::differences(bytecode) {
+        let name = sides[0].variable(address).map(|(name, _)| name);
         let sentence = says_values(name.unwrap_or("a shared variable"), &values);
         skews.push(
             Skew::new(Definition::Variable, name, Weight::Suspect, sentence).with_values(values),
@@ -194,12 +195,17 @@ impl Skew {
         let pairs = Vec::from_iter(pairs);
         let names =
             Vec::from_iter(pairs.iter().filter_map(|pair| game.function_name(pair[0].entry)));
+        let [ours, theirs] = pairs.first()?.map(|function| function.entry);
         let subject = match (pairs.len(), &names[..]) {
-            (0, _) => return None,
             (1, []) => "a shared function differs".to_owned(),
             (count, []) => format!("{count} shared functions differ"),
             (_, [only]) => format!("{only} differs"),
             (_, all) => format!("{} differ", wording::list(all)),
+        };
+        // `qvm disasm` and backtraces know a function without a name by its first instruction.
+        let place = match names[..] {
+            [] => format!(" (function {ours} in the game, function {theirs} in cgame)"),
+            _ => String::new(),
         };
         Some(Self {
             names: names.iter().map(|&name| name.to_owned()).collect(),
@@ -208,7 +214,7 @@ impl Skew {
                 Definition::Code,
                 names.first().copied(),
                 weight,
-                subject + " between the two modules",
+                format!("{subject} between the two modules{place}"),
             )
         })
     }

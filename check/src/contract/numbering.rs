@@ -21,7 +21,7 @@ pub(super) fn shifts<'a>(lists: [&'a [Member]; 2]) -> Vec<Shift<'a>> {
     let common = Vec::from_iter(ours.iter().filter_map(|ours| Some([ours, partner(ours)?])));
     let has_moved = |[ours, theirs]: &[&Member; 2]| ours.value != theirs.value;
     // A count is there to grow as names are added before it.
-    let is_count = |member: &Member| Some(member) == ours.last() && stock::is_count(&member.name);
+    let is_count = |member: &Member| lists.iter().all(|list| ends_in_count(list, &member.name));
     let runs = common.chunk_by(|a, b| has_moved(a) == has_moved(b));
     let shift = |run: &[[&'a Member; 2]]| {
         let mut used =
@@ -30,6 +30,11 @@ pub(super) fn shifts<'a>(lists: [&'a [Member]; 2]) -> Vec<Shift<'a>> {
         Some(Shift { first: *used.next()?, names, reason: reason(lists, run[0]) })
     };
     runs.filter(|run| has_moved(&run[0])).filter_map(shift).collect()
+}
+
+fn ends_in_count(list: &[Member], name: &str) -> bool {
+    matches!(list, [.., before, last]
+        if last.name == name && stock::is_count(name) && last.value == before.value.wrapping_add(1))
 }
 
 /// What has happened just before the first name that moved.

@@ -131,9 +131,18 @@ impl<'a> Matching<'a> {
         let [ours, theirs] = shifted(neighbours, [step; 2]);
         if let Some(found) = next.find(|&next| self.is_free(next) && self.are_alike(next)) {
             self.add(found);
-        } else if self.partners[0].get(&ours) == Some(&theirs) {
+        } else if self.partners[0].get(&ours) == Some(&theirs) && self.have_same_ends(neighbours) {
             self.add(neighbours);
         }
+    }
+
+    /// Whether one edit can have made one function of the other. That they lie between the same two is
+    /// not enough, as a linker may have dropped from each module what it does not call.
+    fn have_same_ends(&self, places: Places) -> bool {
+        let [ours, theirs] = [0, 1].map(|i| &self.shapes[i][places[i]]);
+        let start = zip(ours, theirs).take_while(|(a, b)| a == b).count();
+        let end = zip(ours.iter().rev(), theirs.iter().rev()).take_while(|(a, b)| a == b).count();
+        (start + end) * 3 >= ours.len().max(theirs.len())
     }
 
     /// Whether two functions have the same opcodes, or are long and have most short runs in common.

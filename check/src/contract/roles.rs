@@ -44,6 +44,9 @@ pub(super) fn roles(code: &[Instruction]) -> Vec<Role> {
                 (Store1 | Store2 | Store4, _) if is_first => Role::Stored,
                 (Add, _) if is_switch(&code[index..]) => Role::Cases,
                 (Add, Some(Operand::MultipleOf(stride))) => Role::Indexed(stride),
+                (Add, _) if code.get(index + 1).is_some_and(|next| next.opcode == Load1) => {
+                    Role::Indexed(1)
+                }
                 (Add | Sub | Arg | Store4 | BlockCopy | Leave, _) => Role::Either,
                 (Eq | Ne | Ltu | Leu | Gtu | Geu, _) => Role::Either,
                 _ => Role::Number,

@@ -149,7 +149,7 @@ impl Terms<'_> {
             let (address, size, stride) = both[i];
             Table::new(self.sides[i], address, size, stride.unwrap_or(4))
         });
-        tables::compare(Some(name), [&game, &cgame]).or_else(|| {
+        tables::compare(self.sides, Some(name), [&game, &cgame]).or_else(|| {
             // Only rows that are filled in count for that.
             let mut words = zip(self.sides[0].words(ours.0), self.sides[1].words(theirs.0));
             let differs =

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter::zip;
 
+use super::addresses::Addresses;
 use super::listing::{Listing, Word};
 use super::roles::{Role, roles};
 use super::{Definition, Skew, Weight};
@@ -50,6 +51,7 @@ impl<'a> Table<'a> {
 pub(super) fn shared(sides: [Listing<'_>; 2]) -> Vec<[Table<'_>; 2]> {
     /// Short lists of words are alike by chance.
     const LEAST_ROWS: usize = 4;
+    let addresses = Addresses::new(sides, []);
     let [ours, theirs] = sides.map(indexed_addresses);
     let mut shared: Vec<[Table<'_>; 2]> = Vec::new();
     for (&stride, starts) in &ours {
@@ -62,7 +64,10 @@ pub(super) fn shared(sides: [Listing<'_>; 2]) -> Vec<[Table<'_>; 2]> {
             }
             let table = Table::starting_at(sides[0], start, stride);
             let partner = others.iter().find(|other| {
-                let common = table.rows.iter().filter(|row| other.rows.contains(row)).count();
+                let is_common = |row: &&Row<'_>| {
+                    other.rows.iter().any(|theirs| is_same_row(&addresses, [row, theirs]))
+                };
+                let common = table.rows.iter().filter(is_common).count();
                 common >= LEAST_ROWS && common * 2 > table.rows.len().max(other.rows.len())
             });
             if let Some(Table { bytes, rows }) = partner {
@@ -92,9 +97,16 @@ fn indexed_addresses(side: Listing<'_>) -> BTreeMap<u32, BTreeSet<u32>> {
 }
 
 /// How two tables differ, unless cgame's only has more rows at its end.
-pub(super) fn compare(name: Option<&str>, tables: [&Table<'_>; 2]) -> Option<Skew> {
+pub(super) fn compare(
+    sides: [Listing<'_>; 2],
+    name: Option<&str>,
+    tables: [&Table<'_>; 2],
+) -> Option<Skew> {
+    let addresses = Addresses::new(sides, []);
     let [ours, theirs] = tables.map(Table::filled_rows);
-    let index = (0..ours.len()).find(|&index| theirs.get(index) != Some(&ours[index]))?;
+    let is_same = |ours: &Row<'_>, theirs: &Row<'_>| is_same_row(&addresses, [ours, theirs]);
+    let differs = |&at: &usize| theirs.get(at).is_none_or(|other| !is_same(&ours[at], other));
+    let index = (0..ours.len()).find(differs)?;
     let title = name.map_or_else(|| "a shared table".to_owned(), String::from);
     let skew = |weight, sentence, values| {
         Skew::new(Definition::Table, name, weight, sentence).with_values(values)
@@ -113,10 +125,11 @@ pub(super) fn compare(name: Option<&str>, tables: [&Table<'_>; 2]) -> Option<Ske
         ));
     };
     let row = &ours[index];
-    let moved = |row, among: &[Row<'_>]| among[index..].contains(row) && row.len() > 1;
-    if moved(row, theirs) || moved(other, ours) {
-        let more =
-            zip(ours, theirs).skip(index + 1).filter(|(ours, theirs)| ours != theirs).count();
+    let has_moved = theirs[index..].iter().any(|later| is_same(row, later))
+        || ours[index..].iter().any(|later| is_same(later, other));
+    // In a list of numbers, the same one may well come again.
+    if has_moved && (row.len() > 1 || row[0].text.is_some()) {
+        let more = (index + 1..ours.len().min(theirs.len())).filter(differs).count();
         let values = [row, other].map(|row| label(row));
         let [game, cgame] = &values;
         let sentence = format!(
@@ -124,8 +137,8 @@ pub(super) fn compare(name: Option<&str>, tables: [&Table<'_>; 2]) -> Option<Ske
         );
         return Some(skew(Weight::Breaks, sentence, values));
     }
-    let (word, (game, cgame)) =
-        zip(row, other).enumerate().find(|(_, (a, b))| a != b).unwrap_or((0, (&row[0], &other[0])));
+    let word = zip(row, other).position(|(&a, &b)| !addresses.is_same_word([a, b])).unwrap_or(0);
+    let (game, cgame) = (&row[word], &other[word]);
     let place = if row.len() > 1 {
         format!(", at byte {} of {}", 4 * word, label(row))
     } else {
@@ -134,6 +147,10 @@ pub(super) fn compare(name: Option<&str>, tables: [&Table<'_>; 2]) -> Option<Ske
     let sentence =
         format!("row {index} of {title} has {game} in the game and {cgame} in cgame{place}");
     Some(skew(Weight::Breaks, sentence, [game, cgame].map(Word::to_string)))
+}
+
+fn is_same_row(addresses: &Addresses<'_>, [ours, theirs]: [&Row<'_>; 2]) -> bool {
+    ours.len() == theirs.len() && zip(ours, theirs).all(|(&a, &b)| addresses.is_same_word([a, b]))
 }
 
 /// A row's first string, or else its first word.

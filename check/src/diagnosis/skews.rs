@@ -10,8 +10,9 @@ use crate::report::{Cause, Evidence, Kind};
 
 /// The advice for [`Cause::Stale`], and for no other cause.
 pub(crate) const REBUILD: &str = "Rebuild both modules from the same source, as `qvm build` does.";
-const PERHAPS: &str = "If an #ifdef makes the difference, there is nothing to do. If not, one module \
-                       is older than the other. The .debug files of `qvm build` tell which it is.";
+const PERHAPS: &str = "If an #ifdef or another version of the compiler makes the difference, there is \
+                       nothing to do. If not, one module is older than the other. The .debug files \
+                       of `qvm build` tell which it is.";
 
 /// Gives each skew one finding: that of its effect in the match, or else one of its own.
 pub(super) fn add(

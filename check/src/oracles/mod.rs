@@ -3,6 +3,7 @@
 //! The server's state is the truth, and cgame's calls to the sound system and the renderer are what it
 //! shows. Nothing here needs symbols, and memory does not grow with the length of the match.
 
+mod effects;
 mod entities;
 mod layout;
 mod limits;
@@ -50,6 +51,7 @@ pub(crate) fn all(cgame: &Module, is_first: bool) -> Vec<Box<dyn Oracle>> {
         Box::new(prediction::Prediction::new(cgame)),
         Box::new(truncations::Truncations::default()),
         Box::new(record::Digest::default()),
+        Box::new(effects::Effects::default()),
     ];
     if is_first {
         oracles.extend::<[Box<dyn Oracle>; _]>([

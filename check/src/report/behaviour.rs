@@ -1,7 +1,9 @@
 //! What the server did with the scenario, in few enough numbers to compare between builds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::iter::zip;
 
+use qvmkit_protocol::PlayerState;
 use qvmkit_world::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +14,7 @@ const SAME_UNITS: f32 = 0.02;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Change {
-    /// The weapon, or the scene of the scenario.
+    /// The weapon, the item, or the scene of the scenario.
     pub subject: String,
     /// What is different, old value first.
     pub description: String,
@@ -26,6 +28,33 @@ pub(crate) struct Behaviour {
     pub(crate) shots: BTreeMap<i32, Shot>,
     /// The milliseconds between two shots, by the weapon's number.
     pub(crate) refire: BTreeMap<i32, i32>,
+    /// By the weapon's number.
+    pub(crate) hits: BTreeMap<i32, Hit>,
+    /// By the item's class name.
+    pub(crate) pickups: BTreeMap<String, Pickup>,
+}
+
+/// What one shot did to another player.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hit {
+    pub(crate) damage: i64,
+    /// The change of its velocity.
+    pub(crate) knockback: f32,
+    /// How far each of the shooter's `persistent` has risen. In most mods one counts the pellets that hit.
+    pub(crate) tallies: [i32; 16],
+}
+
+/// What a player had before and after it picked an item up, for each field that rose.
+#[derive(Clone, Debug)]
+pub(crate) struct Pickup(BTreeMap<(Store, usize), [i64; 2]>);
+
+/// An array of `playerState_t`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Store {
+    Stats,
+    Ammo,
+    /// As the seconds that are left.
+    Powerups,
 }
 
 /// The player's way through one scene.
@@ -71,10 +100,17 @@ impl Behaviour {
             let gone = "not seen in the new build".to_owned();
             note(format!("{} (weapon {weapon})", old.missile), vec![gone]);
         }
-        for (weapon, new) in &self.refire {
-            let old = old.refire.get(weapon).filter(|&old| old != new);
-            let difference = old.map(|old| format!("time between shots {old} -> {new} ms"));
-            note(format!("weapon {weapon}"), difference.into_iter().collect());
+        for weapon in BTreeSet::from_iter(self.refire.keys().chain(self.hits.keys())) {
+            let hits = self.hits.get(weapon).zip(old.hits.get(weapon));
+            let mut differences = hits.map_or_else(Vec::new, |(new, old)| new.differences_from(old));
+            let refire = self.refire.get(weapon).zip(old.refire.get(weapon));
+            let refire = refire.filter(|(new, old)| new != old);
+            differences.extend(refire.map(|(new, old)| format!("time between shots {old} -> {new} ms")));
+            note(format!("weapon {weapon}"), differences);
+        }
+        for (item, new) in &self.pickups {
+            let differences = old.pickups.get(item).map(|old| new.differences_from(old));
+            note(item.clone(), differences.unwrap_or_default());
         }
         for (index, new) in &self.routes {
             let differences = old.routes.get(index).map(|old| new.differences_from(old));
@@ -143,6 +179,75 @@ impl Shot {
         /// What rounding the velocity to whole numbers can explain.
         const ROUNDING: f32 = 2.0;
         self.speeds.1 - self.speeds.0 > ROUNDING
+    }
+}
+
+impl Hit {
+    /// What a player with spare health may lose by itself in the same moment.
+    pub(crate) const DECAY: i64 = 1;
+
+    fn differences_from(&self, old: &Self) -> Vec<String> {
+        let mut pellets = zip(old.tallies, self.tallies).filter(|&(was, is)| {
+            // A mod may tally the damage itself.
+            (1..old.damage).contains(&was.into()) && (1..self.damage).contains(&is.into())
+        });
+        // How many of them hit is luck, which any change to the game may turn.
+        let is_only_luck = |(was, is): (i32, i32)| {
+            was != is && !self.differs_from(old, is as f32 / was as f32).contains(&true)
+        };
+        if pellets.any(is_only_luck) {
+            return Vec::new();
+        }
+        let sentences = [
+            format!("damage {} -> {}", old.damage, self.damage),
+            format!("knockback {:.0} -> {:.0}", old.knockback, self.knockback),
+        ];
+        let sentences = zip(self.differs_from(old, 1.0), sentences);
+        sentences.filter_map(|(differs, sentence)| differs.then_some(sentence)).collect()
+    }
+
+    /// Whether the damage, and whether the knockback, is other than the old one's times `factor`.
+    fn differs_from(&self, old: &Self, factor: f32) -> [bool; 2] {
+        // Velocities are rounded to whole numbers.
+        let knockback = (self.knockback - old.knockback * factor).abs() > 2.0;
+        let slack = if knockback { 0.0 } else { Self::DECAY as f32 };
+        [(self.damage as f32 - old.damage as f32 * factor).abs() > slack + SAME_UNITS, knockback]
+    }
+}
+
+impl Pickup {
+    pub(crate) fn new(before: &PlayerState, after: &PlayerState, time: i32) -> Self {
+        // The stock game starts a powerup at the last whole second.
+        let seconds = |end: i32| ((i64::from(end) - i64::from(time)).max(0) + 999) / 1000;
+        let [before, after] = [before, after].map(|player| {
+            [player.stats.map(i64::from), player.ammo.map(i64::from), player.powerups.map(seconds)]
+        });
+        let mut rises = BTreeMap::new();
+        for (store, (before, after)) in
+            zip([Store::Stats, Store::Ammo, Store::Powerups], zip(before, after))
+        {
+            let risen = zip(before, after).enumerate().filter(|(_, (before, after))| after > before);
+            rises.extend(risen.map(|(index, values)| ((store, index), values.into())));
+        }
+        Self(rises)
+    }
+
+    fn differences_from(&self, old: &Self) -> Vec<String> {
+        let difference = |field @ &(store, index): &(Store, usize)| {
+            let [was, is] = [old, self].map(|pickup| pickup.0.get(field));
+            let [old_gain, gain] = [was, is].map(|rise| rise.map_or(0, |[from, to]| to - from));
+            // An item may fill a stat up to a limit, from wherever it was.
+            let fills_alike = was.zip(is).is_some_and(|(was, is)| was[1] == is[1]);
+            let (unit, name) = match store {
+                Store::Stats => ("", "stats"),
+                Store::Ammo => ("", "ammo"),
+                Store::Powerups => (" s", "powerups"),
+            };
+            (gain != old_gain && !fills_alike)
+                .then(|| format!("adds {old_gain} -> {gain}{unit} to {name}[{index}]"))
+        };
+        let fields = BTreeSet::from_iter(old.0.keys().chain(self.0.keys()));
+        fields.into_iter().filter_map(difference).collect()
     }
 }
 

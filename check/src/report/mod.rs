@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use self::behaviour::Change;
-pub(crate) use self::behaviour::{Behaviour, Route, Shot};
+pub(crate) use self::behaviour::{Behaviour, Hit, Pickup, Route, Shot};
 pub use self::comparison::{Build, Comparison, Pairing};
 pub use self::coverage::{Coverage, Gap, WeaponCoverage};
 pub use self::finding::{

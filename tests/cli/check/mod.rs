@@ -6,6 +6,7 @@ mod engines;
 mod findings;
 mod inputs;
 mod menus;
+mod skews;
 mod text;
 
 mod table {

@@ -63,6 +63,33 @@ fn a_debug_file_reads_back() {
     );
 }
 
+#[test]
+fn a_contract_reads_back() {
+    use self::contract::{Meaning, Member, Source, Term};
+    let member = Member { name: "RED".into(), value: -1, line: 4, is_used: false };
+    let meanings = [
+        Meaning::Constant("(1<<4) \"a  b\"".into()),
+        Meaning::Constant(String::new()),
+        Meaning::Macro,
+        Meaning::Enum(vec![member.clone()]),
+        Meaning::Struct { size: 12, members: vec![Member { is_used: true, ..member }] },
+        Meaning::Variable { address: Address(4), size: 24, stride: Some(8) },
+        Meaning::Variable { address: Address(8), size: 4, stride: None },
+        Meaning::Function(CodeAddress(3)),
+    ];
+    let terms =
+        meanings.map(|meaning| Term { name: "enum team".into(), line: 3, digest: 7, meaning });
+    let path = "my mod/shared.h".into();
+    let source = Source { path, digest: u64::MAX, switches: 0, terms: terms.into() };
+    let mut symbols = with_lines();
+    symbols.set_contract(Contract { sources: vec![source] });
+    let text = symbols.to_debug_file(&image());
+    assert_eq!(Symbols::from_debug_file(&text, &image()), Ok(symbols));
+
+    let orphan = text.replace("source ", "unknown ");
+    assert_eq!(Symbols::from_debug_file(&orphan, &image()), Err(SymbolsError::Malformed(15)));
+}
+
 /// Every later release must read this.
 #[test]
 fn version_1_is_as_it_was_released() {
