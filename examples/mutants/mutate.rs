@@ -79,9 +79,8 @@ impl Region {
         let text = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let original: Arc<[u8]> = text.into();
         let pattern = Regex::new(TOKEN)?;
-        let is_code = |token: &Match<'_>| {
-            !matches!(token.as_bytes(), [b'#', ..] | [b'/', b'/' | b'*', ..])
-        };
+        let is_code =
+            |token: &Match<'_>| !matches!(token.as_bytes(), [b'#', ..] | [b'/', b'/' | b'*', ..]);
         let tokens = Vec::from_iter(pattern.find_iter(&original).filter(is_code));
         let lists = lists(&tokens);
 
@@ -117,9 +116,10 @@ fn rearrangements(list: &List, file: &[u8]) -> Vec<(Range<usize>, String)> {
         };
         (element.clone(), new)
     });
-    let swaps = list.elements.array_windows().map(|[a, b]| {
-        (a.start..b.end, [b.clone(), a.end..b.start, a.clone()].map(text).concat())
-    });
+    let swaps = list
+        .elements
+        .array_windows()
+        .map(|[a, b]| (a.start..b.end, [b.clone(), a.end..b.start, a.clone()].map(text).concat()));
     insertions.chain(swaps).collect()
 }
 
@@ -162,6 +162,12 @@ impl fmt::Display for Mutant {
             String::from_iter(words.chars().take(LONGEST))
         };
         let was = brief(&String::from_utf8_lossy(&self.original[self.span.clone()]));
-        write!(f, "{}:{}: `{was}` -> `{}`", self.file.display(), self.line, brief(&self.replacement))
+        write!(
+            f,
+            "{}:{}: `{was}` -> `{}`",
+            self.file.display(),
+            self.line,
+            brief(&self.replacement)
+        )
     }
 }

@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 
-use qvmkit_check::report::{Build, Cause, Coverage, Finding, Kind, Pairing, Severity, WeaponCoverage};
+use qvmkit_check::report::{
+    Build, Cause, Coverage, Finding, Kind, Pairing, Severity, WeaponCoverage,
+};
 use qvmkit_check::{Report, Verdict};
 
 pub(super) fn seen(weapon: &WeaponCoverage) -> String {
@@ -60,7 +62,9 @@ pub(super) fn consequence(pairing: &Pairing) -> String {
         (Build::New, Build::Old, Verdict::Agree, Some(skew)) => {
             return format!(", but {}", skew.summary);
         }
-        (Build::New, Build::Old, Verdict::Agree, None) => ", so old clients can join the new server",
+        (Build::New, Build::Old, Verdict::Agree, None) => {
+            ", so old clients can join the new server"
+        }
         (Build::New, Build::Old, Verdict::Disagree, _) => ", so old clients must update",
         (Build::Old, Build::New, Verdict::Agree, _) => ", so new clients can join an old server",
         (Build::Old, Build::New, Verdict::Disagree, _) => ", so old servers must update",

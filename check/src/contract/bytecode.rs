@@ -105,9 +105,8 @@ impl<'a> Bytecode<'a> {
     fn with_crossed_accesses(&self) -> BTreeSet<CodeAddress> {
         const NEAR: u32 = 64;
         // A compiler may or may not merge equal constants.
-        let is_zeroed = |each: &&Reference| {
-            each.stride.is_none() && self.sides[0].is_zeroed(each.addresses[0])
-        };
+        let is_zeroed =
+            |each: &&Reference| each.stride.is_none() && self.sides[0].is_zeroed(each.addresses[0]);
         let zeroed = Vec::from_iter(self.references.iter().filter(is_zeroed).copied());
         let is_crossed = |both: [u32; 2]| {
             let from = zeroed.partition_point(|other| other.addresses[0] + NEAR < both[0]);
@@ -150,7 +149,8 @@ impl<'a> Bytecode<'a> {
 
     /// Whether two words of data are the same, or lead to the same, as those of a `switch` do.
     pub(super) fn is_same_word(&self, words: [Word<'_>; 2]) -> bool {
-        let [ours, theirs] = [0, 1].map(|i| self.sides[i].0.function_at(CodeAddress(words[i].bits)));
+        let [ours, theirs] =
+            [0, 1].map(|i| self.sides[i].0.function_at(CodeAddress(words[i].bits)));
         let is_case = |(ours, theirs): (&Function, &Function)| {
             self.partners.get(&ours.entry) == Some(&theirs.entry)
         };

@@ -78,7 +78,7 @@ impl Contract {
             }
             _ => {
                 let basis = if bytecode.is_some() { Basis::Bytecode } else { Basis::TablesOnly };
-                (basis, without_sources(sides, bytecode.as_ref()))
+                (basis, compare_binaries(sides, bytecode.as_ref()))
             }
         };
         let pairs = bytecode.iter().flat_map(|bytecode| &bytecode.pairs);
@@ -146,7 +146,7 @@ impl Contract {
     }
 }
 
-fn without_sources(sides: [Listing<'_>; 2], bytecode: Option<&Bytecode<'_>>) -> Vec<Skew> {
+fn compare_binaries(sides: [Listing<'_>; 2], bytecode: Option<&Bytecode<'_>>) -> Vec<Skew> {
     let name_at = |address| {
         sides[0].variable(address).filter(|&(_, offset)| offset == 0).map(|(name, _)| name)
     };
@@ -160,7 +160,7 @@ fn without_sources(sides: [Listing<'_>; 2], bytecode: Option<&Bytecode<'_>>) -> 
     skews.extend(Skew::of_code(sides[0], bytecode.differing_functions(), Weight::Suspect));
     for Difference { address, values } in variables::differences(bytecode) {
         let name = sides[0].variable(address).map(|(name, _)| name);
-        let sentence = says_values(name.unwrap_or("a shared variable"), &values);
+        let sentence = sentence_of_values(name.unwrap_or("a shared variable"), &values);
         skews.push(
             Skew::new(Definition::Variable, name, Weight::Suspect, sentence).with_values(values),
         );
@@ -183,7 +183,8 @@ impl Skew {
         values: [impl Display; 2],
     ) -> Self {
         let values = values.map(|value| value.to_string());
-        Self::new(definition, Some(name), weight, says_values(name, &values)).with_values(values)
+        Self::new(definition, Some(name), weight, sentence_of_values(name, &values))
+            .with_values(values)
     }
 
     /// All functions are one skew, as one change to a mod's rules often touches several.
@@ -237,6 +238,6 @@ impl Skew {
     }
 }
 
-fn says_values(name: &str, [game, cgame]: &[String; 2]) -> String {
+fn sentence_of_values(name: &str, [game, cgame]: &[String; 2]) -> String {
     format!("{name} is {game} in the game and {cgame} in cgame")
 }

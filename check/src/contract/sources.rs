@@ -5,9 +5,9 @@
 //! reported again.
 
 use std::collections::HashMap;
-use std::iter::zip;
 
 use qvmkit_protocol::{EntityState, PlayerState, Trajectory, UserCmd};
+use qvmkit_vm::Function;
 use qvmkit_vm::contract::{Contract, Meaning, Source, Term};
 
 use super::bytecode::Bytecode;
@@ -98,7 +98,7 @@ impl Terms<'_> {
         format!("{}:{line}", self.path.rsplit('/').next().unwrap_or_default())
     }
 
-    fn functions(&self) -> Option<[qvmkit_vm::Function; 2]> {
+    fn functions(&self) -> Option<[Function; 2]> {
         let [ours, theirs] = [0, 1].map(|i| match self.terms[i].meaning {
             Meaning::Function(entry) => self.sides[i].function(entry.0),
             _ => None,
@@ -126,69 +126,49 @@ impl Terms<'_> {
 
     fn variable(&self) -> Option<Skew> {
         let name = &self.terms[0].name;
-        let [Some(ours), Some(theirs)] = [0, 1].map(|i| match self.terms[i].meaning {
+        let [ours, theirs] = [0, 1].map(|i| match self.terms[i].meaning {
             Meaning::Variable { address, size, stride } => Some((address.0, size, stride)),
             _ => None,
-        }) else {
-            return None;
-        };
-        let both = [ours, theirs];
+        });
+        let places = [ours?, theirs?];
         // Text and zeros lie outside the data.
-        let [game, cgame] = [0, 1].map(|i| self.sides[i].word(both[i].0));
-        if ours.2.is_none() && ours.1 == 4 {
-            let values =
-                [game, cgame].map(|word| word.map_or("0".to_owned(), |word| word.to_string()));
-            return (game != cgame)
+        let first_words = [0, 1].map(|i| self.sides[i].word(places[i].0));
+        if let [(_, 4, None), _] = places {
+            let values = first_words.map(|word| word.map_or("0".to_owned(), |it| it.to_string()));
+            return (values[0] != values[1])
                 .then(|| Skew::of_values(Definition::Variable, name, Weight::Breaks, values));
         }
-        if game.is_none() || cgame.is_none() {
-            let sentence = format!("{name} starts with other values in the two modules");
-            return Some(Skew::new(Definition::Variable, Some(name), Weight::Differs, sentence));
+        let differs = || {
+            let sentence = format!("{name} has other values in the two modules");
+            Skew::new(Definition::Variable, Some(name), Weight::Differs, sentence)
+        };
+        if first_words.contains(&None) {
+            return Some(differs());
         }
         let [game, cgame] = [0, 1].map(|i| {
-            let (address, size, stride) = both[i];
+            let (address, size, stride) = places[i];
             Table::new(self.sides[i], address, size, stride.unwrap_or(4))
         });
-        tables::compare(self.sides, Some(name), [&game, &cgame]).or_else(|| {
-            // Only rows that are filled in count for that.
-            let mut words = zip(self.sides[0].words(ours.0), self.sides[1].words(theirs.0));
-            let differs =
-                words.by_ref().take(ours.1.min(theirs.1) as usize / 4).any(|(a, b)| a != b);
-            let sentence = format!("{name} ends with other values in the two modules");
-            (differs && ours.1 == theirs.1)
-                .then(|| Skew::new(Definition::Table, Some(name), Weight::Differs, sentence))
-        })
+        // cgame may know more rows than the game, but not have values where the game has zeros.
+        let is_as_long = game.bytes.len() == cgame.bytes.len();
+        tables::compare(self.sides, Some(name), [&game, &cgame])
+            .or_else(|| (is_as_long && game.filled_len() != cgame.filled_len()).then(differs))
     }
 
     fn shifts(&self) -> Vec<Skew> {
-        /// A struct with the size of one of these is taken to be it, whatever the mod calls it.
-        const ENGINE_STRUCTS: [usize; 4] = [
-            size_of::<PlayerState>(),
-            size_of::<EntityState>(),
-            size_of::<Trajectory>(),
-            size_of::<UserCmd>(),
-        ];
-        let is_engines = |term: &&Term| matches!(term.meaning, Meaning::Struct { size, .. } if ENGINE_STRUCTS.contains(&(size as usize)));
         let skew = |shift: numbering::Shift<'_>| {
             let ([first, _], values) = (shift.first, shift.first.map(|member| member.value));
-            let mut skew = if let Meaning::Enum(_) = self.terms[0].meaning {
+            let skew = if let Meaning::Enum(_) = self.terms[0].meaning {
                 Skew::of_values(Definition::Enumerator, &first.name, Weight::Breaks, values)
             } else {
                 // No other struct passes from one module to the other.
-                let weight = if self.terms.iter().any(is_engines) {
-                    Weight::Breaks
-                } else {
-                    Weight::Differs
-                };
+                let is_sent = self.terms.into_iter().any(is_engine_struct);
+                let weight = if is_sent { Weight::Breaks } else { Weight::Differs };
                 let name = format!("{}.{}", self.terms[0].name, first.name);
-                Skew::of_values(
-                    Definition::Member,
-                    &name,
-                    weight,
-                    values.map(|at| format!("at byte {at}")),
-                )
-            }
-            .at(self.place(first.line));
+                let offsets = values.map(|at| format!("at byte {at}"));
+                Skew::of_values(Definition::Member, &name, weight, offsets)
+            };
+            let mut skew = skew.at(self.place(first.line));
             skew.sentence += &shift.remarks();
             skew.names.extend(shift.names[1..].iter().map(|&name| name.to_owned()));
             skew
@@ -198,6 +178,17 @@ impl Terms<'_> {
             .map(skew)
             .collect()
     }
+}
+
+/// A struct with the size of one of the engine's is taken to be it, whatever the mod calls it.
+fn is_engine_struct(term: &Term) -> bool {
+    const SIZES: [usize; 4] = [
+        size_of::<PlayerState>(),
+        size_of::<EntityState>(),
+        size_of::<Trajectory>(),
+        size_of::<UserCmd>(),
+    ];
+    matches!(term.meaning, Meaning::Struct { size, .. } if SIZES.contains(&(size as usize)))
 }
 
 /// Whether two macros are spelt alike, or are one number.

@@ -40,17 +40,15 @@ impl<'a> Table<'a> {
         Self::new(side, start, (0..).take_while(fits).count() as u32 * stride, stride)
     }
 
-    /// Without the rows of zeros that end it.
-    fn filled_rows(&self) -> &[Row<'a>] {
+    /// The number of its rows, without those of zeros that end it.
+    pub(super) fn filled_len(&self) -> usize {
         let last = self.rows.iter().rposition(|row| row.iter().any(|word| word.bits != 0));
-        &self.rows[..last.map_or(0, |last| last + 1)]
+        last.map_or(0, |last| last + 1)
     }
 }
 
-/// The tables of records that have most of their rows in common, whichever compilers built them.
+/// The tables of records that have most of their strings in common, whichever compilers built them.
 pub(super) fn shared(sides: [Listing<'_>; 2]) -> Vec<[Table<'_>; 2]> {
-    /// Short lists of words are alike by chance.
-    const LEAST_ROWS: usize = 4;
     let addresses = Addresses::new(sides, []);
     let [ours, theirs] = sides.map(indexed_addresses);
     let mut shared: Vec<[Table<'_>; 2]> = Vec::new();
@@ -63,19 +61,28 @@ pub(super) fn shared(sides: [Listing<'_>; 2]) -> Vec<[Table<'_>; 2]> {
                 continue;
             }
             let table = Table::starting_at(sides[0], start, stride);
-            let partner = others.iter().find(|other| {
-                let is_common = |row: &&Row<'_>| {
-                    other.rows.iter().any(|theirs| is_same_row(&addresses, [row, theirs]))
-                };
-                let common = table.rows.iter().filter(is_common).count();
-                common >= LEAST_ROWS && common * 2 > table.rows.len().max(other.rows.len())
-            });
+            let partner = others.iter().find(|other| are_one_table(&addresses, [&table, other]));
             if let Some(Table { bytes, rows }) = partner {
                 shared.push([table, Table { bytes: bytes.clone(), rows: rows.clone() }]);
             }
         }
     }
     shared
+}
+
+/// A name that is inserted in an enum changes a number in many rows, but none of their strings.
+fn are_one_table(addresses: &Addresses<'_>, [ours, theirs]: [&Table<'_>; 2]) -> bool {
+    /// Short lists of words are alike by chance.
+    const LEAST_ROWS: usize = 4;
+    /// Each module may have a table of its own with a row for each weapon's name.
+    const LEAST_EQUAL_ROWS: usize = 2;
+    let count = |test: &dyn Fn([&Row<'_>; 2]) -> bool| {
+        ours.rows.iter().filter(|row| theirs.rows.iter().any(|other| test([row, other]))).count()
+    };
+    let common = count(&|[ours, theirs]| zip(ours, theirs).all(|(a, b)| a.text == b.text));
+    common >= LEAST_ROWS
+        && common * 2 > ours.rows.len().max(theirs.rows.len())
+        && count(&|rows| is_same_row(addresses, rows)) >= LEAST_EQUAL_ROWS
 }
 
 /// By their stride, the addresses in the data that code adds a multiple of a record's size to. Of those
@@ -103,7 +110,7 @@ pub(super) fn compare(
     tables: [&Table<'_>; 2],
 ) -> Option<Skew> {
     let addresses = Addresses::new(sides, []);
-    let [ours, theirs] = tables.map(Table::filled_rows);
+    let [ours, theirs] = tables.map(|table| &table.rows[..table.filled_len()]);
     let is_same = |ours: &Row<'_>, theirs: &Row<'_>| is_same_row(&addresses, [ours, theirs]);
     let differs = |&at: &usize| theirs.get(at).is_none_or(|other| !is_same(&ours[at], other));
     let index = (0..ours.len()).find(differs)?;

@@ -57,7 +57,8 @@ fn in_words(
     let (first, both) = pairs.find(|&(_, both)| !bytecode.is_same_word(both))?;
     // All that lies between two shared variables, equally far apart, is shared too.
     let is_enclosed = next.is_some_and(|next| displacement(next) == displacement(start));
-    let is_inside = |stride: u32| resumes([0, 1].map(|i| words(i).skip(first)), stride as usize / 4);
+    let is_inside =
+        |stride: u32| resumes([0, 1].map(|i| words(i).skip(first)), stride as usize / 4);
     (first == 0 || is_enclosed || stride.is_some_and(is_inside)).then(|| Difference {
         address: start[0] + 4 * first as u32,
         values: both.map(|word| word.to_string()),
@@ -71,9 +72,11 @@ fn in_bytes(sides: [Listing<'_>; 2], start: [u32; 2]) -> Option<Difference> {
     let first = zip(bytes[0], bytes[1]).take(256).position(|(ours, theirs)| ours != theirs)?;
     let is_text = !text.is_empty() && text.iter().all(|byte| (b' '..=b'~').contains(byte));
     let as_word = |&byte: &u8| Word { bits: byte.into(), text: None };
-    (!is_text && resumes(bytes.map(|all| all[first..].iter().map(as_word)), 1)).then(|| Difference {
-        address: start[0] + first as u32,
-        values: bytes.map(|all| all[first].to_string()),
+    (!is_text && resumes(bytes.map(|all| all[first..].iter().map(as_word)), 1)).then(|| {
+        Difference {
+            address: start[0] + first as u32,
+            values: bytes.map(|all| all[first].to_string()),
+        }
     })
 }
 

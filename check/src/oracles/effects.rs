@@ -8,7 +8,9 @@ use std::collections::BTreeMap;
 use std::iter::zip;
 
 use qvmkit_match::{Event, Think};
-use qvmkit_protocol::{ClientNumber, EntityNumber, EntityState, MAX_CLIENTS, PlayerState, Snapshot};
+use qvmkit_protocol::{
+    ClientNumber, EntityNumber, EntityState, MAX_CLIENTS, PlayerState, Snapshot,
+};
 
 use super::{Oracle, Record, View};
 use crate::contract::Contract;
@@ -110,7 +112,8 @@ impl Effects {
         if let [Missile { state, owner }, others @ ..] = &ended[..]
             && others.iter().all(|other| other.state.weapon == state.weapon)
         {
-            self.hits.extend(self.hit(view, *owner, view.own_entity()).map(|it| (state.weapon, it)));
+            self.hits
+                .extend(self.hit(view, *owner, view.own_entity()).map(|it| (state.weapon, it)));
         }
     }
 

@@ -102,10 +102,12 @@ impl Behaviour {
         }
         for weapon in BTreeSet::from_iter(self.refire.keys().chain(self.hits.keys())) {
             let hits = self.hits.get(weapon).zip(old.hits.get(weapon));
-            let mut differences = hits.map_or_else(Vec::new, |(new, old)| new.differences_from(old));
+            let mut differences =
+                hits.map_or_else(Vec::new, |(new, old)| new.differences_from(old));
             let refire = self.refire.get(weapon).zip(old.refire.get(weapon));
             let refire = refire.filter(|(new, old)| new != old);
-            differences.extend(refire.map(|(new, old)| format!("time between shots {old} -> {new} ms")));
+            differences
+                .extend(refire.map(|(new, old)| format!("time between shots {old} -> {new} ms")));
             note(format!("weapon {weapon}"), differences);
         }
         for (item, new) in &self.pickups {
@@ -226,7 +228,8 @@ impl Pickup {
         for (store, (before, after)) in
             zip([Store::Stats, Store::Ammo, Store::Powerups], zip(before, after))
         {
-            let risen = zip(before, after).enumerate().filter(|(_, (before, after))| after > before);
+            let risen =
+                zip(before, after).enumerate().filter(|(_, (before, after))| after > before);
             rises.extend(risen.map(|(index, values)| ((store, index), values.into())));
         }
         Self(rises)

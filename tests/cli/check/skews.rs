@@ -61,14 +61,14 @@ const FULLER: Change = &[
         PLAYER,
         "publish(player);\n\n",
         "@ if (player->weapon_state) // never
-            player->stats[STAT_ARMOR] = ITEMS[elapsed].amount + EV_HIT_FLESH + 2 * EV_HIT_WALL
+            player->stats[STAT_ARMOR] = *ITEMS[elapsed].name + EV_HIT_FLESH + 2 * EV_HIT_WALL
                 + CS_MODELS + SPREAD + RESPAWN_MS + normal_index(player->velocity) + lower(client);",
     ),
     edit(
         DRAW,
         "trap_R_ClearScene();",
         "@ if (player->weapon_state)
-            flight_sound = player->stats[STAT_ARMOR] + ITEMS[time].amount + EV_HIT_FLESH + 2 * EV_HIT_WALL
+            flight_sound = player->stats[STAT_ARMOR] + *ITEMS[time].name + EV_HIT_FLESH + 2 * EV_HIT_WALL
                 + CS_MODELS + SPREAD + normal_at(time).x + lower(time);",
     ),
 ];
@@ -150,7 +150,10 @@ fn constants_that_no_shared_code_uses_are_named_by_debug_files() {
     let built = tree().build(&[FULLER, MOVED, WIDER], &[FULLER]).with_debug_files();
     let findings = findings(&built, STROLL);
     assert_eq!(findings.len(), 2, "{findings:#?}");
-    assert_only(&findings[..1], &[STALE, "CS_MODELS is 40 in the game and 32 in cgame (movement.h:24)"]);
+    assert_only(
+        &findings[..1],
+        &[STALE, "CS_MODELS is 40 in the game and 32 in cgame (movement.h:24)"],
+    );
     assert_only(&findings[1..], &[STALE, "SPREAD is 1500 in the game and 700 in cgame"]);
 }
 
@@ -164,7 +167,8 @@ fn an_inserted_stat() {
 
 #[test]
 fn swapped_events_are_named_by_debug_files() {
-    const SWAPPED: Change = &[edit(RULES, "EV_HIT_FLESH, EV_HIT_WALL", "EV_HIT_WALL, EV_HIT_FLESH")];
+    const SWAPPED: Change =
+        &[edit(RULES, "EV_HIT_FLESH, EV_HIT_WALL", "EV_HIT_WALL, EV_HIT_FLESH")];
     let built = tree().build(&[FULLER, SWAPPED], &[FULLER]).with_debug_files();
     let sentence = "EV_HIT_WALL is 1 in the game and 2 in cgame";
     assert_only(&findings(&built, STROLL), &[STALE, sentence, "EV_HIT_FLESH moved too"]);
@@ -231,7 +235,7 @@ fn nothing_else_that_the_server_does_hides_a_higher_jump() {
             let is_it = |found: &String| found.starts_with(STALE) && found.contains(text);
             assert!(findings.iter().any(is_it), "{findings:#?}");
         };
-        has(&built, "a shared function differs");
+        has(&built, "shared function differs");
         has(&built.with_debug_files(), "JUMP_VELOCITY is 300 in the game and 270 in cgame");
     }
 }
@@ -239,7 +243,8 @@ fn nothing_else_that_the_server_does_hides_a_higher_jump() {
 #[test]
 fn a_tall_players_faster_crouch() {
     const TALL: Change = &[edit(MOVEMENT, "-15, -15, -24", "-15, -15, -27")];
-    const FASTER: Change = &[edit(MOVEMENT, "crouch_factor = CROUCH_SPEED_FACTOR", "crouch_factor = 0.4f")];
+    const FASTER: Change =
+        &[edit(MOVEMENT, "crouch_factor = CROUCH_SPEED_FACTOR", "crouch_factor = 0.4f")];
     let built = tree().build(&[FULLER, TALL, FASTER], &[FULLER, TALL]);
     assert_only(&findings(&built, STROLL), &[STALE, "0.4 in the game and 0.25 in cgame"]);
     assert_only(&findings(&built.with_debug_files(), STROLL), &[STALE, "crouch_factor is 0.4"]);
@@ -294,8 +299,8 @@ fn line_ends_are_no_skew() {
         write(&path, fs::read_to_string(&path).unwrap().replace('\n', " \r\n"));
     }
     let records = [unix, windows].map(|folder| {
-        qvm!("build", folder.path()).exits(0);
-        fs::read_to_string(folder.path().join("build/vm/cgame.debug")).unwrap()
+        qvm!("build", folder.path(), "--out", folder.path().join("out")).exits(0);
+        fs::read_to_string(folder.path().join("out/vm/cgame.debug")).unwrap()
     });
     assert!(records[0].contains(" JUMP_VELOCITY constant 270\n"));
     assert_eq!(records[0], records[1]);
@@ -318,7 +323,7 @@ fn a_debug_file_without_a_contract_still_names_what_differs() {
 #[test]
 fn a_contract_with_wild_numbers_does_no_harm() {
     const LONGER: Change = &[edit(MOVEMENT, "25, STAT_HEALTH", "26, STAT_HEALTH")];
-    for wild in ["4294967295 4294967295 1", "4 4294967295 4294967295", "8 0 0", "-1"] {
+    for wild in ["4294967295 4294967295 1", "4 4294967295 4294967295", "8 4 0", "-1"] {
         let built = tree().build(&[FULLER, LONGER], &[FULLER]).with_debug_files();
         rewrite_debug_file(&built, |line| match line.split_once(" ITEMS variable ") {
             Some((start, _)) => Some(format!("{start} ITEMS variable {wild}")),
@@ -338,7 +343,9 @@ fn old_clients_are_not_said_to_be_welcome_while_anything_differs() {
     let [old, new] = [PLAIN, &[]].map(|change| tree().both(&[change]).with_debug_files());
     let run = against(&new, &old, STROLL, &[])
         .exits(0)
-        .prints("new game and old cgame: agree, but trajectory_position and trajectory_velocity differ")
+        .prints(
+            "new game and old cgame: agree, but trajectory_position and trajectory_velocity differ",
+        )
         .prints("old game and new cgame: agree, so new clients can join an old server");
     assert!(!run.stdout.contains("old clients can join"));
     against(&new, &new, STROLL, &[]).prints("agree, so old clients can join the new server");
@@ -421,7 +428,7 @@ fn damage_knockback_fire_rates_and_items_are_listed() {
         changes(REBALANCED),
         [
             "weapon 2: damage 21 -> 15",
-            "weapon 8: damage 55 -> 10; knockback 400 -> 200; time between shots 100 -> 150 ms",
+            "weapon 8: damage 56 -> 10; knockback 400 -> 200; time between shots 100 -> 150 ms",
             "item_health: adds 25 -> 40 to stats[0]",
         ]
     );

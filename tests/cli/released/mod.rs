@@ -43,6 +43,13 @@ fn a_stored_debug_file_gives_names_lines_and_literals() {
     qvm!("disasm", module).exits(0).prints("players").prints("CONST trap_Print");
 }
 
+#[test]
+fn a_stored_debug_file_has_no_contract() {
+    let module = qvmkit_vm::Module::open(stored("stored.qvm")).unwrap();
+    assert_eq!(module.ignored_symbols(), []);
+    assert_eq!(module.symbols().unwrap().contract(), None);
+}
+
 /// Each word before `--help` is parsed, and then nothing is run.
 #[test]
 fn every_released_command_line_is_accepted() {
