@@ -57,10 +57,10 @@ impl Oracle for Effects {
     }
 
     fn conclude(&mut self, _: &Contract, record: &mut Record) {
-        // The hardest is the most direct.
+        // The hardest is the most direct, and the first finds its victim at rest.
         for &(weapon, hit) in &self.hits {
             let hardest = record.behaviour.hits.entry(weapon).or_insert(hit);
-            *hardest = if hit.damage > hardest.damage { hit } else { *hardest };
+            *hardest = if hit.damage > hardest.damage + Hit::DECAY { hit } else { *hardest };
         }
         for (name, pickup) in std::mem::take(&mut self.pickups) {
             record.behaviour.pickups.entry(name).or_insert(pickup);
@@ -99,7 +99,9 @@ impl Effects {
         }
         let shooter = view.own_entity();
         for &victim in self.players.keys().filter(|&&number| number != shooter) {
-            self.hits.extend(self.hit(view, shooter, victim).map(|hit| (think.after.weapon, hit)));
+            self.hits.extend(
+                self.hit(view, shooter, victim, false).map(|hit| (think.after.weapon, hit)),
+            );
         }
     }
 
@@ -112,23 +114,30 @@ impl Effects {
         if let [Missile { state, owner }, others @ ..] = &ended[..]
             && others.iter().all(|other| other.state.weapon == state.weapon)
         {
-            self.hits
-                .extend(self.hit(view, *owner, view.own_entity()).map(|it| (state.weapon, it)));
+            let hit = self.hit(view, *owner, view.own_entity(), !others.is_empty());
+            self.hits.extend(hit.map(|hit| (state.weapon, hit)));
         }
     }
 
     /// What has happened to the victim since the last event, if it was hurt.
-    fn hit(&self, view: View<'_>, shooter: EntityNumber, victim: EntityNumber) -> Option<Hit> {
+    fn hit(
+        &self,
+        view: View<'_>,
+        shooter: EntityNumber,
+        victim: EntityNumber,
+        is_volley: bool,
+    ) -> Option<Hit> {
         let change = |number| Some((self.players.get(&number)?, player(view, number)?));
         let (before, after) = change(victim).filter(|(before, _)| stock::is_in_play(before))?;
         let had = zip(before.stats, after.stats).filter(|&(before, _)| before > 0);
         let damage = had.map(|(before, after)| (i64::from(before) - i64::from(after)).max(0)).sum();
-        let tallies = change(shooter).map(|(before, after)| {
-            std::array::from_fn(|at| after.persistent[at].wrapping_sub(before.persistent[at]))
-        });
         let knockback = after.velocity.distance(before.velocity);
+        let pellets = change(shooter).map_or(1, |(before, after)| pellets(damage, before, &after));
+        // Those that hit after the deadly one are not counted.
+        let is_countable = (pellets == 1 && !is_volley) || stock::is_in_play(&after);
         let is_hit = damage > Hit::DECAY || (damage > 0 && knockback > 0.0);
-        is_hit.then(|| Hit { damage, knockback, tallies: tallies.unwrap_or_default() })
+        (is_hit && is_countable)
+            .then(|| Hit { damage: damage / pellets, knockback: knockback / pellets as f32 })
     }
 
     fn note_pickup(&mut self, view: View<'_>, think: &Think) {
@@ -142,6 +151,14 @@ impl Effects {
             self.pickups.entry(name).or_insert_with(pickup);
         }
     }
+}
+
+/// How many pellets have done the damage, going by the shooter's count of its hits, if it keeps one.
+/// That number is luck, which any change to the game may turn.
+fn pellets(damage: i64, before: &PlayerState, after: &PlayerState) -> i64 {
+    let rises = zip(before.persistent, after.persistent);
+    let rises = rises.map(|(before, after)| i64::from(after) - i64::from(before));
+    rises.filter(|rise| (2..=damage / 2).contains(rise)).max().unwrap_or(1)
 }
 
 fn player(view: View<'_>, number: EntityNumber) -> Option<PlayerState> {

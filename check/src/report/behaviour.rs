@@ -34,14 +34,12 @@ pub(crate) struct Behaviour {
     pub(crate) pickups: BTreeMap<String, Pickup>,
 }
 
-/// What one shot did to another player.
+/// What one shot, or one pellet of it, did to another player.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hit {
     pub(crate) damage: i64,
     /// The change of its velocity.
     pub(crate) knockback: f32,
-    /// How far each of the shooter's `persistent` has risen. In most mods one counts the pellets that hit.
-    pub(crate) tallies: [i32; 16],
 }
 
 /// What a player had before and after it picked an item up, for each field that rose.
@@ -189,31 +187,18 @@ impl Hit {
     pub(crate) const DECAY: i64 = 1;
 
     fn differences_from(&self, old: &Self) -> Vec<String> {
-        let mut pellets = zip(old.tallies, self.tallies).filter(|&(was, is)| {
-            // A mod may tally the damage itself.
-            (1..old.damage).contains(&was.into()) && (1..self.damage).contains(&is.into())
-        });
-        // How many of them hit is luck, which any change to the game may turn.
-        let is_only_luck = |(was, is): (i32, i32)| {
-            was != is && !self.differs_from(old, is as f32 / was as f32).contains(&true)
-        };
-        if pellets.any(is_only_luck) {
-            return Vec::new();
+        /// Velocities are rounded to whole numbers.
+        const SAME_SPEED: f32 = 2.0;
+        let mut differences = Vec::new();
+        let is_pushed_alike = (self.knockback - old.knockback).abs() <= SAME_SPEED;
+        let slack = if is_pushed_alike { Self::DECAY } else { 0 };
+        if (self.damage - old.damage).abs() > slack {
+            differences.push(format!("damage {} -> {}", old.damage, self.damage));
         }
-        let sentences = [
-            format!("damage {} -> {}", old.damage, self.damage),
-            format!("knockback {:.0} -> {:.0}", old.knockback, self.knockback),
-        ];
-        let sentences = zip(self.differs_from(old, 1.0), sentences);
-        sentences.filter_map(|(differs, sentence)| differs.then_some(sentence)).collect()
-    }
-
-    /// Whether the damage, and whether the knockback, is other than the old one's times `factor`.
-    fn differs_from(&self, old: &Self, factor: f32) -> [bool; 2] {
-        // Velocities are rounded to whole numbers.
-        let knockback = (self.knockback - old.knockback * factor).abs() > 2.0;
-        let slack = if knockback { 0.0 } else { Self::DECAY as f32 };
-        [(self.damage as f32 - old.damage as f32 * factor).abs() > slack + SAME_UNITS, knockback]
+        if !is_pushed_alike {
+            differences.push(format!("knockback {:.0} -> {:.0}", old.knockback, self.knockback));
+        }
+        differences
     }
 }
 

@@ -427,7 +427,7 @@ fn damage_knockback_fire_rates_and_items_are_listed() {
     assert_eq!(
         changes(REBALANCED),
         [
-            "weapon 2: damage 21 -> 15",
+            "weapon 2: damage 7 -> 5",
             "weapon 8: damage 56 -> 10; knockback 400 -> 200; time between shots 100 -> 150 ms",
             "item_health: adds 25 -> 40 to stats[0]",
         ]
