@@ -160,10 +160,17 @@ impl Study {
 
     /// `side` is the one that has the mutant: 0 for the game, and 1 for cgame.
     fn fate(&self, mutant: &Mutant, side: usize) -> anyhow::Result<Fate> {
-        let mut files = MemoryFiles::over(Disk::at(&self.source));
-        files.insert(mutant.file(), mutant.text());
-        let Ok(both) = build(&self.compiler, &self.project, &files) else { return Ok(Fate::Void) };
-        let reached = [0, 1].map(|i| reach::is_reached(&self.originals[i], &both[i]));
+        let build_after = |preamble: &str| {
+            let mut files = MemoryFiles::over(Disk::at(&self.source));
+            files.insert(mutant.file(), [preamble.as_bytes(), &mutant.text()].concat());
+            build(&self.compiler, &self.project, &files).ok()
+        };
+        let Some(both) = build_after("") else { return Ok(Fate::Void) };
+        let padded =
+            (mutant.site == Site::Table).then(|| build_after("int padding = 1;\n")).flatten();
+        let reached = [0, 1].map(|i| {
+            reach::is_reached(&self.originals[i], &both[i], padded.as_ref().map(|pair| &pair[i]))
+        });
         if reached == [false; 2] {
             return Ok(Fate::Void);
         }

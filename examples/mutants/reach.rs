@@ -7,7 +7,8 @@ use std::iter::zip;
 
 use qvmkit_vm::{Address, CodeAddress, Function, Instruction, Module, Opcode};
 
-pub(crate) fn is_reached(original: &Module, mutant: &Module) -> bool {
+/// `padded` is the mutant with a word more before the data of its file.
+pub(crate) fn is_reached(original: &Module, mutant: &Module, padded: Option<&Module>) -> bool {
     let reachable = reachable(original);
     let changed = |is_same: fn(&[Instruction], &[Instruction]) -> bool| {
         let pairs = zip(original.functions(), mutant.functions());
@@ -18,19 +19,24 @@ pub(crate) fn is_reached(original: &Module, mutant: &Module) -> bool {
     // What grows moves all that comes after it, and so changes operands everywhere.
     changed(|was, is| was.iter().map(|at| at.opcode).eq(is.iter().map(|at| at.opcode)))
         .or_else(|| changed(|was, is| was == is))
-        .unwrap_or_else(|| match zip(&was.data, &is.data).position(|(was, is)| was != is) {
-            Some(byte) => may_be_named(original, &reachable, byte as u32),
-            None => was != is,
+        .unwrap_or_else(|| {
+            let byte = zip(&was.data, &is.data).position(|(was, is)| was != is);
+            match byte.zip(padded) {
+                Some((byte, padded)) => is_named(mutant, padded, &reachable, byte as u32),
+                None => was != is,
+            }
         })
 }
 
-/// Whether some code holds an address in the variable, up to this one, or a number that could be one.
-fn may_be_named(module: &Module, reachable: &BTreeSet<CodeAddress>, address: u32) -> bool {
-    let variable = module.symbols().and_then(|symbols| symbols.variable(Address(address)));
-    let part = variable.map_or(0, |(_, offset)| address - offset)..=address;
-    let functions = module.functions().iter().filter(|each| reachable.contains(&each.entry));
-    let mut code = functions.flat_map(|function| code(module, function));
-    code.any(|at| at.opcode == Opcode::Const && part.contains(&at.operand.cast_unsigned()))
+/// Whether some of these functions hold an address in the variable, up to this one. Unlike a number,
+/// an address moves with the padding.
+fn is_named(module: &Module, padded: &Module, entries: &BTreeSet<CodeAddress>, at: u32) -> bool {
+    let variable = module.symbols().and_then(|symbols| symbols.variable(Address(at)));
+    let part = variable.map_or(0, |(_, offset)| at - offset)..=at;
+    let functions = zip(module.functions(), padded.functions());
+    let functions = functions.filter(|(each, _)| entries.contains(&each.entry));
+    let mut pairs = functions.flat_map(|(a, b)| zip(code(module, a), code(padded, b)));
+    pairs.any(|(ours, moved)| ours != moved && part.contains(&ours.operand.cast_unsigned()))
 }
 
 fn code<'a>(module: &'a Module, function: &Function) -> &'a [Instruction] {
