@@ -288,6 +288,21 @@ fn a_table_may_point_to_functions_and_variables() {
     assert_only(&findings(&tree().both(&[FULLER, POINTERS]), STROLL), &[]);
 }
 
+/// As when a linker drops from each module what it does not call.
+#[test]
+fn two_functions_in_one_place_are_not_taken_for_one() {
+    const VECTOR: &str = "shared/vector.c";
+    const SEED: Change = &[
+        edit(VECTOR, "float dot(", "int seed; void set_seed(int to) { seed = to; } @"),
+        edit(PLAYER, "command_t command;", "void set_seed(int); set_seed(1); @"),
+    ];
+    const TANGENT: Change = &[
+        edit(VECTOR, "float dot(", "float tangent(float x) { return sin(x) / cos(x); } @"),
+        edit(DRAW, "trap_R_ClearScene();", "float tangent(float); tangent(1); @"),
+    ];
+    assert_only(&findings(&tree().build(&[SEED], &[TANGENT]), STROLL), &[]);
+}
+
 #[test]
 fn line_ends_are_no_skew() {
     let [unix, windows] = [(); 2].map(|()| tempfile::tempdir().unwrap());
