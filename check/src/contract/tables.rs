@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter::zip;
 
+use super::addresses::Addresses;
 use super::listing::{Listing, Word};
 use super::roles::{Role, roles};
 use super::{Definition, Skew, Weight};
@@ -39,17 +40,16 @@ impl<'a> Table<'a> {
         Self::new(side, start, (0..).take_while(fits).count() as u32 * stride, stride)
     }
 
-    /// Without the rows of zeros that end it.
-    fn filled_rows(&self) -> &[Row<'a>] {
+    /// The number of its rows, without those of zeros that end it.
+    pub(super) fn filled_len(&self) -> usize {
         let last = self.rows.iter().rposition(|row| row.iter().any(|word| word.bits != 0));
-        &self.rows[..last.map_or(0, |last| last + 1)]
+        last.map_or(0, |last| last + 1)
     }
 }
 
-/// The tables of records that have most of their rows in common, whichever compilers built them.
+/// The tables of records that have most of their strings in common, whichever compilers built them.
 pub(super) fn shared(sides: [Listing<'_>; 2]) -> Vec<[Table<'_>; 2]> {
-    /// Short lists of words are alike by chance.
-    const LEAST_ROWS: usize = 4;
+    let addresses = Addresses::new(sides, []);
     let [ours, theirs] = sides.map(indexed_addresses);
     let mut shared: Vec<[Table<'_>; 2]> = Vec::new();
     for (&stride, starts) in &ours {
@@ -61,16 +61,28 @@ pub(super) fn shared(sides: [Listing<'_>; 2]) -> Vec<[Table<'_>; 2]> {
                 continue;
             }
             let table = Table::starting_at(sides[0], start, stride);
-            let partner = others.iter().find(|other| {
-                let common = table.rows.iter().filter(|row| other.rows.contains(row)).count();
-                common >= LEAST_ROWS && common * 2 > table.rows.len().max(other.rows.len())
-            });
+            let partner = others.iter().find(|other| are_one_table(&addresses, [&table, other]));
             if let Some(Table { bytes, rows }) = partner {
                 shared.push([table, Table { bytes: bytes.clone(), rows: rows.clone() }]);
             }
         }
     }
     shared
+}
+
+/// A name that is inserted in an enum changes a number in many rows, but none of their strings.
+fn are_one_table(addresses: &Addresses<'_>, [ours, theirs]: [&Table<'_>; 2]) -> bool {
+    /// Short lists of words are alike by chance.
+    const LEAST_ROWS: usize = 4;
+    /// Each module may have a table of its own with a row for each weapon's name.
+    const LEAST_EQUAL_ROWS: usize = 2;
+    let count = |test: &dyn Fn([&Row<'_>; 2]) -> bool| {
+        ours.rows.iter().filter(|row| theirs.rows.iter().any(|other| test([row, other]))).count()
+    };
+    let common = count(&|[ours, theirs]| zip(ours, theirs).all(|(a, b)| a.text == b.text));
+    common >= LEAST_ROWS
+        && common * 2 > ours.rows.len().max(theirs.rows.len())
+        && count(&|rows| is_same_row(addresses, rows)) >= LEAST_EQUAL_ROWS
 }
 
 /// By their stride, the addresses in the data that code adds a multiple of a record's size to. Of those
@@ -92,9 +104,16 @@ fn indexed_addresses(side: Listing<'_>) -> BTreeMap<u32, BTreeSet<u32>> {
 }
 
 /// How two tables differ, unless cgame's only has more rows at its end.
-pub(super) fn compare(name: Option<&str>, tables: [&Table<'_>; 2]) -> Option<Skew> {
-    let [ours, theirs] = tables.map(Table::filled_rows);
-    let index = (0..ours.len()).find(|&index| theirs.get(index) != Some(&ours[index]))?;
+pub(super) fn compare(
+    sides: [Listing<'_>; 2],
+    name: Option<&str>,
+    tables: [&Table<'_>; 2],
+) -> Option<Skew> {
+    let addresses = Addresses::new(sides, []);
+    let [ours, theirs] = tables.map(|table| &table.rows[..table.filled_len()]);
+    let is_same = |ours: &Row<'_>, theirs: &Row<'_>| is_same_row(&addresses, [ours, theirs]);
+    let differs = |&at: &usize| theirs.get(at).is_none_or(|other| !is_same(&ours[at], other));
+    let index = (0..ours.len()).find(differs)?;
     let title = name.map_or_else(|| "a shared table".to_owned(), String::from);
     let skew = |weight, sentence, values| {
         Skew::new(Definition::Table, name, weight, sentence).with_values(values)
@@ -113,10 +132,11 @@ pub(super) fn compare(name: Option<&str>, tables: [&Table<'_>; 2]) -> Option<Ske
         ));
     };
     let row = &ours[index];
-    let moved = |row, among: &[Row<'_>]| among[index..].contains(row) && row.len() > 1;
-    if moved(row, theirs) || moved(other, ours) {
-        let more =
-            zip(ours, theirs).skip(index + 1).filter(|(ours, theirs)| ours != theirs).count();
+    let has_moved = theirs[index..].iter().any(|later| is_same(row, later))
+        || ours[index..].iter().any(|later| is_same(later, other));
+    // In a list of numbers, the same one may well come again.
+    if has_moved && (row.len() > 1 || row[0].text.is_some()) {
+        let more = (index + 1..ours.len().min(theirs.len())).filter(differs).count();
         let values = [row, other].map(|row| label(row));
         let [game, cgame] = &values;
         let sentence = format!(
@@ -124,8 +144,8 @@ pub(super) fn compare(name: Option<&str>, tables: [&Table<'_>; 2]) -> Option<Ske
         );
         return Some(skew(Weight::Breaks, sentence, values));
     }
-    let (word, (game, cgame)) =
-        zip(row, other).enumerate().find(|(_, (a, b))| a != b).unwrap_or((0, (&row[0], &other[0])));
+    let word = zip(row, other).position(|(&a, &b)| !addresses.is_same_word([a, b])).unwrap_or(0);
+    let (game, cgame) = (&row[word], &other[word]);
     let place = if row.len() > 1 {
         format!(", at byte {} of {}", 4 * word, label(row))
     } else {
@@ -134,6 +154,10 @@ pub(super) fn compare(name: Option<&str>, tables: [&Table<'_>; 2]) -> Option<Ske
     let sentence =
         format!("row {index} of {title} has {game} in the game and {cgame} in cgame{place}");
     Some(skew(Weight::Breaks, sentence, [game, cgame].map(Word::to_string)))
+}
+
+fn is_same_row(addresses: &Addresses<'_>, [ours, theirs]: [&Row<'_>; 2]) -> bool {
+    ours.len() == theirs.len() && zip(ours, theirs).all(|(&a, &b)| addresses.is_same_word([a, b]))
 }
 
 /// A row's first string, or else its first word.

@@ -4,6 +4,7 @@
 //! shows. Nothing here needs symbols, and memory does not grow with the length of the match.
 
 mod context;
+mod effects;
 mod entities;
 mod layout;
 mod limits;
@@ -65,6 +66,7 @@ pub(crate) fn all(is_first: bool) -> Vec<Box<dyn Oracle>> {
         Box::new(numbers::Numbers::default()),
         Box::new(truncations::Truncations::default()),
         Box::new(record::Digest::default()),
+        Box::new(effects::Effects::default()),
     ];
     if is_first {
         oracles.extend::<[Box<dyn Oracle>; _]>([
