@@ -218,7 +218,8 @@ pub fn a_slow_launch_in_whole_numbers_agrees_but_is_bent(m: &Mod) {
 /// Modders' lore says that this formula leaves the client's rocket hanging in mid-air.
 pub fn the_distance_with_a_square_root_flies_as_the_other_does(m: &Mod) {
     let (old, new) = (m.tree.both(&[m.accel]), m.tree.both(&[m.accel, m.square_root]));
-    let report = new.gets_with(&["--against", old.path().to_str().unwrap()], "agree", &[]);
+    let against = ["--against", old.path().to_str().unwrap()];
+    let report = new.gets_with(&against, "agree", &["warning skew"; 2]);
     assert!(number(&report["coverage"]["weapons"][ROCKET]["velocities"]) > 100.0);
     assert_eq!(report["changes"], serde_json::json!([]));
 }

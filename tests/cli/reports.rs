@@ -36,7 +36,7 @@ fn an_agreement_passes_and_shows_its_coverage() {
 #[test]
 fn a_wrong_position_fails_and_is_plotted() {
     let [junit, html] = reports(&tree().build(&[], &[NO_HALF]), &[], 1);
-    assert!(junit.contains(r#"type="position">First at"#), "{junit}");
+    assert!(junit.contains(r#"type="position">"#) && junit.contains("First at"), "{junit}");
     for line in ["server", "cgame", "error"] {
         assert!(html.contains(&format!(r#"<g class="line {line}"><polyline points=""#)), "{line}");
     }

@@ -43,8 +43,9 @@ pub(crate) struct Explanation {
 
 pub(crate) enum Outcome {
     Explained(Explanation),
-    /// This function of cgame's read all that the game's did, and yet did otherwise.
-    SameInputs(CodeAddress),
+    /// This function of cgame's read all that the game's did, and yet did otherwise. The explanation
+    /// holds only if its code is the same too.
+    SameInputs(CodeAddress, Option<Explanation>),
 }
 
 pub(crate) fn investigate(replay: &mut Replay, incident: Incident) -> Option<Outcome> {
@@ -73,7 +74,7 @@ pub(crate) fn investigate(replay: &mut Replay, incident: Incident) -> Option<Out
                     aspect = Aspect::Word(offset)
                 }
                 Some(inputs) if are_constants(&rig, inputs) => {
-                    return Some(Outcome::SameInputs(calls[1].entry));
+                    return Some(Outcome::SameInputs(calls[1].entry, None));
                 }
                 Some(inputs) => return Some(Outcome::Explained(of_input(&rig, calls, inputs))),
                 None => return without_decisive_input(&rig, calls),
@@ -199,7 +200,21 @@ fn without_decisive_input(rig: &Rig, calls: [&Call; 2]) -> Option<Outcome> {
     let explanation = differing_cvar(rig, calls).or_else(|| {
         first_unset.filter(|_| reads_alike(calls)).map(|input| unset(rig.server.module(), input))
     });
-    Some(explanation.map_or(Outcome::SameInputs(calls[1].entry), Outcome::Explained))
+    let otherwise = || Outcome::SameInputs(calls[1].entry, other_world(rig, calls));
+    Some(explanation.map_or_else(otherwise, Outcome::Explained))
+}
+
+/// For two calls that have read the same up to an answer from the world.
+fn other_world(rig: &Rig, [game, cgame]: [&Call; 2]) -> Option<Explanation> {
+    let is_answer = |input: &&Input| input.place == Place::Answer;
+    let [ours, theirs] = [game, cgame].map(|call| call.inputs.iter().filter(is_answer));
+    let (_, answer) = zip(ours, theirs).find(|(ours, theirs)| ours.value != theirs.value)?;
+    let sentence = format!(
+        "{} is told of other solids or contents in cgame than on the server.",
+        place(rig.client.module(), answer.reader)
+    );
+    let advice = "Have cgame's traces meet the entities that the server's do, where they are.";
+    Some(Explanation::new(Cause::ClientOnly, sentence, advice))
 }
 
 /// Whether the world has given both calls the same answers.
@@ -348,18 +363,18 @@ fn of_own_code(
             place(rig.server.module(), at)
         );
         let advice = "Move that into the shared code, and keep all that it needs in playerState_t.";
-        return Some(Explanation::new(Cause::ServerOnly, sentence, advice));
+        let explanation = Explanation::new(Cause::ServerOnly, sentence, advice);
+        // One function may hold two faults.
+        return Some(Explanation { culprit: format!("the game's {at}"), ..explanation });
     }
     let at = last_writer(1).filter(|_| !is_start || matches!(aspect, Aspect::Word(_)))?;
     let sentence = format!(
         "cgame changes {what} in {}, outside the movement code.",
         place(rig.client.module(), at)
     );
-    Some(Explanation::new(
-        Cause::ClientOnly,
-        sentence,
-        "Do the same in the game, or leave it to the server.",
-    ))
+    let advice = "Do the same in the game, or leave it to the server.";
+    let explanation = Explanation::new(Cause::ClientOnly, sentence, advice);
+    Some(Explanation { culprit: format!("cgame's {at}"), ..explanation })
 }
 
 impl Explanation {

@@ -45,9 +45,14 @@ pub(super) fn explain(
                 .insert(explanation.culprit.clone())
                 .then(|| with_explanation(seen, explanation))
                 .flatten(),
-            Some(Outcome::SameInputs(root)) => {
+            Some(Outcome::SameInputs(root, explanation)) => {
                 let is_stale = is_proven || contract.weight_within([root]) >= Some(Weight::Differs);
-                (is_stale || !may_be_late).then(|| seen.stale_if(is_stale))
+                match explanation {
+                    _ if is_stale => Some(seen.stale_if(true)),
+                    _ if may_be_late => None,
+                    Some(explanation) => with_explanation(seen, explanation),
+                    None => Some(seen),
+                }
             }
             // With other numbers, even a module's own code does other things.
             None => (!may_be_late).then(|| seen.stale_if(is_proven || contract.is_broken())),

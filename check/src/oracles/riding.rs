@@ -37,7 +37,8 @@ struct Pose {
     time: i32,
     mover: EntityState,
     place: Vec3,
-    /// The camera's, in the world.
+    /// These two are in the world.
+    origin: Vec3,
     yaw: f32,
 }
 
@@ -117,10 +118,11 @@ impl Riding {
         let mover =
             *view.player.snapshot()?.entities.iter().find(|state| state.number == number)?;
         let (scene, drawn) = (view.client().scene(), view.client().drawn_model(mover.model_index)?);
-        let offset = scene.position(view.own_entity())? - drawn.origin;
+        let origin = scene.position(view.own_entity())?;
+        let offset = origin - drawn.origin;
         let forward = scene.view()?.axis[0];
         let place = Vec3::from(drawn.axis.map(|axis| axis.dot(offset)));
-        Some(Pose { time, mover, place, yaw: forward.y.atan2(forward.x).to_degrees() })
+        Some(Pose { time, mover, place, origin, yaw: forward.y.atan2(forward.x).to_degrees() })
     }
 
     fn compare(&mut self, view: View<'_>, last: &Pose, now: &Pose) {
@@ -138,7 +140,9 @@ impl Riding {
         };
         let is_turning = now.mover.apos.kind != stock::TR_STATIONARY;
         let flaw = if is_turning { Flaw::Turning } else { Flaw::Sliding };
-        note(flaw, last.place.distance(now.place), STEADY_UNITS, "units");
+        // A game need not carry its riders, who then stay still in the world.
+        let jump = last.place.distance(now.place).min(last.origin.distance(now.origin));
+        note(flaw, jump, STEADY_UNITS, "units");
         if is_turning && self.turned.0 < last.time - view.round_trip() {
             let turn = ((now.yaw - last.yaw + 540.0) % 360.0 - 180.0).abs();
             let fastest =

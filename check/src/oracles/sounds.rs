@@ -3,6 +3,7 @@
 //! The [`Witness`] tells what there is to hear. Sounds that have a place of their own are left out, as
 //! cgame picks many of those by chance.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
 
 use qvmkit_match::Event;
@@ -63,7 +64,13 @@ impl Oracle for Sounds {
                     by_scene.entry(&first.scene).or_default().push((name, tally));
                 }
             }
-            for group in by_scene.into_values() {
+            let mut groups = Vec::from_iter(by_scene.into_values());
+            // And so does what goes wrong everywhere.
+            if groups.len() > 3 {
+                groups = vec![groups.concat()];
+                groups[0].sort_by_key(|&(name, tally)| (Reverse(tally.failed), name));
+            }
+            for group in groups {
                 let (names, (first, tally)) =
                     (wording::list(group.iter().map(|(name, _)| name)), group[0]);
                 let (what, summary, advice) = if who == CGAME {
@@ -142,8 +149,9 @@ impl Sounds {
             // cgame may choose by chance between two sounds of one folder.
             let mut others =
                 self.families.iter_mut().filter(|(other, _)| folder(other) == folder(&name));
+            let is_alone = |played: &mut Moment| played.time < now - round_trip;
             let is_variant =
-                others.any(|(_, other)| other.unmatched[1 - who].pop_front().is_some());
+                others.any(|(_, other)| other.unmatched[1 - who].pop_front_if(is_alone).is_some());
             if let Some(family) =
                 self.families.get_mut(&name).filter(|_| !is_variant && !is_excused(moment.time))
             {

@@ -208,6 +208,8 @@ pub(crate) struct Recorder {
     writers: HashMap<u32, Writer>,
     /// Those since the last call.
     recent: Vec<(Address, u32, Writer)>,
+    /// What the word held that the last step was about to store to.
+    replaced: Option<(Address, u32)>,
     /// For each frame.
     sources: Vec<[Address; 2]>,
 }
@@ -226,7 +228,7 @@ struct Open {
 impl Recorder {
     pub(crate) fn new(side: Side, root: Root, client: i32) -> Self {
         let (calls, writers, recent, sources) = Default::default();
-        Self { side, root, client, calls, open: None, writers, recent, sources }
+        Self { side, root, client, calls, open: None, writers, recent, replaced: None, sources }
     }
 
     fn begin(&mut self, guest: &Guest<'_>) -> Option<Open> {
@@ -272,6 +274,10 @@ impl Recorder {
     }
 
     fn see_own_code(&mut self, step: Step, guest: &Guest<'_>) {
+        // A store that leaves a word as it was is to blame for nothing.
+        if self.replaced.take().is_some_and(|(at, old)| guest.memory().read(at).ok() == Some(old)) {
+            self.recent.pop();
+        }
         self.sources.resize(guest.depth(), [Address(0); 2]);
         let Some(sources) = self.sources.last_mut() else { return };
         match step {
@@ -292,6 +298,8 @@ impl Recorder {
                     self.writers.insert(word, Writer { original, ..writer });
                 }
                 self.recent.push((start, len, writer));
+                self.replaced =
+                    guest.memory().read(start).ok().filter(|_| len == 4).map(|old| (start, old));
             }
             _ => {}
         }

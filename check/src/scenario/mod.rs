@@ -265,8 +265,10 @@ impl Scene {
         const PREPARATION_MS: u64 = 8000;
         /// A step that takes no time is still work, and what it sends has to be kept.
         const INSTANT_MS: u64 = 50;
-        let length =
-            |step: &Step| if step.ms.get() == 0 { INSTANT_MS } else { step.ms.get() as u64 };
+        let length = |step: &Step| {
+            let held = if step.ms.get() == 0 { INSTANT_MS } else { step.ms.get() as u64 };
+            held + u64::from(step.reload) * crate::stock::LONGEST_RELOAD_MS as u64
+        };
         let parts = self.parts().map(|(weapons, steps)| {
             let turns = weapons.map_or(1, |weapons| weapons.candidates().len() as u64);
             (steps.iter().map(length).sum::<u64>() + PREPARATION_MS).min(MAX_MATCH_MS + 1) * turns

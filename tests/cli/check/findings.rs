@@ -46,7 +46,7 @@ fn only_a_stale_build_is_told_to_rebuild() {
         &[edit("cgame/draw.c", "&entity->angles, time", "&entity->angles, time - 5")];
     const STOPS: Change = &[edit("cgame/main.c", "load_map();", "trap_Error(\"no\");")];
     for (change, cause) in
-        [(OFF, "unknown"), (STOPS, "fault"), (LOW_CROUCH, "unknown"), (TYPE_258, "wire")]
+        [(OFF, "unknown"), (STOPS, "fault"), (LOW_CROUCH, "server-only"), (TYPE_258, "wire")]
     {
         let run = tree().both(&[change]).check(&["--json"]).exits(1);
         assert_eq!(all(&run.json(), "cause"), [cause]);

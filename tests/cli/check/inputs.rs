@@ -100,7 +100,7 @@ fn a_scenario_reaches_a_move_that_the_default_match_does_not() {
         "else if (text_equal(word(0), \"boots\")) player->state.stats[9] = 1; @",
     )];
     let built = tree().build(&[DASH, BOOTS], &[]);
-    built.gets("agree", &[]);
+    built.gets("agree", &["warning skew"]);
     let dash = "version = 1\ncvars = { sv_cheats = true }\n[[scene]]\nname = 'dash'\n\
                 steps = [{ command = 'boots', ms = 300 }, { ms = 300, buttons = [15] }]";
     let evidence = &play(&built, dash).exits(1).json()["findings"][0]["evidence"];

@@ -1,5 +1,6 @@
 //! `qvm check` on the example mod.
 
+mod causes;
 pub(crate) mod changes;
 mod clients;
 mod engines;
@@ -63,9 +64,9 @@ fn a_refused_player_is_no_pass_and_gets_a_hint() {
 }
 
 #[test]
-fn a_cgame_that_does_not_predict_is_said_to_be_untested() {
+fn a_cgame_that_does_not_predict_is_no_pass() {
     const LAZY: Change = &[edit("cgame/main.c", "predict_player()", "snapshot->player")];
-    let report = tree().both(&[LAZY]).gets("agree", &[]);
+    let report = tree().both(&[LAZY]).gets("inconclusive", &[]);
     assert_eq!(report["coverage"]["gaps"][0]["subject"], "prediction");
 }
 
@@ -151,7 +152,7 @@ fn both_modules_find_a_players_files_in_a_folder_of_the_mods_own() {
 }
 
 #[test]
-fn a_misprediction_in_rare_conditions_is_an_error_only_if_shared_code_differs() {
+fn a_misprediction_in_rare_conditions_is_no_error_even_beside_a_harmless_skew() {
     const SERVERS: Change = &[edit(
         "game/player.c",
         "move_player(player, &command);",
@@ -159,8 +160,8 @@ fn a_misprediction_in_rare_conditions_is_an_error_only_if_shared_code_differs() 
     )];
     const SHARED: Change = &[edit("shared/movement.c", "bumps < 4", "bumps <= 3")];
     let report = tree().both(&[SERVERS]).gets("agree", &["warning prediction"]);
-    says(&report["findings"][0]["advice"], "reads before it is set");
-    tree().build(&[SERVERS, SHARED], &[]).gets("disagree", &["error prediction"]);
+    assert_eq!(report["findings"][0]["cause"], "server-only");
+    tree().build(&[SERVERS, SHARED], &[]).gets("agree", &["warning prediction", "warning skew"]);
 }
 
 #[test]
@@ -212,12 +213,12 @@ fn what_the_check_itself_makes_a_module_stop_on_is_not_held_against_it() {
 }
 
 #[test]
-fn shared_code_that_differs_to_no_effect_is_only_noted() {
+fn shared_code_that_differs_to_no_effect_is_a_warning() {
     const SAME_SUM: Change = &[edit("shared/movement.c", "bumps < 4", "bumps <= 3")];
-    let report = tree().build(&[SAME_SUM], &[]).with_symbols().gets("agree", &[]);
-    says(&report["coverage"]["notes"], "slide differs between the two modules");
-    let report = tree().both(&[SAME_SUM]).with_symbols().gets("agree", &[]);
-    assert_eq!(report["coverage"]["notes"], serde_json::json!([]));
+    let report = tree().build(&[SAME_SUM], &[]).with_symbols().gets("agree", &["warning skew"]);
+    says(&report["findings"][0]["summary"], "slide differs between the two modules");
+    says(&report["findings"][0]["details"], "No effect of that was found");
+    tree().both(&[SAME_SUM]).with_symbols().gets("agree", &[]);
 }
 
 #[test]

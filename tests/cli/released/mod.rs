@@ -70,7 +70,8 @@ fn every_released_json_key_is_written_with_its_type() {
         "player->move_flags = player->move_flags & ~0x400 | (command->up > 0) << 10; @",
     )];
     const DRIFT: Change = &[edit("shared/movement.h", "TR_ACCEL = 6", "TR_ACCEL = 261")];
-    let pairs: [(&[Change], &[Change]); 8] = [
+    let pairs: [(&[Change], &[Change]); 9] = [
+        (&[NO_CHEATS], &[]),
         (&[ACCEL], &[PLAIN]),
         (&[GROWN], &[GROWN]),
         (&[ACCEL], &[NO_HALF]),

@@ -56,6 +56,8 @@ pub(super) struct Judgement {
     pub(super) compared: u64,
     /// The lead in milliseconds under which the samples agree.
     pub(super) lead: i32,
+    /// Whether cgame leads, but the leg is too short to tell by how much.
+    pub(super) has_unknown_lead: bool,
     pub(super) failure: Option<Failure>,
 }
 
@@ -151,8 +153,7 @@ fn judge_settled(samples: &[Sample], may_lead: bool, known_lead: Option<i32>) ->
             Judgement { compared: ahead.compared.max(formula.compared), lead, ..ahead }
         }
         None if duration > MAX_LEAD_MS + MAX_LEAD_MS / 2 => direct,
-        // Too short to tell whether there is a lead.
-        None => formula,
+        None => Judgement { has_unknown_lead: true, ..formula },
     }
 }
 

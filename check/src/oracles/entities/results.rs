@@ -57,7 +57,7 @@ impl Results {
 
         // A cgame may give all its flight sounds the velocity zero, and that is no fault.
         self.gives_velocities |= leg.velocities().any(|velocity| velocity.value != Vec3::ZERO);
-        if self.gives_velocities {
+        if self.gives_velocities && !positions.has_unknown_lead {
             let velocities = leg.judge_velocities(lead);
             self.coverage.weapons.entry(weapon).or_default().velocities += velocities.compared;
             self.note(leg, Quantity::Velocity, velocities.failure);
