@@ -46,6 +46,7 @@ pub type Change = &'static [Edit];
 pub struct Tree {
     root: PathBuf,
     compiler: Compiler,
+    own_warnings: &'static [&'static str],
 }
 
 /// A mod folder. Its modules have no symbols unless they are asked for.
@@ -53,11 +54,17 @@ pub struct Built {
     folder: TempDir,
     /// Each module's path, its map and its debug file.
     symbols: Vec<(PathBuf, String, String)>,
+    own_warnings: &'static [&'static str],
 }
 
 impl Tree {
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into(), compiler: Compiler::new() }
+        Self { root: root.into(), compiler: Compiler::new(), own_warnings: &[] }
+    }
+
+    /// The ids of the warnings that it gets unchanged, which [`Built::gets`] leaves out.
+    pub fn with_own_warnings(self, own_warnings: &'static [&'static str]) -> Self {
+        Self { own_warnings, ..self }
     }
 
     pub fn both(&self, changes: &[Change]) -> Built {
@@ -75,7 +82,7 @@ impl Tree {
             let path = write(folder.path().join(format!("vm/{name}.qvm")), linked.to_bytes());
             symbols.push((path, linked.map_file().to_owned(), linked.debug_file()));
         }
-        Built { folder, symbols }
+        Built { folder, symbols, own_warnings: self.own_warnings }
     }
 }
 
@@ -112,7 +119,11 @@ impl Built {
     #[track_caller]
     pub fn gets_with(&self, args: &[&str], verdict: &str, findings: &[&str]) -> Value {
         let status = ["agree", "disagree", "inconclusive"].iter().position(|v| *v == verdict);
-        let report = self.check(&[args, &["--json"]].concat()).exits(status.unwrap() as i32).json();
+        let run = self.check(&[args, &["--json"]].concat());
+        let mut report = run.exits(status.unwrap() as i32).json();
+        report["findings"].as_array_mut().unwrap().retain(|finding| {
+            finding["severity"] != "warning" || !self.own_warnings.contains(&text(&finding["id"]))
+        });
         let label =
             |finding: &Value| format!("{} {}", text(&finding["severity"]), text(&finding["kind"]));
         let found: Vec<String> = report["findings"].as_array().unwrap().iter().map(label).collect();
@@ -124,7 +135,9 @@ impl Built {
 
 fn summaries(report: &Value) -> Vec<String> {
     let findings = report["findings"].as_array().unwrap().iter();
-    findings.map(|finding| format!("{} {}", finding["summary"], finding["details"])).collect()
+    findings
+        .map(|finding| format!("{} {} {}", finding["id"], finding["summary"], finding["details"]))
+        .collect()
 }
 
 #[track_caller]

@@ -39,10 +39,15 @@ impl Context {
         match event {
             Event::Input(usercmd) => self.newest = usercmd.time,
             Event::Drawn(_) => {
-                let shown = player.client().scene().position(player.number().entity());
-                let shown = shown.filter(|_| self.newest > state.command_time);
-                self.predicted = shown
-                    .and_then(|at| self.finder.find(player.client().memory(), self.newest, at));
+                let (scene, memory) = (player.client().scene(), player.client().memory());
+                let is_ahead = self.newest > state.command_time;
+                let shown = scene.position(player.number().entity()).filter(|_| is_ahead);
+                self.predicted = match (shown, scene.view().filter(|_| is_ahead)) {
+                    (Some(at), _) => self.finder.find(memory, self.newest, at),
+                    (None, view) => {
+                        view.and_then(|view| self.finder.behind(memory, self.newest, view.origin))
+                    }
+                };
                 self.shown.extend(shown.map(|at| (self.newest, at)));
             }
             Event::Think(_) | Event::Frame => {

@@ -7,9 +7,14 @@ use qvmkit_testkit::rebuild::{Change, Tree, edit};
 use crate::support::source;
 
 pub(crate) fn tree() -> &'static Tree {
-    static TREE: LazyLock<Tree> = LazyLock::new(|| Tree::new(source()));
+    static TREE: LazyLock<Tree> =
+        LazyLock::new(|| Tree::new(source()).with_own_warnings(OWN_FAULTS));
     &TREE
 }
+
+/// What is wrong with OpenArena as it was released. `docs/checking.md` explains each.
+pub(super) const OWN_FAULTS: &[&str] =
+    &["sound/extra/sound/items/n_health.wav", "shot/weapon-6", "motion/riding-round"];
 
 pub(super) const POSITION_FUNCTION: &str = "BG_EvaluateTrajectory";
 

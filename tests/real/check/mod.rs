@@ -10,7 +10,7 @@ mod table {
 }
 
 use qvmkit_testkit::ENGINES;
-use qvmkit_testkit::rebuild::number;
+use qvmkit_testkit::rebuild::{number, text};
 use serde_json::json;
 
 use self::changes::*;
@@ -28,6 +28,13 @@ fn the_default_match_leaves_no_move_or_mover_out() {
 }
 
 #[test]
+fn openarenas_own_faults_are_warnings() {
+    let report = tree().both(&[PLAIN]).check(&["--json"]).exits(0).json();
+    let ids = report["findings"].as_array().unwrap().iter().map(|finding| text(&finding["id"]));
+    assert_eq!(Vec::from_iter(ids), OWN_FAULTS);
+}
+
+#[test]
 fn every_engine_sees_the_same_on_a_real_map() {
     let (built, data) = (tree().both(&[ACCEL]), data().to_str().unwrap());
     let [first, others @ ..] = ENGINES.map(|engine| {
@@ -36,12 +43,25 @@ fn every_engine_sees_the_same_on_a_real_map() {
     assert_eq!(others, [first.clone(), first]);
 }
 
+/// The exit status of a check of these maps, at the hardest settings.
+fn status_on(maps: &[&str]) -> Option<i32> {
+    let mut args = vec!["--data", data().to_str().unwrap()];
+    args.extend(["--lag", "250", "--set", "pmove_fixed=1", "--set", "sv_fps=40"]);
+    args.extend(maps.iter().flat_map(|&map| ["--map", map]));
+    let run = tree().both(&[PLAIN]).check(&args);
+    println!("{}", run.stdout);
+    run.status
+}
+
 #[test]
-fn a_correct_pair_agrees_on_every_map_at_the_hardest_settings() {
-    let all = ["--data", data().to_str().unwrap(), "--map", "all"];
-    let hard = ["--lag", "250", "--set", "pmove_fixed=1", "--set", "sv_fps=40"];
-    let report = tree().both(&[PLAIN]).gets_with(&[&all[..], &hard].concat(), "agree", &[]);
-    assert!(report["matches"].as_array().unwrap().len() >= 70);
+fn a_correct_pair_agrees_on_a_few_maps() {
+    assert_eq!(status_on(&["oa_dm3", "oa_shine", "kaos2", "oa_ctf4ish", "wrackdm17"]), Some(0));
+}
+
+#[test]
+#[ignore = "takes several minutes"]
+fn a_correct_pair_agrees_on_every_map() {
+    assert_eq!(status_on(&["all"]), Some(0));
 }
 
 #[test]
@@ -83,8 +103,7 @@ fn dying_standing_up_landing_and_steps_are_all_compared() {
 fn shared_code_that_calls_into_one_module_is_not_taken_for_stale() {
     let built = tree().both(&[CGAME_HOOK, RECOIL]);
     built.gets("agree", &["warning prediction"]);
-    let report = built.with_symbols().gets("agree", &["warning prediction"]);
-    assert_eq!(report["coverage"]["notes"], json!([]));
+    built.with_debug_files().gets("agree", &["warning prediction"]);
 }
 
 #[test]

@@ -202,7 +202,7 @@ fn tally(comparisons: impl Iterator<Item = (Point, bool)> + Clone) -> Judgement 
         let series = || comparisons.map(|(point, _)| point).collect();
         (count >= LEAST_FAILURES).then(|| Failure { first, count, series: series() })
     });
-    Judgement { compared, lead: 0, failure }
+    Judgement { compared, failure, ..Judgement::default() }
 }
 
 #[cfg(test)]

@@ -175,7 +175,9 @@ impl Prediction {
         let Some(current) = current.filter(|_| !has_run && until > newest.base.command_time) else {
             return;
         };
-        let Some(shown) = view.client().scene().position(view.own_entity()) else {
+        let state = view.context.predicted;
+        let shown = view.client().scene().position(view.own_entity());
+        let Some(shown) = shown.or(state.map(|state| state.origin)) else {
             return self.results.skip(Disturbance::NotShown);
         };
         // Between snapshots, even a cgame that does not predict moves the player.
@@ -192,7 +194,6 @@ impl Prediction {
             false if is_new_selection && selected != Some(span.base.weapon as u8) => Selection::New,
             false => Selection::Changing,
         };
-        let state = view.context.predicted;
         self.open.push_back(Window { span, until, shown, state, selection });
     }
 

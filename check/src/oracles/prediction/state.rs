@@ -32,12 +32,7 @@ impl Finder {
     }
 
     pub(crate) fn find(&mut self, memory: &Memory, time: i32, shown: Vec3) -> Option<PlayerState> {
-        let read = |address: Address| {
-            memory.read(address).ok().filter(|state: &PlayerState| {
-                state.origin == shown
-                    && (time..time + stock::LONGEST_FIXED_STEP_MS).contains(&state.command_time)
-            })
-        };
+        let read = |address| state_at(memory, address, time).filter(|state| state.origin == shown);
         if let Some(address) = self.found {
             return read(address);
         }
@@ -50,6 +45,19 @@ impl Finder {
             .find(|&address| read(address).is_some());
         read(self.found?)
     }
+
+    /// For a frame that shows the player only by where its camera is, as in a teleporter.
+    pub(crate) fn behind(&self, memory: &Memory, time: i32, camera: Vec3) -> Option<PlayerState> {
+        /// No eye is further from its player's origin.
+        const NEAR: f32 = 64.0;
+        state_at(memory, self.found?, time).filter(|state| state.origin.distance(camera) < NEAR)
+    }
+}
+
+/// The player at this address, if it has been predicted up to `time`.
+fn state_at(memory: &Memory, address: Address, time: i32) -> Option<PlayerState> {
+    let state: PlayerState = memory.read(address).ok()?;
+    (time..time + stock::LONGEST_FIXED_STEP_MS).contains(&state.command_time).then_some(state)
 }
 
 /// A part of a player's state.

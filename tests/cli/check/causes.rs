@@ -1,0 +1,75 @@
+//! Faults in a mod whose modules were built together, and the cause that each gets.
+
+use qvmkit_testkit::rebuild::{Change, edit, says};
+use serde_json::Value;
+
+use super::changes::tree;
+
+const MOVEMENT: &str = "shared/movement.c";
+const EACH_MOVE: &str = "bool airborne =";
+const ON_THE_SERVER: &str = "move_player(player, &command);";
+
+/// The first finding, which must be this one.
+#[track_caller]
+fn finding(change: Change, kind: &str, cause: &str) -> Value {
+    let report = tree().both(&[change]).with_debug_files().check(&["--json"]).json();
+    let first = report["findings"][0].clone();
+    assert_eq!([&first["kind"], &first["cause"]], [kind, cause], "{:#}", report["findings"]);
+    first
+}
+
+#[test]
+fn a_variable_that_only_the_game_sets_is_unshared() {
+    const WIND: Change = &[
+        edit(MOVEMENT, "#include", "float wind;\n@"),
+        edit(MOVEMENT, EACH_MOVE, "player->velocity.x += wind; @"),
+        edit("game/player.c", ON_THE_SERVER, "{ extern float wind; wind = 3; } @"),
+    ];
+    let details = &finding(WIND, "prediction", "unshared")["details"];
+    says(details, "reads wind, which is 3");
+    says(details, "game/player.c");
+}
+
+#[test]
+fn a_static_in_the_movement_code_is_hidden_state() {
+    const LIMP: Change = &[edit(
+        MOVEMENT,
+        EACH_MOVE,
+        "static int steps; if (++steps % 7 == 0) player->velocity.x += 5; @",
+    )];
+    says(&finding(LIMP, "prediction", "hidden-state")["details"], "keeps state in");
+}
+
+#[test]
+fn the_games_own_code_is_named_with_its_line() {
+    const DRIFT: Change =
+        &[edit("game/player.c", ON_THE_SERVER, "@ if (command.up < 0) player->origin.x += 1;")];
+    says(&finding(DRIFT, "prediction", "server-only")["details"], "(game/player.c:");
+}
+
+#[test]
+fn a_solid_that_cgame_does_not_trace_against_is_client_only() {
+    const NO_CLIP: Change = &[edit("cgame/predict.c", " | CONTENTS_PLAYER_CLIP", "")];
+    says(&finding(NO_CLIP, "prediction", "client-only")["details"], "other solids");
+}
+
+#[test]
+fn a_nan_in_the_player_is_found_without_strict() {
+    const NAN: Change = &[edit(
+        MOVEMENT,
+        EACH_MOVE,
+        "if (command->buttons & 8) player->view_angles.z = sqrt(-1); @",
+    )];
+    let report = tree().both(&[NAN]).check(&["--json"]).json();
+    says(&report["findings"], "nan/ps.viewangles");
+}
+
+#[test]
+fn a_thing_that_is_drawn_at_its_snapshots_time_jumps() {
+    const STEPPED: Change = &[edit(
+        "cgame/draw.c",
+        "drawn_model_t drawn = {",
+        "if (entity->type == ET_MOVER) time = snapshot->time; @",
+    )];
+    says(&tree().both(&[STEPPED]).check(&["--json"]).json()["findings"], "motion/");
+}
