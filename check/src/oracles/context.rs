@@ -42,11 +42,9 @@ impl Context {
                 let (scene, memory) = (player.client().scene(), player.client().memory());
                 let is_ahead = self.newest > state.command_time;
                 let shown = scene.position(player.number().entity()).filter(|_| is_ahead);
-                self.predicted = match (shown, scene.view().filter(|_| is_ahead)) {
-                    (Some(at), _) => self.finder.find(memory, self.newest, at),
-                    (None, view) => {
-                        view.and_then(|view| self.finder.behind(memory, self.newest, view.origin))
-                    }
+                self.predicted = match shown {
+                    Some(at) => self.finder.find(memory, self.newest, at),
+                    None => self.finder.find_again(memory, self.newest).filter(|_| is_ahead),
                 };
                 self.shown.extend(shown.map(|at| (self.newest, at)));
             }

@@ -68,7 +68,7 @@ impl Oracle for Shots {
         }
     }
 
-    fn conclude(&mut self, contract: &Contract, record: &mut Record) {
+    fn conclude(&mut self, _: &Contract, record: &mut Record) {
         for ((weapon, _), tally) in
             self.tallies.iter().filter(|((_, sort), _)| !self.idle.contains(sort))
         {
@@ -84,11 +84,7 @@ impl Oracle for Shots {
             );
             let advice =
                 "Give both sides the same muzzle, spread and seed, best in the shared code.";
-            record.observations.extend(
-                seen.map(|seen| {
-                    seen.caused_by(Cause::Unknown, advice).stale_if(contract.is_broken())
-                }),
-            );
+            record.observations.extend(seen.map(|seen| seen.caused_by(Cause::Unknown, advice)));
         }
     }
 }

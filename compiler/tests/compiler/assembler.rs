@@ -27,10 +27,10 @@ fn each_fixture_gives_q3asms_module_and_map_and_ours_survives_being_text() {
             "ours.asm",
             Compiler::new().compile(&files, &source, &Options::new()).unwrap().text,
         );
-        // Only the contract is lost, and it comes last.
+        // Only the contract is lost, which comes last.
         let direct = build(&files, &source).debug_file();
-        let (symbols, _) = direct.split_at(direct.find("\nsource ").unwrap() + 1);
-        assert_eq!(build(&files, Path::new("ours.asm")).debug_file(), symbols);
+        let (symbols, _) = direct.split_once("\nsource ").unwrap();
+        assert_eq!(build(&files, Path::new("ours.asm")).debug_file(), format!("{symbols}\nend\n"));
     }
 }
 

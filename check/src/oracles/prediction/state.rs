@@ -46,11 +46,9 @@ impl Finder {
         read(self.found?)
     }
 
-    /// For a frame that shows the player only by where its camera is, as in a teleporter.
-    pub(crate) fn behind(&self, memory: &Memory, time: i32, camera: Vec3) -> Option<PlayerState> {
-        /// No eye is further from its player's origin.
-        const NEAR: f32 = 64.0;
-        state_at(memory, self.found?, time).filter(|state| state.origin.distance(camera) < NEAR)
+    /// For a frame that does not say where the player is, as in a teleporter.
+    pub(crate) fn find_again(&self, memory: &Memory, time: i32) -> Option<PlayerState> {
+        state_at(memory, self.found?, time)
     }
 }
 
