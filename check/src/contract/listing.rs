@@ -34,12 +34,23 @@ impl<'a> Listing<'a> {
         self.0.calls(function).map(move |call| self.function(call.callee.code()?.0))
     }
 
-    /// The entries of these functions, and of all that they may call or take the address of.
+    /// The entries of these functions, and of all that they call by name.
     pub(super) fn call_tree(self, roots: impl IntoIterator<Item = u32>) -> BTreeSet<CodeAddress> {
+        self.closure(roots, |next| next.opcode == Opcode::Call)
+    }
+
+    /// The same for each constant that `follows` accepts, by the instruction after it.
+    fn closure(
+        self,
+        roots: impl IntoIterator<Item = u32>,
+        follows: impl Fn(&Instruction) -> bool,
+    ) -> BTreeSet<CodeAddress> {
         let (mut tree, mut pending) = (BTreeSet::new(), Vec::from_iter(roots));
         while let Some(entry) = pending.pop() {
             if let Some(function) = self.function(entry).filter(|found| tree.insert(found.entry)) {
-                let constants = self.code(function).iter().filter(|at| at.opcode == Opcode::Const);
+                let constants = self.code(function).array_windows().filter_map(|[at, next]| {
+                    (at.opcode == Opcode::Const && follows(next)).then_some(at)
+                });
                 // `vmMain` is at 0, but that is never what a zero means.
                 pending.extend(constants.map(|at| at.operand.cast_unsigned()).filter(|&n| n != 0));
             }
@@ -50,7 +61,7 @@ impl<'a> Listing<'a> {
     /// The functions that `vmMain` or a table can lead to.
     pub(super) fn reachable(self) -> BTreeSet<CodeAddress> {
         let words = self.0.image().data.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
-        self.call_tree(words.chain([0]))
+        self.closure(words.chain([0]), |_| true)
     }
 
     /// Whether a function, or any that it calls, writes to this address by name.

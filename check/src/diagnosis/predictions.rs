@@ -47,7 +47,7 @@ pub(super) fn explain(
                 .flatten(),
             Some(Outcome::SameInputs(root, explanation)) => {
                 let is_stale = is_proven || contract.weight_within([root]) >= Some(Weight::Differs);
-                match explanation {
+                match explanation.filter(|_| contract.weight_within([root]).is_none()) {
                     _ if is_stale => Some(seen.stale_if(true)),
                     _ if may_be_late => None,
                     Some(explanation) => with_explanation(seen, explanation),

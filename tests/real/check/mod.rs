@@ -67,8 +67,14 @@ fn a_correct_pair_agrees_on_every_map() {
 #[test]
 fn other_game_types_are_joined() {
     let built = tree().both(&[PLAIN]);
-    for game_type in ["g_gametype=1", "g_gametype=4", "g_gametype=8"] {
-        let report = built.gets_with(&["--set", game_type], "agree", &[]);
+    for (game_type, found) in [
+        ("g_gametype=1", &[][..]),
+        // cgame takes two weapons and their ammunition for its own team's flag.
+        ("g_gametype=4", &["warning pickup"]),
+        // A victim's health of 200 is sent in the high byte of a signed field.
+        ("g_gametype=8", &["warning truncation"]),
+    ] {
+        let report = built.gets_with(&["--set", game_type], "agree", found);
         assert!(number(&report["coverage"]["weapons"]["5"]["positions"]) > 50.0, "{game_type}");
     }
 }
