@@ -6,7 +6,6 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use qvmkit_match::Event;
-use qvmkit_protocol::PlayerState;
 use qvmkit_syscalls::Ray;
 use qvmkit_world::Vec3;
 
@@ -48,7 +47,7 @@ fn sort(ray: &Ray) -> Sort {
 
 impl Oracle for Shots {
     fn observe(&mut self, view: View<'_>, event: Event<'_>) {
-        let from = |player: &PlayerState, ray: &Ray| ray.start.distance(player.origin) < REACH;
+        let from = |origin: Vec3, ray: &Ray| ray.start.distance(origin) < REACH;
         match event {
             Event::Think(_) | Event::Frame => {
                 let player = view.server.player(view.player.number()).unwrap_or_default();
@@ -56,13 +55,19 @@ impl Oracle for Shots {
                 if std::mem::replace(&mut self.stance, stance) != stance {
                     self.changes.push_back(player.command_time);
                 }
-                let own = view.server.rays().iter().filter(|ray| from(&player, ray));
+                let own = view.server.rays().iter().filter(|ray| from(player.origin, ray));
                 self.fired.extend(own.map(|&ray| (player.command_time, ray)));
                 self.judge(view, player.command_time);
             }
-            Event::Drawn(time) if let Some(player) = &view.context.predicted => {
-                let own = view.client().scene().rays().iter().filter(|ray| from(player, ray));
-                self.drawn.extend(own.map(|&ray| (view.moment(time), ray, player.weapon)));
+            Event::Drawn(time) => {
+                let scene = view.client().scene();
+                let Some(origin) = scene.position(view.own_entity()) else { return };
+                // A cgame may keep its prediction on the stack, where it is not found.
+                let player =
+                    view.context.predicted.or_else(|| view.server.player(view.player.number()));
+                let weapon = player.map_or(0, |player| player.weapon);
+                let own = scene.rays().iter().filter(|ray| from(origin, ray));
+                self.drawn.extend(own.map(|&ray| (view.moment(time), ray, weapon)));
             }
             _ => {}
         }

@@ -3,6 +3,7 @@
 mod causes;
 pub(crate) mod changes;
 mod clients;
+mod effects;
 mod engines;
 mod findings;
 mod inputs;
