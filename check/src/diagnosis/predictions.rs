@@ -16,6 +16,8 @@ use crate::subject::PLAYER;
 
 /// Each takes a tenth of a second. A mod with more has one fault behind most of them.
 const MOST_INVESTIGATED: usize = 16;
+/// The frames that are drawn while news is on its way, at the default lag.
+const ONE_PING: u64 = 8;
 const MAY_BE_MEANT: &str = "If the game does this on purpose, there is nothing to do.";
 
 pub(super) fn explain(
@@ -50,6 +52,8 @@ pub(super) fn explain(
                 match explanation.filter(|_| contract.weight_within([root]).is_none()) {
                     _ if is_stale => Some(seen.stale_if(true)),
                     _ if may_be_late => None,
+                    // cgame learns of a new solid, such as a player who has joined, a ping late.
+                    Some(_) if failures_of(&seen) <= ONE_PING => None,
                     Some(explanation) => with_explanation(seen, explanation),
                     None => Some(seen),
                 }
@@ -74,13 +78,16 @@ pub(super) fn explain(
 fn is_only_late(seen: &Observation, explanation: &Explanation) -> bool {
     /// The frames of a long ping.
     const BRIEF: u64 = 32;
-    let failures = match &seen.finding.evidence {
+    (explanation.cause == Cause::ServerOnly && seen.impact == Impact::PerhapsLate)
+        || (explanation.has_just_changed && failures_of(seen) <= BRIEF)
+}
+
+fn failures_of(seen: &Observation) -> u64 {
+    match &seen.finding.evidence {
         Evidence::Divergence(divergence) => divergence.count,
         Evidence::State(state) => state.count,
         _ => u64::MAX,
-    };
-    (explanation.cause == Cause::ServerOnly && seen.impact == Impact::PerhapsLate)
-        || (explanation.has_just_changed && failures <= BRIEF)
+    }
 }
 
 fn with_explanation(mut seen: Observation, explanation: Explanation) -> Option<Observation> {
