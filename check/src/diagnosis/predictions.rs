@@ -48,8 +48,9 @@ pub(super) fn explain(
                 .then(|| with_explanation(seen, explanation))
                 .flatten(),
             Some(Outcome::SameInputs(root, explanation)) => {
-                let is_stale = is_proven || contract.weight_within([root]) >= Some(Weight::Differs);
-                match explanation.filter(|_| contract.weight_within([root]).is_none()) {
+                let weight = contract.weight_within([root]);
+                let is_stale = is_proven || weight >= Some(Weight::Differs);
+                match explanation.filter(|_| weight.is_none()) {
                     _ if is_stale => Some(seen.stale_if(true)),
                     _ if may_be_late => None,
                     // cgame learns of a new solid, such as a player who has joined, a ping late.
