@@ -31,7 +31,7 @@ fn main() -> Result<()> {
     game.boot().map_err(halted)?;
     for ClientNumber(index) in CLIENTS {
         let userinfo = Userinfo::default().with("cl_guid", &format!("{index:032}"));
-        let network = Network { lag: 100, loss: 0 };
+        let network = Network { lag: 100, ..Network::default() };
         game.join(&cgame, &setup, &userinfo, network, |_| {}).map_err(halted)?;
     }
     (0..WARM_UP_STEPS).try_for_each(|_| step(&mut game))?;

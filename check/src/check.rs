@@ -1,19 +1,24 @@
 //! From a pair of modules to a report.
 
+use std::iter::zip;
 use std::sync::Arc;
 
 use qvmkit_mods::Foreign;
-use qvmkit_syscalls::{Level, Setup, Side, blames_module};
-use qvmkit_vm::{Engine, Program};
+use qvmkit_syscalls::{Level, Server, Setup, Side, blames_module};
+use qvmkit_vm::{Engine, Module, Program};
 
 use crate::contract::Contract;
 use crate::driver::Plan;
 use crate::error::Problem;
 use crate::menu::{Menus, Outcome};
+use crate::regions::Regions;
 use crate::report::{Build, Comparison, Report, Source};
 use crate::session::{Session, Stop};
 use crate::workarounds::Workarounds;
-use crate::{CheckError, Maps, Pair, Policy, Scenario, Settings, diagnosis};
+use crate::{CheckError, Maps, Pair, Policy, Scenario, Search, Settings, diagnosis, explore};
+
+/// A search keeps its maps in memory.
+const MOST_SEARCHED_MAPS: usize = 16;
 
 /// A pair of modules made ready to play any number of matches, from any number of threads.
 #[derive(Clone)]
@@ -22,8 +27,10 @@ pub struct Check {
     cgame: Prepared,
     menus: Option<Menus>,
     pub(crate) setup: Setup,
-    contract: Arc<Contract>,
-    policy: Policy,
+    pub(crate) contract: Arc<Contract>,
+    pub(crate) regions: Arc<Regions>,
+    pub(crate) policy: Policy,
+    search: Option<Search>,
 }
 
 #[derive(Clone)]
@@ -53,19 +60,27 @@ impl Check {
         Self { policy, ..self }
     }
 
+    /// Has it go on to search for what a scenario does not reach.
+    #[must_use]
+    pub fn with_search(self, search: Search) -> Self {
+        Self { search: Some(search), ..self }
+    }
+
     /// Plays one match.
     pub fn play(&self, scenario: &Scenario) -> Result<Report, CheckError> {
-        let menus = self.draw_menus()?;
-        Ok(self.with_menus(self.play_on(self.setup.level(), scenario)?, menus))
+        self.play_maps(scenario, &Maps::default())
     }
 
     /// Plays a match on each map, in parallel.
     pub fn play_maps(&self, scenario: &Scenario, maps: &Maps) -> Result<Report, CheckError> {
         let menus = self.draw_menus()?;
-        maps.play([self], scenario).map(|[report]| self.with_menus(report, menus))
+        let [mut report] = maps.play([self], scenario)?;
+        self.look_further(None, scenario, maps, &mut report)?;
+        Ok(self.with_menus(report, menus))
     }
 
-    /// Plays all four pairings of these modules and those of an `old` build, on each map.
+    /// Plays all four pairings of these modules and those of an `old` build, on each map. A
+    /// [search](Self::with_search) is of these modules, and prefers what has changed.
     pub fn play_against(
         &self,
         old: &Self,
@@ -78,7 +93,10 @@ impl Check {
             Self::of(game.game.clone(), cgame, game.setup.clone()).with_policy(self.policy.clone())
         });
         let (new_menus, old_menus) = (self.draw_menus()?, old.draw_menus()?);
-        let [both_new, new_game, old_game, both_old] = maps.play(pairings.each_ref(), scenario)?;
+        let mut reports = maps.play(pairings.each_ref(), scenario)?;
+        self.look_further(Some(old), scenario, maps, &mut reports[0])?;
+        zip(&pairings, &mut reports).skip(1).for_each(|(check, report)| check.count_code(report));
+        let [both_new, new_game, old_game, both_old] = reports;
         // A broken menu says nothing of who can join whom, so it counts against its own build alone.
         let (both_new, both_old) =
             (self.with_menus(both_new, new_menus), self.with_menus(both_old, old_menus));
@@ -88,7 +106,8 @@ impl Check {
     /// For the `qvm` command, which watches a match's traps.
     #[doc(hidden)]
     pub fn with_setup(pair: &Pair, engine: &dyn Engine, setup: Setup) -> Result<Self, CheckError> {
-        let prepare = |side, (module, source): &(_, Source)| {
+        let prepare = |side, (module, source): &(Module, Source)| {
+            let module = &module.clone().marking_edges();
             // Otherwise an unset local would hold whatever the JIT had compiled by then.
             let program = engine.prepare_exact(module, &setup.intrinsics(side));
             program
@@ -102,8 +121,48 @@ impl Check {
     }
 
     fn of(game: Prepared, cgame: Prepared, setup: Setup) -> Self {
-        let contract = Contract::new(game.program.module(), cgame.program.module()).into();
-        Self { game, cgame, menus: None, setup, contract, policy: Policy::default() }
+        let modules = [&game, &cgame].map(|side| side.program.module());
+        let contract = Arc::new(Contract::new(modules[0], modules[1]));
+        let regions = Regions::new(modules, &contract).into();
+        let (menus, policy, search) = Default::default();
+        Self { game, cgame, menus, setup, contract, regions, policy, search }
+    }
+
+    /// The game and cgame.
+    pub(crate) fn modules(&self) -> [&Module; 2] {
+        [&self.game, &self.cgame].map(|side| side.program.module())
+    }
+
+    /// One that has not been booted.
+    pub(crate) fn server(&self, setup: &Setup) -> Server {
+        Server::new(&self.game.program, setup)
+    }
+
+    /// See [`Session::begin`].
+    pub(crate) fn begin(&self, plan: Plan) -> Session {
+        Session::begin(&self.game.program, &self.cgame.program, plan)
+    }
+
+    /// Adds what other matches than the scenario's show.
+    fn look_further(
+        &self,
+        old: Option<&Self>,
+        scenario: &Scenario,
+        maps: &Maps,
+        report: &mut Report,
+    ) -> Result<(), CheckError> {
+        if !report.experience.suspect_cvars.is_empty() {
+            explore::try_unsent_cvars(self, scenario, maps.levels(&self.setup, 1)?, report);
+        }
+        if let Some(search) = &self.search {
+            search.run(self, old, scenario, maps.levels(&self.setup, MOST_SEARCHED_MAPS)?, report);
+        }
+        self.count_code(report);
+        Ok(())
+    }
+
+    fn count_code(&self, report: &mut Report) {
+        report.coverage.code = self.regions.coverage(&report.experience.taken);
     }
 
     /// Plays the scenario, and again for as long as the way in which it failed suggests a workaround.
@@ -118,13 +177,11 @@ impl Check {
             }
             let Some(more) = workarounds.extended(&played, &setup, &self.contract) else {
                 let sources = [self.game.source.clone(), self.cgame.source.clone()];
-                return Ok(diagnosis::report(
-                    played,
-                    &workarounds,
-                    sources,
-                    &self.contract,
-                    &self.policy,
-                ));
+                let suspect_cvars = explore::suspect_cvars(self, &played.game);
+                let mut report =
+                    diagnosis::report(played, &workarounds, sources, &self.contract, &self.policy);
+                report.experience.suspect_cvars = suspect_cvars;
+                return Ok(report);
             };
             workarounds = more;
         }

@@ -31,6 +31,8 @@ pub(crate) enum Problem {
     /// A scene starts at a place that the map does not have.
     #[error("in the scene \"{scene}\" on {map}: {problem}")]
     Place { scene: String, map: String, problem: String },
+    #[error("cannot add the scenario's entities and brushes to {map}: {problem}")]
+    Additions { map: String, problem: String },
     /// The host or our own engine failed while a module was running.
     #[error(transparent)]
     Host(Arc<Fault>),

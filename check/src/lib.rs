@@ -21,8 +21,8 @@
 //!
 //! Inside, a `driver` plays a `scenario` in a `session`, while `oracles` compare the two sides and
 //! `probes` question clones of them. Then `diagnosis`, with the `contract` between the modules, and
-//! the [`Policy`] make a [`report`] of that. `menu` runs the ui module, and `stock` lists what is
-//! assumed of a mod.
+//! the [`Policy`] make a [`report`] of that. `explore` makes up more matches, `menu` runs the ui
+//! module, and `stock` lists what is assumed of a mod.
 
 #![forbid(unsafe_code)]
 
@@ -31,12 +31,15 @@ mod contract;
 mod diagnosis;
 mod driver;
 mod error;
+mod experience;
+mod explore;
 mod maps;
 mod menu;
 mod oracles;
 mod pair;
 mod policy;
 mod probes;
+mod regions;
 pub mod report;
 mod scenario;
 mod session;
@@ -47,6 +50,7 @@ mod workarounds;
 
 pub use crate::check::Check;
 pub use crate::error::CheckError;
+pub use crate::explore::{Progress, Search};
 pub use crate::maps::Maps;
 pub use crate::pair::Pair;
 pub use crate::policy::Policy;

@@ -91,6 +91,11 @@ impl Maps {
         Ok(reports.try_into().expect("each check has a report"))
     }
 
+    /// The first few that can be played.
+    pub(crate) fn levels(&self, setup: &Setup, most: usize) -> Result<Vec<Level>, CheckError> {
+        Ok(self.find(setup)?.iter().filter_map(|map| map.load(setup).ok()?).take(most).collect())
+    }
+
     fn find(&self, setup: &Setup) -> Result<Vec<Map>, CheckError> {
         let mut maps = Vec::new();
         for name in &self.names {

@@ -56,13 +56,17 @@ impl Policy {
             observations.retain(|seen| seen.finding.kind == Kind::Layout);
         }
         let judge = |Observation { finding, impact, .. }| {
-            let severity = match severity(impact, finding.cause) {
-                Severity::Warning if self.denies_warnings => Severity::Error,
-                severity => severity,
-            };
-            Finding { severity, known: self.known.contains(&finding.id), ..finding }
+            let severity = severity(impact, finding.cause);
+            self.rule(finding, severity)
         };
         observations.into_iter().map(judge).collect()
+    }
+
+    /// Gives a finding its severity, as far as the user has not chosen otherwise.
+    pub(crate) fn rule(&self, finding: Finding, severity: Severity) -> Finding {
+        let is_denied = self.denies_warnings && severity == Severity::Warning;
+        let severity = if is_denied { Severity::Error } else { severity };
+        Finding { severity, known: self.known.contains(&finding.id), ..finding }
     }
 }
 

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use qvmkit_match::{Event, Exit, Halt, Match, Order, Tick};
 use qvmkit_protocol::ClientNumber;
 use qvmkit_syscalls::{Dismissal, HostError, Side};
-use qvmkit_vm::{Fault, Program};
+use qvmkit_vm::{Edges, Fault, Program};
 
 use crate::contract::Contract;
 use crate::driver::{Driver, Plan, STARTING_FRAMES};
 use crate::oracles::trajectories::{KnownTrajectories, NewTrajectory};
 use crate::oracles::{self, Context, Oracle, Record, View};
 use crate::probes::replay::Replay;
+use crate::regions::Taken;
 use crate::subject::Namer;
 
 #[derive(Clone)]
@@ -64,6 +65,9 @@ struct Audience {
     stops: Vec<Stop>,
     /// Why clients were refused or dropped, and when.
     drops: Vec<(Dismissal, i32)>,
+    /// The edges taken by the cgames of those who have left.
+    departed: Edges,
+    frames: u64,
 }
 
 /// All that watches one client.
@@ -80,22 +84,59 @@ impl Session {
     /// Plays the plan to its end, or for as long as it can be played.
     pub(crate) fn play(game: &Program, cgame: &Program, plan: Plan) -> Self {
         let mut session = Self::new(game, cgame, Arc::new(plan));
-        let mut goes_on = session.game.boot().map(|()| true);
-        while let Ok(true) = goes_on {
-            goes_on = session.step();
-        }
-        match goes_on {
-            Ok(_) => {}
-            Err(Halt::Ended) => session.is_server_gone = true,
-            Err(Halt::Stopped { fault, command }) => {
-                let server = session.game.server();
-                let mut stop = session.audience.stop(Side::Game, fault, server.time());
-                stop.phase = if server.has_loaded() { stop.phase } else { Phase::Loading };
-                session.audience.stops.push(Stop { command, ..stop });
-            }
-        }
+        session.driver.wind_up();
+        let end = session.game.boot().and_then(|()| session.run(Self::step));
+        session.note(end);
         session.excuse_optional_scene();
         session
+    }
+
+    /// The same with no replay, and only up to the last input, from where it can [go on](Self::resume).
+    pub(crate) fn begin(game: &Program, cgame: &Program, plan: Plan) -> Self {
+        let mut session = Self::new(game, cgame, Arc::new(plan));
+        let end = session.game.boot().and_then(|()| session.run(Self::step_or_pause));
+        session.note(end);
+        session
+    }
+
+    /// A clone that has played on, just as if it had begun with this longer plan.
+    pub(crate) fn resume(&self, plan: Plan) -> Self {
+        let mut session = self.clone();
+        if !self.is_complete() {
+            return session;
+        }
+        session.audience.plan = Arc::new(plan);
+        session.driver.extend(session.audience.plan.clone());
+        let end = session.run(Self::step_or_pause);
+        session.note(end);
+        session
+    }
+
+    /// Plays on from its last input until the server has run that.
+    pub(crate) fn finish(&mut self) {
+        if self.is_complete() {
+            self.driver.wind_up();
+            let end = self.run(Self::step_or_pause);
+            self.note(end);
+        }
+    }
+
+    fn run(&mut self, step: fn(&mut Self) -> Result<bool, Halt>) -> Result<(), Halt> {
+        while step(self)? {}
+        Ok(())
+    }
+
+    fn note(&mut self, end: Result<(), Halt>) {
+        match end {
+            Ok(()) => {}
+            Err(Halt::Ended) => self.is_server_gone = true,
+            Err(Halt::Stopped { fault, command }) => {
+                let server = self.game.server();
+                let mut stop = self.audience.stop(Side::Game, fault, server.time());
+                stop.phase = if server.has_loaded() { stop.phase } else { Phase::Loading };
+                self.audience.stops.push(Stop { command, ..stop });
+            }
+        }
     }
 
     /// A mod need not have another game type, or be able to play it on this map.
@@ -135,6 +176,8 @@ impl Session {
                 start: None,
                 stops: Vec::new(),
                 drops: Vec::new(),
+                departed: Edges::default(),
+                frames: 0,
             },
             replay: Replay::default(),
             excuse: None,
@@ -151,9 +194,36 @@ impl Session {
         Ok(goes_on && !self.is_futile())
     }
 
+    fn step_or_pause(&mut self) -> Result<bool, Halt> {
+        let mut observe = |tick: Tick<'_>| self.audience.observe(tick);
+        let goes_on = self.driver.drive(&mut self.game, &mut observe)?;
+        if goes_on {
+            self.game.step(observe)?;
+        }
+        Ok(goes_on && !self.is_futile())
+    }
+
+    /// The edges that the modules have taken since it was begun, or cloned.
+    pub(crate) fn edges(&self) -> Taken {
+        let (mut game, mut cgame) = (Edges::default(), self.audience.departed.clone());
+        game.add(self.game.server().memory().marks());
+        self.game.players().iter().for_each(|player| cgame.add(player.client().memory().marks()));
+        [game, cgame]
+    }
+
     /// Whether an oracle has found what makes all else meaningless.
     pub(crate) fn is_futile(&self) -> bool {
         self.audience.observers.iter().flat_map(|each| &each.oracles).any(|o| o.ends_match())
+    }
+
+    /// The server frames played, once for each client.
+    pub(crate) fn frames(&self) -> u64 {
+        self.audience.frames
+    }
+
+    /// How many have joined.
+    pub(crate) fn clients(&self) -> usize {
+        self.audience.observers.len()
     }
 
     pub(crate) fn stops(&self) -> &[Stop] {
@@ -201,6 +271,7 @@ impl Audience {
                 self.observers.len() - 1
             });
         }
+        self.frames += u64::from(matches!(event, Event::Frame));
         let mut trajectory = None;
         if let Some(observer) = self.seats.get(&player.number()).map(|&at| &mut self.observers[at])
         {
@@ -221,6 +292,7 @@ impl Audience {
         }
         let Event::Exit(exit) = event else { return };
         self.seats.remove(&player.number());
+        self.departed.add(player.client().memory().marks());
         match exit {
             Exit::Stopped(fault) => {
                 let stop = self.stop(Side::Cgame, fault.clone(), server.time());

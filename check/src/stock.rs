@@ -14,11 +14,17 @@ pub(crate) const CROUCHING_BOX: Bounds =
 /// What no player can enter.
 pub(crate) const SOLID_TO_PLAYERS: Contents = Contents(Contents::SOLID.0 | Contents::PLAYER_CLIP.0);
 
+/// What only marks a place for another entity to aim at, and what sets another going when touched.
+pub(crate) const PLACE_CLASS: &str = "target_position";
+pub(crate) const TRIGGER_CLASS: &str = "trigger_multiple";
+
 // Commands
 
 pub(crate) const GIVE: &str = "give";
 pub(crate) const GIVE_ALL: &str = "give all";
 pub(crate) const GOD: &str = "god";
+/// What a server has to allow.
+pub(crate) const CHEATS: [&str; 6] = [GIVE, GOD, "noclip", "notarget", "setviewpos", "levelshot"];
 /// The first player joins `red`, where there are teams.
 pub(crate) const JOIN_ENEMY: &str = "team blue";
 /// These two are cgame's own.
@@ -58,6 +64,8 @@ pub(crate) fn weapon_stats(player: &PlayerState) -> impl Iterator<Item = usize> 
 
 /// In cgame, only the movement code calls it.
 pub(crate) const MOVEMENT_TRAP: &str = "trap_SnapVector";
+/// The function of cgame's that predicts calls both the movement code and this.
+pub(crate) const INPUT_TRAP: &str = "trap_GetUserCmd";
 /// A move of up to this is a walk.
 pub(crate) const WALK: u8 = 64;
 /// A longer usercmd is cut up.

@@ -10,7 +10,7 @@ use crate::stock;
 /// A mod may name a new cvar each time that it is started.
 const MOST_GUESSES: usize = 4;
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Workarounds {
     /// The cvars that the game would not start without, and the values to try.
     pub(crate) cvars: Vec<(String, String)>,

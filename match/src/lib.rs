@@ -14,7 +14,7 @@
 //!
 //! A snapshot arrives just after the client has drawn the time of the one before. So the frames in
 //! between have a next snapshot to interpolate to, and the last of each step is drawn at exactly the
-//! server's time.
+//! server's time. A client with a [lead](Network::lead) draws its first frames without that snapshot.
 
 #![forbid(unsafe_code)]
 
@@ -89,6 +89,11 @@ impl Match {
     /// The server.
     pub fn server(&self) -> &Server {
         &self.server
+    }
+
+    /// Those who have joined, and not left.
+    pub fn players(&self) -> &[Player] {
+        &self.players
     }
 
     /// A player, unless it has left.

@@ -6,13 +6,32 @@ use qvmkit_protocol::{Decoder, Encoder, MAX_MESSAGE, Message, UserCmd};
 
 use crate::Order;
 
-/// How good a client's connection is.
-#[derive(Clone, Copy, Debug, Default)]
+/// How good a client's connection is, and how the client keeps time.
+#[derive(Clone, Copy, Debug)]
 pub struct Network {
     /// The milliseconds of a round trip.
     pub lag: i32,
+    /// A packet to the server takes up to so many more.
+    pub jitter: i32,
     /// How many packets in a hundred are lost, in each direction.
     pub loss: u8,
+    /// For so many milliseconds the client draws past each snapshot before it has the next.
+    pub lead: i32,
+    /// The frames that it draws in a second, within bounds for each snapshot.
+    pub fps: i32,
+}
+
+impl Default for Network {
+    fn default() -> Self {
+        Self { lag: 0, jitter: 0, loss: 0, lead: 0, fps: 60 }
+    }
+}
+
+impl Network {
+    /// That of the slowest packet.
+    pub fn longest_lag(self) -> i32 {
+        self.lag + self.jitter
+    }
 }
 
 /// Something on its way to the server.
@@ -69,8 +88,12 @@ impl Link {
             self.waiting.push(Upward::UserCmd(usercmd));
             return;
         }
+        let Network { lag, jitter, .. } = self.network;
+        let delay = if jitter == 0 { lag } else { lag + self.dice.i32(0..=jitter) };
+        // No packet overtakes another.
+        let last = self.under_way.back().map_or(0, |&(due, _)| due);
+        let due = usercmd.time.saturating_add(delay).max(last);
         let packet = self.waiting.drain(..).chain([acknowledgement, Upward::UserCmd(usercmd)]);
-        let due = usercmd.time.saturating_add(self.network.lag);
         self.under_way.extend(packet.map(|item| (due, item)));
     }
 

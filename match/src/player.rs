@@ -10,8 +10,7 @@ use qvmkit_vm::{Fault, Watcher};
 use crate::link::{Link, Network, Upward};
 use crate::{Delivery, Event, Exit, Halt, Input, Think, Tick};
 
-/// A client draws about 60 frames a second, but within these bounds for each snapshot.
-const FRAME_MS: i32 = 16;
+/// A client draws so many frames for each snapshot, whatever its frame rate.
 const FEWEST_FRAMES: i32 = 2;
 const MOST_FRAMES: i32 = 6;
 
@@ -184,7 +183,6 @@ impl Player {
     pub(crate) fn play(&mut self, server: &mut Server, observe: &mut dyn FnMut(Tick<'_>)) {
         if self.exit(server).is_none() {
             observe(self.tick(server, Event::Frame));
-            self.receive(server, observe);
             self.failure = self.draw_frames(server, observe).err().map(Exit::from);
         }
     }
@@ -202,12 +200,18 @@ impl Player {
 
     fn draw_frames(
         &mut self,
-        server: &Server,
+        server: &mut Server,
         observe: &mut dyn FnMut(Tick<'_>),
     ) -> Result<(), Fault> {
+        let Network { lead, fps, .. } = self.link.network;
         let (end, start) = (server.time(), self.drawn.unwrap_or(server.time()));
-        let frames = ((end - start) / FRAME_MS).clamp(FEWEST_FRAMES, MOST_FRAMES);
+        let frames = ((end - start) / (1000 / fps)).clamp(FEWEST_FRAMES, MOST_FRAMES);
+        let mut is_awaited = true;
         for time in (1..=frames).map(|frame| end - (end - start) / frames * (frames - frame)) {
+            if is_awaited && (time >= start + lead || time == end) {
+                is_awaited = false;
+                self.receive(server, observe);
+            }
             while let Some((at, input)) = self.inputs.pop_front_if(|(at, _)| *at <= time) {
                 self.act(at, input, server, observe)?;
             }

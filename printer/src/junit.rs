@@ -58,6 +58,7 @@ fn finding_case(finding: &Finding) -> TestCase {
         lines.extend(stop.backtrace.iter().map(|frame| format!("  in {}", Plain(frame))));
     }
     lines.push(format!("help: {}", Plain(&finding.advice)));
+    lines.extend(finding.scenario.iter().flat_map(|scenario| scenario.lines()).map(plain));
 
     let (kind, summary) = (finding.kind.name(), plain(&finding.summary));
     let mut case = TestCase::new(plain(&finding.id), TestCaseStatus::success());

@@ -12,7 +12,8 @@ use qvmkit_text::style::{BOLD, CYAN, GREEN, RED, YELLOW};
 use qvmkit_text::{Plain, paragraph};
 
 use super::words::{
-    conclusion, consequence, counted, identity, joined, pairing_name, seen, standing,
+    code_run, conclusion, consequence, counted, identity, joined, never_called, pairing_name,
+    searched, seen, standing,
 };
 
 /// The width of the column of labels.
@@ -120,7 +121,8 @@ fn matches(out: &mut impl Write, report: &Report) -> io::Result<()> {
             row(out, verdict.name(), &joined(maps.map(|played| &played.map)))?;
         }
     }
-    Ok(())
+    report.coverage.search.iter().try_for_each(|search| row(out, "searched", &searched(search)))?;
+    row(out, "ran", &code_run(&report.coverage))
 }
 
 /// `given` is advice that has been written already.
@@ -130,8 +132,10 @@ fn findings(
     detail: Detail,
     given: Option<&str>,
 ) -> io::Result<()> {
-    let (in_full, in_brief): (Vec<_>, Vec<_>) =
-        report.findings.iter().partition(|each| detail == Detail::Full || decides(each, report));
+    let is_in_full = |each: &&Finding| {
+        detail == Detail::Full || decides(each, report) || (each.scenario.is_some() && !each.known)
+    };
+    let (in_full, in_brief): (Vec<_>, Vec<_>) = report.findings.iter().partition(is_in_full);
     for finding in in_full {
         writeln!(out, "\n{}", headline(finding))?;
         evidence(out, finding, report.matches.len())?;
@@ -139,6 +143,9 @@ fn findings(
             paragraph(out, "  help: ", &finding.advice)?;
         }
         paragraph(out, "  ", &identity(finding))?;
+        for line in finding.scenario.iter().flat_map(|scenario| scenario.lines()) {
+            writeln!(out, "{}", format!("    {}", Plain(line)).trim_end())?;
+        }
     }
     if !in_brief.is_empty() {
         writeln!(out)?;
@@ -206,6 +213,12 @@ fn coverage(out: &mut impl Write, coverage: &Coverage) -> io::Result<()> {
     row(out, "trajectories", &counts(&coverage.trajectories, "type "))?;
     row(out, "prediction", &counts(&coverage.moves, ""))?;
     row(out, "effects", &counts(&coverage.effects, ""))?;
+    if let Some(search) = &coverage.search {
+        row(out, "cvars", &joined(search.cvars.iter()))?;
+        row(out, "commands", &joined(search.commands.iter()))?;
+        row(out, "classes", &joined(search.classes.iter()))?;
+    }
+    row(out, "never called", &never_called(coverage))?;
 
     let mut label = "not tested";
     by_reason(&coverage.gaps).try_for_each(|gaps| row(out, std::mem::take(&mut label), &gaps))

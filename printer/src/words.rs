@@ -1,9 +1,10 @@
 //! Phrases that every format shares.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use qvmkit_check::report::{
-    Build, Cause, Coverage, Finding, Kind, Pairing, Severity, WeaponCoverage,
+    Build, Cause, Coverage, Finding, Kind, Pairing, SearchCoverage, Severity, WeaponCoverage,
 };
 use qvmkit_check::{Report, Verdict};
 
@@ -46,6 +47,33 @@ pub(super) fn conclusion(report: &Report) -> String {
         Verdict::Disagree => counted(errors.count() as u64, "error", "errors"),
         Verdict::Inconclusive => "too little could be tested to call this a pass".to_owned(),
     }
+}
+
+/// How much was run of each part of the code, if any is known.
+pub(super) fn code_run(coverage: &Coverage) -> String {
+    let parts = coverage.code.iter().filter(|(_, code)| code.blocks > 0);
+    joined(
+        parts.map(|(name, code)| format!("{}% of the {name} code", code.run * 100 / code.blocks)),
+    )
+}
+
+pub(super) fn never_called(coverage: &Coverage) -> String {
+    joined(BTreeSet::from_iter(coverage.code.values().flat_map(|code| &code.unreached)).into_iter())
+}
+
+pub(super) fn searched(search: &SearchCoverage) -> String {
+    let SearchCoverage { effort, seed, trials, leads, cvars, commands, classes, .. } = search;
+    let counts = [
+        counted(*trials, "trial", "trials"),
+        counted(cvars.len() as u64, "cvar", "cvars"),
+        counted(commands.len() as u64, "command", "commands"),
+        counted(classes.len() as u64, "class", "classes"),
+    ];
+    let left = match leads {
+        0 => String::new(),
+        _ => format!("; it takes more effort to look into {}", counted(*leads, "lead", "leads")),
+    };
+    format!("{}, at effort {effort} with seed {seed}{left}", joined(counts.iter()))
 }
 
 pub(super) fn pairing_name(pairing: &Pairing) -> String {

@@ -22,15 +22,34 @@ static GATE: LazyLock<Gate> = LazyLock::new(|| {
     gate
 });
 
+/// While there is one, an interruption waits. It ends the process when the first is dropped.
+pub(crate) struct Deferral {
+    was_open: bool,
+}
+
+impl Deferral {
+    pub(crate) fn begin() -> Self {
+        Self { was_open: GATE.is_open.swap(false, Ordering::SeqCst) }
+    }
+
+    pub(crate) fn is_interrupted(&self) -> bool {
+        GATE.waiting.load(Ordering::SeqCst) != 0
+    }
+}
+
+impl Drop for Deferral {
+    fn drop(&mut self) {
+        GATE.is_open.store(self.was_open, Ordering::SeqCst);
+        if let (true, signal @ 1..) = (self.was_open, GATE.waiting.load(Ordering::SeqCst)) {
+            _ = low_level::emulate_default_handler(signal as i32);
+        }
+    }
+}
+
 /// Does `work`, and only then lets an interruption end the process.
 pub(super) fn deferred<T>(work: impl FnOnce() -> T) -> T {
-    GATE.is_open.store(false, Ordering::SeqCst);
-    let result = work();
-    GATE.is_open.store(true, Ordering::SeqCst);
-    if let signal @ 1.. = GATE.waiting.load(Ordering::SeqCst) {
-        _ = low_level::emulate_default_handler(signal as i32);
-    }
-    result
+    let _deferral = Deferral::begin();
+    work()
 }
 
 #[cfg(all(test, unix))]

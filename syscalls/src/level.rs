@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use qvmkit_text::{Plain, Suggestion};
-use qvmkit_world::{Map, MapError, arena};
+use qvmkit_world::arena::{self, Addition};
+use qvmkit_world::{Map, MapError};
 
 use crate::files::{File, FileError, FileSystem, Name, Origin};
 
@@ -46,6 +47,18 @@ impl Level {
             Level(Arc::new(Loaded { name: arena::NAME.to_owned(), map, file }))
         });
         ARENA.clone()
+    }
+
+    /// The arena with more in it.
+    pub fn arena_with(additions: &[Addition]) -> Result<Self, MapError> {
+        let bytes = arena::bsp_with(additions);
+        let (name, map) = (arena::NAME.to_owned(), Map::parse(&bytes)?);
+        Ok(Self(Arc::new(Loaded { name, map, file: Some(bytes.into()) })))
+    }
+
+    /// Whether it is [`Self::arena`].
+    pub fn is_arena(&self) -> bool {
+        Arc::ptr_eq(&self.0, &Self::arena().0)
     }
 
     /// Loads a map by its name, with or without `maps/` and `.bsp`.

@@ -61,6 +61,7 @@ pub use collision::Ray;
 pub use error::{ClientLimit, HostError, blames_module};
 pub use level::{Level, LevelError};
 pub use server::{Dismissal, Ending, Server};
+pub use services::RegisteredCvar;
 pub use setup::{Clock, Setup};
 pub use traps::{BOT_LIBRARY, FilterError, Stopwatch, Tracer};
 pub use userinfo::Userinfo;

@@ -49,8 +49,10 @@ fn a_clone_plays_on_with_the_same_bits_and_leaves_its_original_alone() {
         });
     let mut original = Match::new(&game, &setup);
     original.boot().unwrap();
-    for (index, network) in
-        [Network { lag: 50, loss: 0 }, Network { lag: 180, loss: 15 }].into_iter().enumerate()
+    for (index, network) in [(50, 0), (180, 15)]
+        .map(|(lag, loss)| Network { lag, loss, ..Network::default() })
+        .into_iter()
+        .enumerate()
     {
         let userinfo = Userinfo::default().with("cl_guid", &format!("{index:032}"));
         original.join(&cgame, &setup, &userinfo, network, |_| {}).unwrap().unwrap();

@@ -79,6 +79,7 @@ pub use crate::{
     inspect::{
         Guest, Hazard, Lockstep, Profile, Profiler, Routine, Sample, Step, Strict, Warning, Watcher,
     },
+    ir::{Edge, Edges},
     symbols::{Symbols, SymbolsError, contract},
 };
 

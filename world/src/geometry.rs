@@ -50,7 +50,8 @@ impl Bounds {
         self.mins.abs().max(self.maxs.abs()).length()
     }
 
-    pub(crate) fn centre(&self) -> Vec3 {
+    /// The middle of the box.
+    pub fn centre(&self) -> Vec3 {
         (self.mins + self.maxs) * 0.5
     }
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use qvmkit_vm::{Address, CodeAddress, Function, Instruction, Module, Opcode, STACK_SIZE};
+use qvmkit_syscalls::Side;
+use qvmkit_vm::{Address, Callee, CodeAddress, Function, Instruction, Module, Opcode, STACK_SIZE};
 
 use super::roles::{Role, roles};
 use crate::diagnosis::wording;
@@ -25,7 +26,7 @@ impl<'a> Listing<'a> {
     }
 
     /// The function's opcodes, without their operands.
-    pub(super) fn shape(self, function: Function) -> Vec<u8> {
+    pub(crate) fn shape(self, function: Function) -> Vec<u8> {
         self.code(function).iter().map(|instruction| instruction.opcode as u8).collect()
     }
 
@@ -36,23 +37,42 @@ impl<'a> Listing<'a> {
 
     /// The entries of these functions, and of all that they call by name.
     pub(super) fn call_tree(self, roots: impl IntoIterator<Item = u32>) -> BTreeSet<CodeAddress> {
-        self.closure(roots, |next| next.opcode == Opcode::Call)
+        self.closure(roots, |_, next| next.opcode == Opcode::Call)
     }
 
-    /// The same for each constant that `follows` accepts, by the instruction after it.
+    /// These functions, and all that nothing leads to but by way of them.
+    pub(crate) fn own_tree(self, roots: &BTreeSet<CodeAddress>) -> BTreeSet<CodeAddress> {
+        let is_other = |entry: u32| !roots.contains(&CodeAddress(entry));
+        let others = self.closure([0], |entry, _| is_other(entry));
+        &self.call_tree(roots.iter().map(|root| root.0)) - &others
+    }
+
+    /// The functions that make a call which `is_wanted`.
+    pub(crate) fn callers(self, is_wanted: impl Fn(Callee) -> bool) -> BTreeSet<CodeAddress> {
+        let calls_it = |caller: &&Function| self.0.calls(**caller).any(|c| is_wanted(c.callee));
+        self.0.functions().iter().filter(calls_it).map(|caller| caller.entry).collect()
+    }
+
+    /// Those that make a trap of this name.
+    pub(crate) fn trap_callers(self, side: Side, name: &str) -> BTreeSet<CodeAddress> {
+        self.callers(|callee| callee.trap().and_then(|number| side.trap_name(number)) == Some(name))
+    }
+
+    /// A call tree through each constant that `follows` accepts, with the instruction after it.
     fn closure(
         self,
         roots: impl IntoIterator<Item = u32>,
-        follows: impl Fn(&Instruction) -> bool,
+        follows: impl Fn(u32, &Instruction) -> bool,
     ) -> BTreeSet<CodeAddress> {
         let (mut tree, mut pending) = (BTreeSet::new(), Vec::from_iter(roots));
         while let Some(entry) = pending.pop() {
             if let Some(function) = self.function(entry).filter(|found| tree.insert(found.entry)) {
                 let constants = self.code(function).array_windows().filter_map(|[at, next]| {
-                    (at.opcode == Opcode::Const && follows(next)).then_some(at)
+                    let value = at.operand.cast_unsigned();
+                    (at.opcode == Opcode::Const && follows(value, next)).then_some(value)
                 });
                 // `vmMain` is at 0, but that is never what a zero means.
-                pending.extend(constants.map(|at| at.operand.cast_unsigned()).filter(|&n| n != 0));
+                pending.extend(constants.filter(|&n| n != 0));
             }
         }
         tree
@@ -61,7 +81,7 @@ impl<'a> Listing<'a> {
     /// The functions that `vmMain` or a table can lead to.
     pub(super) fn reachable(self) -> BTreeSet<CodeAddress> {
         let words = self.0.image().data.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
-        self.closure(words.chain([0]), |_| true)
+        self.closure(words.chain([0]), |_, _| true)
     }
 
     /// Whether a function, or any that it calls, writes to this address by name.
@@ -86,7 +106,7 @@ impl<'a> Listing<'a> {
         self.0.functions().partition_point(|other| other.entry < function.entry)
     }
 
-    pub(super) fn function_name(self, entry: CodeAddress) -> Option<&'a str> {
+    pub(crate) fn function_name(self, entry: CodeAddress) -> Option<&'a str> {
         self.0.symbols()?.function(entry)
     }
 
@@ -112,7 +132,7 @@ impl<'a> Listing<'a> {
         image.lit.get((address as usize).checked_sub(image.data.len())?..)
     }
 
-    pub(super) fn string(self, address: u32) -> Option<&'a [u8]> {
+    pub(crate) fn string(self, address: u32) -> Option<&'a [u8]> {
         let text = self.bytes(address)?;
         text.split(|&byte| byte == 0).next().filter(|string| string.len() < text.len())
     }

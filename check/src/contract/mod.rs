@@ -15,11 +15,11 @@ mod tables;
 mod variables;
 mod velocity;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use qvmkit_syscalls::Side;
-use qvmkit_vm::{CallSite, CodeAddress, Function, Module};
+use qvmkit_vm::{CodeAddress, Function, Module};
 
 use self::bytecode::Bytecode;
 pub(crate) use self::listing::Listing;
@@ -33,8 +33,8 @@ pub(crate) struct Contract {
     cgame: Module,
     pub(crate) skews: Vec<Skew>,
     pub(crate) basis: Basis,
-    /// cgame's functions that the game has too.
-    shared: BTreeSet<CodeAddress>,
+    /// cgame's functions that the game has too, each with the game's copy.
+    pub(crate) shared: BTreeMap<CodeAddress, CodeAddress>,
 }
 
 /// What could be compared.
@@ -86,7 +86,7 @@ impl Contract {
             cgame: cgame.clone(),
             skews,
             basis,
-            shared: pairs.map(|pair| pair[1].entry).collect(),
+            shared: pairs.map(|pair| (pair[1].entry, pair[0].entry)).collect(),
         }
     }
 
@@ -124,13 +124,8 @@ impl Contract {
 
     /// Whether the modules are from different sources, or differ in more than how they move a player.
     pub(crate) fn differs_beyond_movement(&self) -> bool {
-        let snaps = |call: &CallSite<'_>| {
-            call.callee.trap().and_then(|number| Side::Cgame.trap_name(number))
-                == Some(stock::MOVEMENT_TRAP)
-        };
-        let roots =
-            self.cgame.all_calls().filter(snaps).filter_map(|call| self.cgame.function_at(call.at));
-        let movement = Listing(&self.cgame).call_tree(roots.map(|root| root.entry.0));
+        let roots = Listing(&self.cgame).trap_callers(Side::Cgame, stock::MOVEMENT_TRAP);
+        let movement = Listing(&self.cgame).call_tree(roots.iter().map(|root| root.0));
         self.is_stale()
             || self
                 .skews
@@ -142,7 +137,7 @@ impl Contract {
     /// Whether the formula for a missile's velocity differs, if both modules are known to have it.
     pub(crate) fn velocity_differs(&self) -> Option<bool> {
         let formulas = velocity::formulas(Listing(&self.cgame));
-        let is_shared = |entry: &CodeAddress| self.shared.contains(entry);
+        let is_shared = |entry: &CodeAddress| self.shared.contains_key(entry);
         let shared = Vec::from_iter(formulas.iter().flatten().copied().filter(is_shared));
         if !shared.is_empty() && self.weight_within(shared.iter().copied()).is_some() {
             return Some(true);

@@ -11,6 +11,7 @@ pub(crate) mod wording;
 use self::causes::Incident;
 pub(crate) use self::requirement::{Requirement, names_a_file};
 use crate::contract::Contract;
+use crate::experience::Experience;
 use crate::oracles::Record;
 use crate::policy::{self, Impact, Policy};
 use crate::report::{Cause, Evidence, Finding, Kind, Match, Report, Source};
@@ -33,8 +34,13 @@ pub(crate) fn report(
     contract: &Contract,
     policy: &Policy,
 ) -> Report {
-    let mut record = played.conclude(contract);
-    record.observations.extend(stops::observations(&played, contract));
+    let mut record = observe(&mut played, contract);
+    let experience = Experience {
+        taken: played.edges(),
+        symptoms: record.observations.iter().map(|seen| seen.finding.id.clone()).collect(),
+        workarounds: workarounds.clone(),
+        suspect_cvars: Vec::new(),
+    };
     let cross_run = predictions::explain(&mut record, &mut played.replay, contract);
     let Record { mut observations, mut coverage, behaviour, digest, samples } = record;
     skews::add(&mut observations, contract, cross_run.as_ref());
@@ -49,7 +55,16 @@ pub(crate) fn report(
     let verdict = policy::verdict(&findings, played.is_complete() && has_seen_play);
     let seconds = f64::from(played.game.server().time()) / 1000.0;
     let summary = Match { map, verdict, seconds, digest: digest.to_string() };
-    Report::new(sources, summary, findings, coverage, behaviour)
+    let mut report = Report::new(sources, summary, findings, coverage, behaviour);
+    report.experience = experience;
+    report
+}
+
+/// All that was seen in a match, before any cause is looked for.
+pub(crate) fn observe(played: &mut Session, contract: &Contract) -> Record {
+    let mut record = played.conclude(contract);
+    record.observations.extend(stops::observations(played, contract));
+    record
 }
 
 impl Observation {

@@ -54,7 +54,7 @@ pub(super) fn explain(
                     _ if is_stale => Some(seen.stale_if(true)),
                     _ if may_be_late => None,
                     // cgame learns of a new solid, such as a player who has joined, a ping late.
-                    Some(_) if failures_of(&seen) <= ONE_PING => None,
+                    Some(_) if seen.finding.failures() <= Some(ONE_PING) => None,
                     Some(explanation) => with_explanation(seen, explanation),
                     None => Some(seen),
                 }
@@ -80,19 +80,12 @@ fn is_only_late(seen: &Observation, explanation: &Explanation) -> bool {
     /// The frames of a long ping.
     const BRIEF: u64 = 32;
     (explanation.cause == Cause::ServerOnly && seen.impact == Impact::PerhapsLate)
-        || (explanation.has_just_changed && failures_of(seen) <= BRIEF)
-}
-
-fn failures_of(seen: &Observation) -> u64 {
-    match &seen.finding.evidence {
-        Evidence::Divergence(divergence) => divergence.count,
-        Evidence::State(state) => state.count,
-        _ => u64::MAX,
-    }
+        || (explanation.has_just_changed && seen.finding.failures() <= Some(BRIEF))
 }
 
 fn with_explanation(mut seen: Observation, explanation: Explanation) -> Option<Observation> {
-    let Explanation { cause, sentence, advice, cut, .. } = explanation;
+    let Explanation { cause, sentence, advice, cut, culprit, .. } = explanation;
+    seen.finding.culprit = Some(culprit);
     seen.finding.details.insert(0, sentence);
     if let Some((field, sent, received)) = cut {
         let cut = Truncation::of_player(field, sent, received)?;

@@ -380,7 +380,7 @@ impl<'a> Stage<'a> {
         let (state, horizon) = (game.server().player(client)?, game.next_time());
         let frames = 2 * game.server().frame_time();
         let player = game.player_mut(client)?;
-        let round_trip = plan.command_ms + player.network().lag + frames;
+        let round_trip = plan.command_ms + player.network().longest_lag() + frames;
         Some(Self { plan, player, state, horizon, round_trip })
     }
 }

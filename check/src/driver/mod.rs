@@ -5,6 +5,7 @@
 //! finished theirs.
 
 mod actor;
+mod additions;
 mod inventory;
 mod plan;
 mod stations;
@@ -19,7 +20,7 @@ use self::actor::{Actor, Task};
 pub(crate) use self::inventory::Inventory;
 use self::plan::LEAD;
 pub(crate) use self::plan::Plan;
-pub(crate) use self::stations::is_playable;
+pub(crate) use self::stations::{is_playable, landmarks};
 
 /// A player does nothing until cgame has had so many snapshots.
 pub(crate) const STARTING_FRAMES: i32 = 3;
@@ -58,10 +59,8 @@ enum Cue {
 impl Driver {
     pub(crate) fn new(plan: Arc<Plan>, cgame: &Program) -> Self {
         let scenes = (0..plan.scenes.len()).map(Cue::Scene);
-        // The server has yet to run the last commands.
-        let ending = Cue::Assign(LEAD, vec![Task::RoundTrip]);
         Self {
-            cues: [Cue::Join(LEAD, false)].into_iter().chain(scenes).chain([ending]).collect(),
+            cues: [Cue::Join(LEAD, false)].into_iter().chain(scenes).collect(),
             plan,
             cgame: cgame.clone(),
             actors: BTreeMap::new(),
@@ -70,6 +69,17 @@ impl Driver {
             has_had_company: false,
             scene: None,
         }
+    }
+
+    /// Has it go on with a plan that has more scenes after the same ones.
+    pub(crate) fn extend(&mut self, plan: Arc<Plan>) {
+        self.cues.extend((self.plan.scenes.len()..plan.scenes.len()).map(Cue::Scene));
+        self.plan = plan;
+    }
+
+    /// Has it wait, after the last scene, for the server to run the last commands.
+    pub(crate) fn wind_up(&mut self) {
+        self.cues.push_back(Cue::Assign(LEAD, vec![Task::RoundTrip]));
     }
 
     /// A clone that brings in players whose prints and traps nobody is to see.

@@ -6,9 +6,10 @@ use qvmkit_match::Network;
 use qvmkit_syscalls::{Setup, Side, Userinfo};
 use qvmkit_world::Vec3;
 
+use super::additions::furnished;
 use super::stations::{Spot, Stations};
 use crate::error::{CheckError, Problem};
-use crate::scenario::{self, Script, Settings, Step, Weapons};
+use crate::scenario::{self, Script, Settings, Step, Weapons, Within};
 use crate::stock;
 use crate::workarounds::Workarounds;
 
@@ -77,6 +78,7 @@ impl Plan {
         setup: &Setup,
         workarounds: &Workarounds,
     ) -> Result<Self, CheckError> {
+        let setup = &setup.clone().with_level(furnished(setup.level(), script)?);
         let mut stations = Stations::new(setup.level());
         let scene = |(index, scene): (usize, &scenario::Scene)| {
             Scene::new(index, scene, script, &mut stations).map_err(|problem| {
@@ -153,14 +155,22 @@ impl Role {
             userinfo = userinfo.with("name", name).with("cl_guid", &format!("{index:032X}"));
         }
         let (lag, loss) = (player.lag.unwrap_or(script.lag), player.loss.unwrap_or(script.loss));
+        let network = Network {
+            lag: lag.get(),
+            jitter: script.jitter.get(),
+            loss: loss.get() as u8,
+            lead: -script.time_nudge.get(),
+            fps: script.fps.map_or(Network::default().fps, Within::get),
+        };
+        let cvars = [&player.cvars, &script.client_cvars, &script.cvars];
+        let mut setup = with_defaults(setup, Side::Cgame, &cvars);
+        if network.lead != 0 {
+            setup = setup.with_cvar_on(Side::Cgame, "cl_timeNudge", &(-network.lead).to_string());
+        }
         Self {
-            setup: with_defaults(
-                setup,
-                Side::Cgame,
-                &[&player.cvars, &script.client_cvars, &script.cvars],
-            ),
+            setup,
             userinfo: apply(userinfo, &player.userinfo),
-            network: Network { lag: lag.get(), loss: loss.get() as u8 },
+            network,
             is_mortal: player.mortal.unwrap_or(true),
             join: player.join.clone(),
         }

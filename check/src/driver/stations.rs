@@ -55,7 +55,7 @@ impl<'a> Stations<'a> {
     /// The number of the model of the first entity that has this class and a shape of its own.
     pub(super) fn model_of(&self, class: &str) -> Option<i32> {
         let of_class = self.entities.iter().filter(|entity| entity.get("classname") == Some(class));
-        of_class.into_iter().find_map(|entity| entity.get("model")?.strip_prefix('*')?.parse().ok())
+        of_class.into_iter().find_map(model_number)
     }
 
     /// On other maps than the arena, its stations stand for the map's spawn points, in turn. `None`
@@ -65,22 +65,53 @@ impl<'a> Stations<'a> {
         place: &Place,
         offset: [Finite; 3],
     ) -> Result<Option<Spot>, String> {
-        let name = match place {
-            Place::Named(name) => name,
-            Place::Point(point) => {
-                return Ok(Some(
-                    Spot { origin: point.map(|c| c.0).into(), yaw: 0.0 }.shifted(offset),
-                ));
+        match (place, self.exactly(place, offset)) {
+            (Place::Named(_), Some(spot)) if !has_room(self.map, &spot) => {}
+            (Place::Named(name), None) if find(&self.arena, name).is_none() => {
+                return Err(self.unknown(name));
             }
-        };
-        match find(&self.entities, name).map(|station| station.shifted(offset)) {
-            Some(spot) if has_room(self.map, &spot) => Ok(Some(spot)),
-            None if find(&self.arena, name).is_none() => {
-                Err(unknown("station", name, &station_names(&self.entities, &self.arena)))
-            }
-            _ => Ok(self.spawn_points.next()),
+            (_, None) => {}
+            (_, spot) => return Ok(spot),
+        }
+        Ok(self.spawn_points.next())
+    }
+
+    /// For what needs no room.
+    pub(super) fn point(&self, place: &Place, offset: [Finite; 3]) -> Result<Vec3, String> {
+        match (place, self.exactly(place, offset)) {
+            (Place::Named(name), None) => Err(self.unknown(name)),
+            (_, spot) => Ok(spot.map(|spot| spot.origin).unwrap_or_default()),
         }
     }
+
+    fn exactly(&self, place: &Place, offset: [Finite; 3]) -> Option<Spot> {
+        let spot = match place {
+            Place::Named(name) => find(&self.entities, name)?,
+            Place::Point(point) => Spot { origin: point.map(|c| c.0).into(), yaw: 0.0 },
+        };
+        Some(spot.shifted(offset))
+    }
+
+    fn unknown(&self, name: &str) -> String {
+        unknown("station", name, &station_names(&self.entities, &self.arena))
+    }
+}
+
+/// Where a player has room at one of a map's entities, or on top of one.
+pub(crate) fn landmarks(map: &Map) -> Vec<Vec3> {
+    let place = |entity: &Entity| {
+        let model = model_number(entity).and_then(|number| map.model(number as usize));
+        let top = model.map(|model| map.model_bounds(model));
+        let top = top.map(|top| top.centre().with_z(top.maxs.z - stock::CROUCHING_BOX.mins.z));
+        let origin = entity.origin().into_iter().chain(top).reduce(|a, b| a + b)?;
+        Some(Spot { origin: (origin + Vec3::Z * stock::SPAWN_LIFT).round(), yaw: 0.0 })
+    };
+    let spots = Vec::from_iter(map.entities().iter().filter_map(place));
+    spots.into_iter().filter(|spot| has_room(map, spot)).map(|spot| spot.origin).collect()
+}
+
+fn model_number(entity: &Entity) -> Option<i32> {
+    entity.get("model")?.strip_prefix('*')?.parse().ok()
 }
 
 fn is_spawn_point(entity: &Entity) -> bool {

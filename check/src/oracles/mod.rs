@@ -40,7 +40,7 @@ use crate::contract::Contract;
 use crate::driver::Plan;
 use crate::subject::{Namer, Subject};
 
-pub(crate) trait Oracle: DynClone + Send {
+pub(crate) trait Oracle: DynClone + Send + Sync {
     fn observe(&mut self, view: View<'_>, event: Event<'_>);
 
     /// Judges whatever is still open, and adds all that it has seen to the record.
@@ -113,7 +113,7 @@ impl<'a> View<'a> {
 
     /// The longest that it takes from a usercmd to the snapshot that tells what came of it.
     fn round_trip(self) -> i32 {
-        self.player.network().lag + 2 * self.server.frame_time()
+        self.player.network().longest_lag() + 2 * self.server.frame_time()
     }
 
     pub(crate) fn subject(self, entity: &SharedEntity) -> Subject {

@@ -125,7 +125,8 @@ impl Checkpoint {
         self.game.watch_game(finders[0].clone());
         self.game.player_mut(client)?.watch(finders[1].clone());
         let found = || Some([lock(&finders[0]).found?, lock(&finders[1]).found?]);
-        let limit = self.game.next_time() + self.game.player(client)?.network().lag + PATIENCE_MS;
+        let limit =
+            self.game.next_time() + self.game.player(client)?.network().longest_lag() + PATIENCE_MS;
         self.run_until(|game| found().is_some() || game.next_time() > limit);
         found()
     }

@@ -1,6 +1,6 @@
 //! What was compared, how often, and what could not be.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +28,13 @@ pub struct Coverage {
     pub effects: BTreeMap<String, u64>,
     /// Comparisons left out because even a correct pair can fail them, by reason.
     pub skipped: BTreeMap<String, u64>,
+    /// How much was run of the `shared` code, of the `movement` code within that, and of cgame's own
+    /// code for `prediction`. One that cannot be found is left out.
+    #[serde(default)]
+    pub code: BTreeMap<String, CodeCoverage>,
+    /// What a [search](crate::Search) tried, beyond the counts above.
+    #[serde(default)]
+    pub search: Option<SearchCoverage>,
     /// What no match could test.
     pub gaps: Vec<Gap>,
     /// What else bears on the verdict, such as what it took to get the mod to play.
@@ -50,6 +57,38 @@ pub struct WeaponCoverage {
     pub velocities: u64,
     /// How far ahead cgame deliberately draws its missiles, as "unlagged" mods do.
     pub lead_ms: i32,
+}
+
+/// How much of some functions was run, by either module.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CodeCoverage {
+    /// Their basic blocks.
+    pub blocks: u64,
+    /// Those that were run.
+    pub run: u64,
+    /// The functions that were never called, where symbols name them.
+    pub unreached: Vec<String>,
+}
+
+/// What a search tried.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SearchCoverage {
+    /// The effort that it spent. That is less than it was given only if it was stopped.
+    pub effort: u32,
+    /// Its seed.
+    pub seed: u64,
+    /// The short matches that it played.
+    pub trials: u64,
+    /// The symptoms that it saw, and had no effort left to look into.
+    pub leads: u64,
+    /// The cvars that it gave another value.
+    pub cvars: BTreeSet<String>,
+    /// The commands that it typed, without their arguments.
+    pub commands: BTreeSet<String>,
+    /// The classes of entity that it added to the arena.
+    pub classes: BTreeSet<String>,
 }
 
 /// Something that was not tested.

@@ -42,6 +42,15 @@ pub struct Finding {
     pub maps: Vec<String>,
     /// The evidence as data.
     pub evidence: Evidence,
+    /// What it takes to see it, such as `g_glide 1`, if a [search](crate::Search) found it.
+    #[serde(default)]
+    pub needs: Vec<String>,
+    /// The text of a [scenario](crate::Scenario) that then shows it.
+    #[serde(default)]
+    pub scenario: Option<String>,
+    /// The variable, field or place in the code that is to blame, if that is known.
+    #[serde(skip)]
+    pub(crate) culprit: Option<String>,
 }
 
 /// What is behind a finding.
@@ -394,6 +403,9 @@ impl Finding {
             differing_symbols: Vec::new(),
             maps: Vec::new(),
             evidence,
+            needs: Vec::new(),
+            scenario: None,
+            culprit: None,
         }
     }
 
@@ -409,6 +421,24 @@ impl Finding {
             Evidence::Truncation(truncation) => truncation.effect.as_ref(),
             _ => None,
         }
+    }
+
+    /// How many comparisons failed, if it is one that counts them.
+    pub(crate) fn failures(&self) -> Option<u64> {
+        match &self.evidence {
+            Evidence::Divergence(divergence) => Some(divergence.count),
+            Evidence::State(state) => Some(state.count),
+            Evidence::Occurrence(occurrence) => Some(occurrence.count),
+            _ => None,
+        }
+    }
+
+    /// Whether one change is likely to mend both.
+    pub(crate) fn is_same_fault(&self, other: &Self) -> bool {
+        let is_stale = |each: &Self| each.cause == Cause::Stale && each.severity == Severity::Error;
+        self.id == other.id
+            || (self.culprit.is_some() && self.culprit == other.culprit)
+            || (is_stale(self) && other.cause == Cause::Stale)
     }
 
     pub(super) fn rank(&self) -> (bool, Reverse<Severity>, Kind) {

@@ -14,12 +14,13 @@ use serde::{Deserialize, Serialize};
 pub use self::behaviour::Change;
 pub(crate) use self::behaviour::{Behaviour, Hit, Pickup, Route, Shot};
 pub use self::comparison::{Build, Comparison, Pairing};
-pub use self::coverage::{Coverage, Gap, WeaponCoverage};
+pub use self::coverage::{CodeCoverage, Coverage, Gap, SearchCoverage, WeaponCoverage};
 pub use self::finding::{
     Aim, Cause, Definition, Divergence, Evidence, Finding, Kind, Layout, Limit, Occurrence, Point,
     Quantity, Resend, SentTrajectory, Severity, Skew, StateMismatch, Stop, Truncation,
 };
 pub(crate) use self::saved::Unreadable;
+use crate::experience::Experience;
 
 /// The version of the JSON form. Later versions only add to it.
 const VERSION: u32 = 1;
@@ -84,6 +85,8 @@ pub struct Report {
     pub coverage: Coverage,
     #[serde(skip)]
     behaviour: Behaviour,
+    #[serde(skip)]
+    pub(crate) experience: Experience,
 }
 
 /// Whether two modules agree. Later variants are worse.
@@ -140,6 +143,7 @@ impl Report {
             findings: Vec::new(),
             coverage,
             behaviour,
+            experience: Experience::default(),
         };
         report.add_findings(findings);
         report
@@ -169,6 +173,7 @@ impl Report {
         self.verdict = self.verdict.max(other.verdict);
         self.matches.extend(other.matches);
         self.coverage.merge(other.coverage);
+        self.experience.merge(other.experience);
         self.add_findings(other.findings);
         self
     }

@@ -1,6 +1,8 @@
 //! The script of a match, read from a versioned TOML file.
 
+mod additions;
 mod error;
+mod print;
 mod values;
 
 use std::collections::BTreeMap;
@@ -10,13 +12,14 @@ use std::path::Path;
 
 use qvmkit_protocol::MAX_CLIENTS;
 use qvmkit_text::Suggestion;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+pub(crate) use self::additions::{Brush, Entity};
 use self::error::Problem;
 pub use self::error::ScenarioError;
 pub(crate) use self::error::unknown;
-use self::values::Within;
-pub(crate) use self::values::{Button, Finite, Place, Setting, Weapons};
+use self::print::is_default;
+pub(crate) use self::values::{Button, Finite, Place, Setting, Weapons, Within};
 use crate::stock;
 
 const VERSION: i64 = 1;
@@ -37,32 +40,43 @@ pub(crate) type Settings = BTreeMap<String, Setting>;
 #[derive(Clone, Debug)]
 pub struct Scenario(pub(crate) Script);
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Script {
     #[serde(rename = "version")]
     _version: i64,
     #[serde(default = "Within::constant::<100>")]
     pub(crate) lag: Lag,
-    #[serde(default)]
+    /// Up to so many milliseconds more, for each packet.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) jitter: Within<0, 200>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) loss: Loss,
+    /// As `cl_timeNudge`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) time_nudge: Within<-30, 0>,
+    pub(crate) fps: Option<Within<10, 1000>>,
     #[serde(default = "Within::constant::<16>")]
     pub(crate) command_ms: CommandLength,
     /// The commands that give the player its weapons.
     #[serde(default = "give_all")]
     pub(crate) arm: Vec<String>,
     /// For both sides.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) cvars: Settings,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) server_cvars: Settings,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) client_cvars: Settings,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) userinfo: Settings,
     /// Those besides the first, by name.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) players: BTreeMap<String, Player>,
+    #[serde(default, rename = "entity", skip_serializing_if = "is_default")]
+    pub(crate) entities: Vec<Entity>,
+    #[serde(default, rename = "brush", skip_serializing_if = "is_default")]
+    pub(crate) brushes: Vec<Brush>,
     #[serde(default, rename = "scene")]
     pub(crate) scenes: Vec<Scene>,
 }
@@ -72,20 +86,23 @@ fn give_all() -> Vec<String> {
 }
 
 /// Another player. What is not set here is as for the first.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Player {
     pub(crate) lag: Option<Lag>,
     pub(crate) loss: Option<Loss>,
     pub(crate) mortal: Option<bool>,
     /// Typed once it has connected.
+    #[serde(skip_serializing_if = "is_default")]
     pub(crate) join: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
     pub(crate) cvars: Settings,
+    #[serde(skip_serializing_if = "is_default")]
     pub(crate) userinfo: Settings,
 }
 
 /// What another player does in a scene.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Part {
     pub(crate) at: Option<Place>,
@@ -96,53 +113,60 @@ pub(crate) struct Part {
 }
 
 /// A few steps that start from a known place.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Scene {
     pub(crate) name: String,
     pub(crate) at: Option<Place>,
     /// Forward, right and up from `at`.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) offset: [Finite; 3],
     /// Where a second player stands: forward, right and up from the start.
     pub(crate) target: Option<[Finite; 3]>,
     /// Whether that player can be hurt.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) mortal_target: bool,
     /// The class name of a mover to put the player on, if the map has one.
     pub(crate) ride: Option<String>,
     /// Whether the mod is free to turn it down, if it is among the last.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) optional: bool,
     /// Server settings that last as long as the scene.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) cvars: Settings,
     /// Plays the steps once with each of these in hand.
     pub(crate) weapons: Option<Weapons>,
-    #[serde(default = "Within::constant::<1>")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) repeat: Within<1, 100_000>,
     pub(crate) steps: Vec<Step>,
     /// What other players do meanwhile, by name.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) players: BTreeMap<String, Part>,
 }
 
 /// What the player does at one moment, and then holds for a while.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Step {
+    #[serde(skip_serializing_if = "is_default")]
     pub(crate) ms: Within<0, 3_600_000>,
+    #[serde(skip_serializing_if = "is_default")]
     pub(crate) forward: Within<-127, 127>,
+    #[serde(skip_serializing_if = "is_default")]
     pub(crate) right: Within<-127, 127>,
+    #[serde(skip_serializing_if = "is_default")]
     pub(crate) up: Within<-127, 127>,
     /// Degrees left of the way that the scene's place faces.
     pub(crate) yaw: Option<Finite>,
     /// Degrees below the horizon.
     pub(crate) pitch: Option<Finite>,
     /// Degrees to the left each second.
+    #[serde(skip_serializing_if = "is_default")]
     pub(crate) turn: Finite,
+    #[serde(skip_serializing_if = "is_default")]
     pub(crate) buttons: Vec<Button>,
     /// First waits until the weapon can fire.
+    #[serde(skip_serializing_if = "is_default")]
     pub(crate) reload: bool,
     /// Sets the velocity: forward, right and up.
     pub(crate) push: Option<[Finite; 3]>,
@@ -206,13 +230,16 @@ impl Script {
         Ok(Scenario(self))
     }
 
-    fn objection(&self) -> Option<String> {
+    /// Why it cannot be played, on any map.
+    pub(crate) fn objection(&self) -> Option<String> {
         let steps = || self.scenes.iter().flat_map(Scene::parts).flat_map(|(_, steps)| steps);
         let lengths = steps().filter_map(|step| step.command_ms).map(Within::get);
         let shortest = lengths.fold(self.command_ms.get(), i32::min);
         let lags = self.players.values().filter_map(|player| player.lag).map(Within::get);
-        let (lag, longest_lag) =
-            (lags.fold(self.lag.get(), i32::max), shortest * MAX_COMMANDS_IN_FLIGHT);
+        let (lag, longest_lag) = (
+            lags.fold(self.lag.get(), i32::max) + self.jitter.get(),
+            shortest * MAX_COMMANDS_IN_FLIGHT,
+        );
         let length = self.scenes.iter().map(Scene::longest_ms).fold(0, u64::saturating_add);
         if steps().next().is_none() {
             Some("there is nothing to play: add a [[scene]] with steps".to_owned())
@@ -225,6 +252,8 @@ impl Script {
             Some(format!("a server takes at most {MAX_CLIENTS} players"))
         } else if length > MAX_MATCH_MS {
             Some("the match could last more than ten hours".to_owned())
+        } else if let Some(reason) = additions::objection(&self.entities, &self.brushes) {
+            Some(reason)
         } else {
             self.scenes.iter().find_map(|scene| {
                 Some(format!("the scene \"{}\" {}", scene.name, scene.objection(&self.players)?))
@@ -255,7 +284,7 @@ impl Scene {
     }
 
     /// The weapons and the steps of each player.
-    fn parts(&self) -> impl Iterator<Item = (Option<&Weapons>, &[Step])> {
+    pub(crate) fn parts(&self) -> impl Iterator<Item = (Option<&Weapons>, &[Step])> {
         let others = self.players.values().map(|part| (part.weapons.as_ref(), &part.steps[..]));
         [(self.weapons.as_ref(), &self.steps[..])].into_iter().chain(others)
     }

@@ -66,3 +66,28 @@ fn every_usual_encoding_gives_the_same_text() {
         assert_eq!(decode(&bytes), SMALL);
     }
 }
+
+#[test]
+fn what_is_printed_reads_back_as_the_same_script() {
+    let rare = r#"
+        version = 1
+        lag = 0
+        jitter = 7
+        arm = []
+        cvars = { "odd name" = "007", text = "a \"b\"\nc" }
+        players.Rival = { mortal = false }
+        entity = [{ class = "item_jetpack", at = [1.5, 2, 3], keys = { wait = 0 } }]
+        brush = [{ at = "flat", size = [8, 8, 8], contents = 0 }]
+        [[scene]]
+        name = "a"
+        steps = [{ yaw = 0, push = [0, 0, 0], buttons = ["use", 9] }, {}]
+        players.Rival.steps = [{ ms = 5 }]
+    "#;
+    for text in [Scenario::DEFAULT_TOML, rare] {
+        let Scenario(script) = Scenario::parse(text).unwrap();
+        assert_eq!(Scenario::parse(&script.to_string()).unwrap().0, script);
+    }
+    assert!(
+        Scenario::default().0.to_string().contains("    { ms = 50, yaw = 2.2, pitch = -11.3 },\n")
+    );
+}

@@ -1,12 +1,12 @@
 //! The values in a scenario. Each checks itself as it is read, so that errors have a line.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use toml::Value;
 
 use super::error::unknown;
 
 /// A whole number from `MIN` to `MAX`.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "i64")]
 pub(crate) struct Within<const MIN: i32, const MAX: i32>(i32);
 
@@ -15,8 +15,18 @@ impl<const MIN: i32, const MAX: i32> Within<MIN, MAX> {
         Self(N)
     }
 
+    pub(crate) fn nearest(number: i32) -> Self {
+        Self(number.clamp(MIN, MAX))
+    }
+
     pub(crate) fn get(self) -> i32 {
         self.0
+    }
+}
+
+impl<const MIN: i32, const MAX: i32> Default for Within<MIN, MAX> {
+    fn default() -> Self {
+        Self::nearest(0)
     }
 }
 
@@ -32,8 +42,8 @@ impl<const MIN: i32, const MAX: i32> TryFrom<i64> for Within<MIN, MAX> {
 }
 
 /// An angle, distance or speed of a size that makes sense in a map.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(try_from = "f64")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "f64", into = "Value")]
 pub(crate) struct Finite(pub(crate) f32);
 
 impl TryFrom<f64> for Finite {
@@ -49,9 +59,17 @@ impl TryFrom<f64> for Finite {
     }
 }
 
+impl From<Finite> for Value {
+    /// With no more digits than it was written with.
+    fn from(Finite(number): Finite) -> Self {
+        let text = number.to_string();
+        text.parse().map_or_else(|_| Self::Float(text.parse().unwrap_or_default()), Self::Integer)
+    }
+}
+
 /// The text of a cvar or of a userinfo key.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "Value")]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Value", into = "Value")]
 pub(crate) struct Setting(pub(crate) String);
 
 impl TryFrom<Value> for Setting {
@@ -68,9 +86,16 @@ impl TryFrom<Value> for Setting {
     }
 }
 
+impl From<Setting> for Value {
+    fn from(Setting(text): Setting) -> Self {
+        let number = text.parse::<i64>().ok().filter(|number| number.to_string() == text);
+        number.map_or(Self::String(text), Self::Integer)
+    }
+}
+
 /// Where a scene starts.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "Value")]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Value", into = "Value")]
 pub(crate) enum Place {
     /// The `targetname` or `classname` of one of the map's entities.
     Named(String),
@@ -90,9 +115,18 @@ impl TryFrom<Value> for Place {
     }
 }
 
+impl From<Place> for Value {
+    fn from(place: Place) -> Self {
+        match place {
+            Place::Named(name) => name.into(),
+            Place::Point(point) => point.to_vec().into(),
+        }
+    }
+}
+
 /// The weapons with which a scene is played.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "Value")]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Value", into = "Value")]
 pub(crate) enum Weapons {
     All,
     /// Those that have fired a missile earlier in the match.
@@ -130,10 +164,20 @@ impl TryFrom<Value> for Weapons {
     }
 }
 
+impl From<Weapons> for Value {
+    fn from(weapons: Weapons) -> Self {
+        match weapons {
+            Weapons::All => "all".into(),
+            Weapons::Missiles => "missiles".into(),
+            Weapons::Numbers(numbers) => numbers.into(),
+        }
+    }
+}
+
 /// A bit of `usercmd_t.buttons`, numbered as in the engine's `+button0` to `+button15`.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(try_from = "Value")]
-pub(crate) struct Button(u8);
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Value", into = "Value")]
+pub(crate) struct Button(pub(crate) u8);
 
 impl Button {
     const NAMES: [&str; 5] = ["attack", "talk", "use", "gesture", "walk"];
@@ -155,5 +199,11 @@ impl TryFrom<Value> for Button {
             },
             _ => Err("a button is a name such as \"attack\", or a number from 0 to 15".to_owned()),
         }
+    }
+}
+
+impl From<Button> for Value {
+    fn from(Button(bit): Button) -> Self {
+        Button::NAMES.get(usize::from(bit)).map_or(bit.into(), |&name| name.into())
     }
 }

@@ -8,12 +8,13 @@
 //! - A slot of the frame is not masked if it must lie inside the image: the prologue keeps the stack
 //!   pointer at or above the stack's floor, and the frame and the host's entry frame lie above it.
 //! - A copy's masked ranges are compared with the end of the image before it starts.
+//! - An edge's mark is at a constant address, and the layout has room for every edge of the module.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I16, I32, I64, I64X2};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Type, Value};
 use cranelift_frontend::FunctionBuilder;
-use qvmkit_vm::backend::{BinaryOp, ENTRY_FRAME, Expr, Layout, Width};
+use qvmkit_vm::backend::{BinaryOp, ENTRY_FRAME, Edge, Expr, Layout, Width};
 
 use super::abi::{Request, Stub, value_type};
 use super::forwarding::Cell;
@@ -69,6 +70,11 @@ pub(super) fn write_mailbox(
 impl Translator<'_> {
     pub(super) fn mailbox(&mut self, field: usize) -> Value {
         read_mailbox(&mut self.b, self.layout, self.base, field)
+    }
+
+    pub(super) fn mark(&mut self, edge: Edge) {
+        let one = self.b.ins().iconst(I8, 1);
+        self.b.ins().store(GUEST, one, self.base, self.layout.mark(edge.0) as i32);
     }
 
     /// The cell of `len` bytes at `address`, if that is certain to be in bounds.

@@ -168,6 +168,7 @@ impl<'a> Translator<'a> {
             }
             Op::CheckCase(target) => drop(self.case_number(target)),
             Op::Pay(fuel) => self.pay(*fuel),
+            Op::Mark(edge) => self.mark(*edge),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use qvmkit_vm::backend::{
-    BlockId, Callee, DivideOp, Exit, Expr, FunctionId, Temp, Width, argument_offset,
+    BlockId, Callee, DivideOp, Edge, Exit, Expr, FunctionId, Temp, Width, argument_offset,
 };
 use qvmkit_vm::{CodeAddress, Intrinsic};
 
@@ -100,6 +100,7 @@ pub(crate) enum Op {
     Call(Call),
     /// Pays this much fuel.
     Pay(u32),
+    Mark(Edge),
 }
 
 #[derive(Clone, Debug)]
@@ -144,7 +145,7 @@ macro_rules! operands {
                     }
                     args.into_iter().for_each(visit);
                 }
-                Self::Pay(_) => {}
+                Self::Pay(_) | Self::Mark(_) => {}
             }
         }
     };

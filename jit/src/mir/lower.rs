@@ -89,6 +89,7 @@ impl Lowering<'_> {
             }
             Effect::Store { width, address, value } => Op::Store { width, address, value },
             Effect::Set { temp, value } => Op::Set { temp, value },
+            Effect::Mark(edge) => Op::Mark(edge),
             Effect::Copy { to, from, len } => Op::Copy { to, from, len: Expr::Const(len) },
             Effect::Divide { op, result, dividend, divisor } => {
                 Op::Divide { op, result, dividend, divisor }

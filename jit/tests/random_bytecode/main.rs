@@ -95,6 +95,27 @@ fn so_do_the_engines_that_watch() {
     agrees_with_the_interpreter(&Lockstep::new(Interpreter, Jit::exact()), seeds().step_by(5));
 }
 
+#[test]
+fn marking_edges_changes_nothing_and_every_engine_marks_the_same() {
+    for seed in seeds().step_by(3) {
+        let plain = prepare(&Interpreter, seed);
+        let marked = plain.module().clone().marking_edges();
+        let engines: [&dyn Engine; 3] = [&Interpreter, &Jit::exact(), &Strict::default()];
+        let programs = engines.map(|engine| engine.prepare(&marked, &traps::intrinsics()).unwrap());
+        let mut reference = Run::new(&plain, fuel(seed));
+        let mut runs = programs.map(|program| Run::new(&program, fuel(seed)));
+        for arguments in &CALLS {
+            let expected = describe(&reference.call(arguments));
+            for run in &mut runs {
+                assert_eq!(describe(&run.call(arguments)), expected, "seed {seed}");
+                assert_eq!(run.first_difference(&reference), None, "memory, seed {seed}");
+            }
+        }
+        let [first, others @ ..] = runs.each_ref().map(|run| run.instance.memory().marks());
+        assert!(first.contains(&1) && others == [first; 2], "marks, seed {seed}");
+    }
+}
+
 /// The optimising JIT promises nothing about the results of such code, except to come back.
 #[test]
 fn the_optimising_jit_survives_and_repeats_itself() {

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use qvmkit_check::report::Coverage;
 
 use super::Plain;
-use crate::words::{joined, seen};
+use crate::words::{code_run, joined, never_called, searched, seen};
 
 pub(super) fn section(coverage: &Coverage) -> Markup {
     let without_missile = coverage.weapons.iter().filter(|(_, weapon)| weapon.missile.is_none());
@@ -21,11 +21,14 @@ pub(super) fn section(coverage: &Coverage) -> Markup {
                         dt { (Plain(name)) " (weapon " (number) ")" } dd { (seen(weapon)) }
                     }
                 }
-                @if !other_weapons.is_empty() { dt { "other weapons" } dd { (other_weapons) } }
+                (row("other weapons", &other_weapons))
                 (counts("entities", "", &coverage.entities))
                 (counts("trajectories", "type ", &coverage.trajectories))
                 (counts("prediction", "", &coverage.moves))
                 (counts("left out", "", &coverage.skipped))
+                @if let Some(search) = &coverage.search { (row("searched", &searched(search))) }
+                (row("ran", &code_run(coverage)))
+                (row("never called", &never_called(coverage)))
                 @for note in &coverage.notes { dt { "note" } dd { (Plain(note)) } }
             }
             @if !coverage.gaps.is_empty() {
@@ -34,6 +37,10 @@ pub(super) fn section(coverage: &Coverage) -> Markup {
             }
         }
     }
+}
+
+fn row(label: &str, text: &str) -> Markup {
+    html! { @if !text.is_empty() { dt { (label) } dd { (Plain(text)) } } }
 }
 
 fn counts(label: &str, prefix: &str, counts: &BTreeMap<impl Display, u64>) -> Markup {

@@ -23,6 +23,9 @@ pub(super) fn article(finding: &Finding, matches: usize) -> Markup {
             }
             p.help { (Plain(&finding.advice)) }
             p { small { (Plain(&identity(finding))) } }
+            @if let Some(scenario) = &finding.scenario {
+                pre { @for line in scenario.lines() { (Plain(line)) "\n" } }
+            }
             @if let Some(divergence) = finding.divergence() { (plots(divergence)) }
         }
     }

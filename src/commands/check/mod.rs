@@ -1,6 +1,7 @@
 //! `qvm check`: do a game and a cgame agree?
 
 mod reports;
+mod search;
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +13,7 @@ use qvmkit_vm::Engine;
 
 pub(crate) use self::reports::JUNIT_MARK;
 use self::reports::ReportOptions;
+use self::search::{Respite, SearchOptions};
 use crate::options::{MapOption, RunOptions};
 use crate::outcome::Outcome;
 use crate::output;
@@ -24,6 +26,7 @@ Examples:
   qvm check mymod
   qvm check --game new/qagame.qvm --cgame old/cgame.qvm
   qvm check mymod --against mymod-1.0.pk3
+  qvm check mymod --explore --save tests
   qvm check mymod --data baseoa --map all --json
 
 Exit status: 0 if the modules agree, 1 if they disagree, 2 if the check could not tell.")]
@@ -90,6 +93,9 @@ pub(crate) struct CheckOptions {
     /// A report saved from `--json`: its findings are listed as known, and do not count
     #[arg(long, value_name = "REPORT.json")]
     baseline: Option<PathBuf>,
+
+    #[command(flatten)]
+    search: SearchOptions,
 
     #[command(flatten)]
     report: ReportOptions,
@@ -161,8 +167,10 @@ impl CheckOptions {
 
     /// Checks the modules and writes the reports.
     pub(crate) fn run(&self, modules: &Modules) -> anyhow::Result<Outcome> {
-        let checked = self.run.with_engine(|engine| self.examine(modules, engine))?;
+        let respite = Respite::default();
+        let checked = self.run.with_engine(|engine| self.examine(modules, engine, &respite))?;
         self.report.write(&checked)?;
+        self.search.save(&checked)?;
         Ok(checked.verdict().into())
     }
 
@@ -172,13 +180,19 @@ impl CheckOptions {
         self.scenario.iter().chain(&self.baseline).fold(watch, |watch, path| watch.file(path))
     }
 
-    fn examine(&self, modules: &Modules, engine: &dyn Engine) -> anyhow::Result<Checked> {
+    fn examine(
+        &self,
+        modules: &Modules,
+        engine: &dyn Engine,
+        respite: &Respite,
+    ) -> anyhow::Result<Checked> {
         let (scenario, policy) = (self.scenario()?, self.policy()?);
         let prepare = |modules: &Modules| {
             let (pair, setup) = modules.load(&self.run)?;
             anyhow::Ok(Check::with_setup(&pair, engine, setup)?.with_policy(policy.clone()))
         };
-        let (new, maps) = (prepare(modules)?, with_progress_bar(Maps::new(&self.maps)));
+        let new = self.search.apply(prepare(modules)?, respite);
+        let maps = with_progress_bar(Maps::new(&self.maps));
         Ok(match &self.against {
             Some(old) => new.play_against(&prepare(&Modules::at(old))?, &scenario, &maps)?.into(),
             None => new.play_maps(&scenario, &maps)?.into(),
@@ -200,12 +214,14 @@ impl CheckOptions {
     }
 }
 
-/// It shows on standard error, if that is a terminal and there is more than one match.
+/// It shows on standard error, if that is a terminal.
+fn progress_bar(template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
 fn with_progress_bar(maps: Maps) -> Maps {
-    let style = ProgressStyle::with_template("{bar:32} {pos}/{len} matches, {eta} left");
-    let bar = ProgressBar::no_length()
-        .with_style(style.expect("the template is valid"))
-        .with_finish(ProgressFinish::AndClear);
+    let bar = progress_bar("{bar:32} {pos}/{len} matches, {eta} left");
     maps.with_progress(move |over, all| {
         if all > 1 {
             bar.set_length(all as u64);

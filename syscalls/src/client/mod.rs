@@ -20,7 +20,7 @@ pub use self::scene::{LoopingSound, Scene, Sound};
 pub use self::ui::Ui;
 use crate::abi::{RefEntity, UserCmd};
 use crate::error::{HostError, Stop};
-use crate::services::CvarFlags;
+use crate::services::{CvarFlags, RegisteredCvar};
 use crate::text::{info_pairs, lossy};
 use crate::traps::Serve;
 use crate::{Setup, Side, Userinfo};
@@ -246,6 +246,11 @@ impl Client {
         watcher: Option<&mut dyn Watcher>,
     ) -> Result<i32, Fault> {
         self.instance.call_function(&mut self.host, &Side::Cgame.all_intrinsics(), frame, watcher)
+    }
+
+    /// The cvars that the module keeps a copy of and its user may set, the oldest first.
+    pub fn registered_cvars(&self) -> impl Iterator<Item = RegisteredCvar> {
+        self.host.services.cvars.registered()
     }
 
     /// The cvar whose `vmCvar_t` has its value at this address.

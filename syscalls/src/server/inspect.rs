@@ -9,7 +9,7 @@ use qvmkit_world::{Hull, Shape};
 use super::Server;
 use crate::abi::{ClientNumber, EntityNumber, PlayerState, SharedEntity, Trace};
 use crate::collision::{Ray, sweep, trace_result};
-use crate::services::CvarFlags;
+use crate::services::{CvarFlags, RegisteredCvar};
 use crate::text::lossy;
 use crate::{Level, Side};
 
@@ -128,6 +128,11 @@ impl Server {
         watcher: Option<&mut dyn Watcher>,
     ) -> Result<i32, Fault> {
         self.instance.call_function(&mut self.host, &Side::Game.all_intrinsics(), frame, watcher)
+    }
+
+    /// The cvars that the module keeps a copy of and its user may set, the oldest first.
+    pub fn registered_cvars(&self) -> impl Iterator<Item = RegisteredCvar> {
+        self.host.services.cvars.registered()
     }
 
     /// The cvar whose `vmCvar_t` has its value at this address.

@@ -49,6 +49,28 @@ struct Cvar {
     /// Likewise, but the systeminfo made it.
     is_from_server: bool,
     changes: i32,
+    /// Where a module keeps its `vmCvar_t`.
+    copy: Option<Address>,
+}
+
+/// A cvar of which a module keeps a copy, and which its user may set.
+#[derive(Clone, Debug)]
+pub struct RegisteredCvar {
+    /// Its name.
+    pub name: String,
+    /// Its value.
+    pub text: String,
+    /// Whether it has the flag `CVAR_SYSTEMINFO`.
+    pub is_in_systeminfo: bool,
+    copy: Address,
+}
+
+impl RegisteredCvar {
+    /// Where the copy has the value as a float, as an integer and as text.
+    pub fn addresses(&self) -> [Address; 3] {
+        [offset_of!(VmCvar, value), offset_of!(VmCvar, integer), offset_of!(VmCvar, text)]
+            .map(|offset| Address(self.copy.0 + offset as u32))
+    }
 }
 
 /// One side's cvars. A module's handle is a position in the list.
@@ -220,6 +242,29 @@ impl Cvars {
         flagged.map(|cvar| (&cvar.name[..], &cvar.text[..]))
     }
 
+    pub(crate) fn registered(&self) -> impl Iterator<Item = RegisteredCvar> {
+        let fixed = CvarFlags::READ_ONLY | CvarFlags::INIT;
+        self.list.iter().filter(move |cvar| !cvar.flags.intersects(fixed)).filter_map(|cvar| {
+            Some(RegisteredCvar {
+                copy: cvar.copy?,
+                name: lossy(&cvar.name),
+                text: lossy(&cvar.text),
+                is_in_systeminfo: cvar.flags.contains(CvarFlags::SYSTEMINFO),
+            })
+        })
+    }
+
+    /// Gives a module its copy.
+    pub(super) fn attach(
+        &mut self,
+        handle: usize,
+        memory: &mut Memory,
+        copy: Ptr<VmCvar>,
+    ) -> Result<(), Misuse> {
+        self.list[handle].copy = Some(copy.address());
+        self.copy_out(handle, memory, copy)
+    }
+
     /// Brings a module's copy up to date. Modules ask for each of theirs every frame.
     pub(super) fn update(&self, memory: &mut Memory, copy: Ptr<VmCvar>) -> Result<(), Misuse> {
         let head = &copy.bytes().get(memory)[..offset_of!(VmCvar, value)];
@@ -232,12 +277,7 @@ impl Cvars {
         }
     }
 
-    pub(super) fn copy_out(
-        &self,
-        handle: usize,
-        memory: &mut Memory,
-        to: Ptr<VmCvar>,
-    ) -> Result<(), Misuse> {
+    fn copy_out(&self, handle: usize, memory: &mut Memory, to: Ptr<VmCvar>) -> Result<(), Misuse> {
         let Cvar { name, text, changes, .. } = &self.list[handle];
         let (value, integer) = (leading_float(text), leading_integer(text));
         let mut copy =

@@ -13,6 +13,7 @@ mod stand_ins;
 mod traps;
 
 use self::clock::Time;
+pub use self::cvars::RegisteredCvar;
 pub(crate) use self::cvars::{CvarFlags, Cvars};
 use self::open_files::OpenFiles;
 use self::queue::CommandQueue;

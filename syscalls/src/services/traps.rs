@@ -40,7 +40,7 @@ impl Services {
                 let (name, default) = (name.get(memory), default.get(memory));
                 cvars.admit(name, default)?;
                 let handle = cvars.register(name, default, CvarFlags::from_module(flags));
-                copy.map_or(Ok(()), |copy| cvars.copy_out(handle, memory, copy))?;
+                copy.map_or(Ok(()), |copy| cvars.attach(handle, memory, copy))?;
             }
             Update(copy) => cvars.update(memory, copy)?,
             Set(name, Some(value)) => {

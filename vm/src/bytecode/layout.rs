@@ -15,13 +15,15 @@ pub const fn argument_offset(index: usize) -> u32 {
     FIRST_ARGUMENT.wrapping_add((index as u32).wrapping_mul(4))
 }
 
-/// The shape of guest memory: the image, some spare bytes, then the engine's scratch space.
+/// The shape of guest memory: the image, some spare bytes, the engine's scratch space, and the marks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
     /// That of the image: a power of two. The stack starts here and grows down.
     pub size: u32,
     /// The lowest address that the stack may reach.
     pub stack_floor: u32,
+    /// How many bytes there are for marking edges. Most modules have none.
+    pub(crate) marks: u32,
 }
 
 impl Layout {
@@ -38,8 +40,11 @@ impl Layout {
     pub(crate) fn of(image: &Image) -> Option<Self> {
         let size = (image.segments_len() + Self::STACK_PADDING).next_power_of_two();
         let stack_floor = image.segments_len() - u64::from(image.bss_len.min(STACK_SIZE));
-        (size <= Self::MAX_SIZE)
-            .then_some(Self { size: size as u32, stack_floor: stack_floor as u32 })
+        (size <= Self::MAX_SIZE).then_some(Self {
+            size: size as u32,
+            stack_floor: stack_floor as u32,
+            marks: 0,
+        })
     }
 
     /// What every guest address is ANDed with.
@@ -52,5 +57,11 @@ impl Layout {
     #[inline]
     pub fn scratch(self) -> u32 {
         self.size + Self::SPARE
+    }
+
+    /// The offset from guest address 0 of the byte that marks the edge of this number.
+    #[inline]
+    pub fn mark(self, edge: u32) -> u32 {
+        self.scratch() + Self::SCRATCH + edge
     }
 }

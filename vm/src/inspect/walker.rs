@@ -161,7 +161,9 @@ impl<'a, O: Observer> Walker<'a, '_, O> {
             let block = &frame.body.blocks[frame.block.index()];
             if let Some(statement) = block.statements.get(frame.next) {
                 (frame.at, frame.next) = (statement.at, frame.next + 1);
-                self.notify(Event::Effect(&statement.effect));
+                if !matches!(statement.effect, Effect::Mark(_)) {
+                    self.notify(Event::Effect(&statement.effect));
+                }
                 self.effect(&statement.effect)?;
             } else {
                 frame.at = block.exit_at;
@@ -231,6 +233,9 @@ impl<'a, O: Observer> Walker<'a, '_, O> {
         match effect {
             Effect::Set { temp, value } => self.set(Some(*temp), self.value(value)),
             Effect::Store { width, address, value } => self.store(*width, address, value),
+            Effect::Mark(edge) => {
+                self.activation.instance.memory_mut().marks_mut()[edge.0 as usize] = 1;
+            }
             Effect::Copy { to, from, len } => {
                 self.activation.copy(self.value(to), self.value(from), *len)?
             }

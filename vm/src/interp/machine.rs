@@ -5,7 +5,8 @@
 //! - `ip` points at an op of a live [`ThreadedCode`]. Each function's ops end with one that does not go
 //!   on, and the translator aims every jump at an op of the same function.
 //! - A computed address is masked, and spare bytes follow the image, so a word there is in bounds.
-//! - A `Fixed` place was masked when it was translated, or lies in the scratch space.
+//! - A `Fixed` place was masked when it was translated, or lies in the scratch space, or is the
+//!   mark of one of the module's edges, to which one byte is stored.
 //! - A `Slot` passed [`Body::always_in_bounds`](crate::ir::Body::always_in_bounds), and `Enter`
 //!   keeps the frame above the stack's floor.
 

@@ -19,7 +19,7 @@ pub(super) enum Place {
     Const(u32),
     /// Memory at this offset from the stack pointer, known to be in bounds.
     Slot(u32),
-    /// Memory at this offset from guest address 0: a masked address, or scratch space.
+    /// Memory at this offset from guest address 0: a masked address, scratch space, or a mark.
     Fixed(u32),
     /// Memory at an offset from the pointer that a slot holds.
     Field { slot: u16, offset: u16 },

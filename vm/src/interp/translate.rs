@@ -85,6 +85,10 @@ impl Translator<'_> {
         match effect {
             Effect::Set { temp, value } => self.out.compute(value, self.out.temp(*temp)),
             Effect::Store { width, address, value } => self.out.store(*width, address, value),
+            Effect::Mark(edge) => {
+                let mark = Place::Fixed(self.module.layout().mark(edge.0));
+                self.out.push(select::store(Width::Byte, Place::Const(1), mark));
+            }
             Effect::Copy { to, from, len } => {
                 let to = self.out.parked(to);
                 self.out.in_acc(from);

@@ -3,12 +3,15 @@
 //! The operand stack is gone. A function is a graph of blocks; a block is a list of statements,
 //! each with at most one effect; and their operands are trees that have no effect and cannot fault.
 
+mod edges;
 mod expr;
 mod fuel;
 mod labels;
 mod lift;
 mod ops;
 
+pub(crate) use edges::mark_edges;
+pub use edges::{Edge, Edges};
 pub use expr::{Expr, Width};
 pub(crate) use lift::lift;
 pub use ops::{BinaryOp, Condition, DivideOp, UnaryOp};
@@ -107,6 +110,8 @@ pub enum Effect {
     Divide { op: DivideOp, result: Temp, dividend: Expr, divisor: Expr },
     /// Calls with the arguments that lie in the frame. The temps below `live` outlast it.
     Call { callee: Callee, result: Option<Temp>, live: u32 },
+    /// Sets the byte at [`Layout::mark`](crate::bytecode::Layout::mark).
+    Mark(Edge),
 }
 
 impl Effect {
@@ -119,7 +124,7 @@ impl Effect {
             Self::Set { value, .. } | Self::Call { callee: Callee::Computed(value), .. } => {
                 [Some(value), None]
             }
-            Self::Call { .. } => [None; 2],
+            Self::Call { .. } | Self::Mark(_) => [None; 2],
         };
         operands.into_iter().flatten()
     }

@@ -12,13 +12,15 @@ pub use self::error::{LoadError, OpenError};
 use crate::bytecode::{
     CallSite, CodeAddress, Function, FunctionId, Image, Layout, Verified, calls,
 };
-use crate::ir::{self, Body};
+use crate::ir::{self, Body, Edge};
 use crate::symbols::{self, IgnoredSymbols, Symbols};
 
 /// Bytecode that has been verified and can be run. Cloning is cheap.
 #[derive(Clone)]
 pub struct Module {
     code: Arc<Code>,
+    /// What engines run in place of the code's own bodies, if it marks its edges.
+    marked: Option<Arc<[OnceLock<Body>]>>,
     symbols: Option<Arc<Symbols>>,
     ignored_symbols: Arc<[IgnoredSymbols]>,
 }
@@ -70,12 +72,18 @@ impl Module {
         let verified = Verified::new(image)?;
         let bodies = verified.functions.iter().map(|_| OnceLock::new()).collect();
         let code = Arc::new(Code { verified, layout, bodies });
-        Ok(Self { code, symbols: None, ignored_symbols: Arc::default() })
+        Ok(Self { code, marked: None, symbols: None, ignored_symbols: Arc::default() })
     }
 
     #[must_use]
     pub fn with_symbols(self, symbols: Symbols) -> Self {
         Self { symbols: Some(Arc::new(symbols)), ..self }
+    }
+
+    /// The same module, whose instances [mark](crate::Memory::marks) each edge that they take.
+    #[must_use]
+    pub fn marking_edges(self) -> Self {
+        Self { marked: Some(self.functions().iter().map(|_| OnceLock::new()).collect()), ..self }
     }
 
     /// The file's contents.
@@ -122,7 +130,8 @@ impl Module {
 #[doc(hidden)]
 impl Module {
     pub fn layout(&self) -> Layout {
-        self.code.layout
+        let instructions = self.marked.as_ref().map_or(0, |_| self.image().code.len() as u32);
+        Layout { marks: instructions * Edge::PER_INSTRUCTION, ..self.code.layout }
     }
 
     pub fn function(&self, id: FunctionId) -> Function {
@@ -145,6 +154,16 @@ impl Module {
 
     /// The analysed form of a function, made when it is first asked for.
     pub fn body(&self, id: FunctionId) -> &Body {
+        let Some(marked) = &self.marked else { return self.unmarked_body(id) };
+        marked[id.index()].get_or_init(|| {
+            let mut body = ir::lift(&self.code.verified, self.function(id));
+            ir::mark_edges(&mut body);
+            body
+        })
+    }
+
+    /// The same, with only the blocks and the statements that the bytecode has.
+    pub fn unmarked_body(&self, id: FunctionId) -> &Body {
         self.code.bodies[id.index()]
             .get_or_init(|| ir::lift(&self.code.verified, self.function(id)))
     }

@@ -45,7 +45,8 @@ impl Instance {
 
     /// Restores the module's initial data.
     pub fn reset(&mut self) {
-        *self = Self::new(&self.program, self.limits());
+        let old = std::mem::replace(self, Self::new(&self.program, self.limits()));
+        self.memory.marks_mut().copy_from_slice(old.memory.marks());
     }
 
     /// The module that it runs.

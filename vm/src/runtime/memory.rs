@@ -17,7 +17,7 @@ use crate::module::Module;
 /// Values are copied byte for byte, and the module's are little-endian. To read and write structs,
 /// derive [`bytemuck::Pod`] for them.
 pub struct Memory {
-    /// The image, then the spare bytes, then the engine's scratch space.
+    /// All that the [`Layout`] has.
     bytes: Vec<u8>,
     layout: Layout,
     /// The ranges that the host has written, once somebody wants to know.
@@ -27,7 +27,7 @@ pub struct Memory {
 impl Memory {
     pub(super) fn new(module: &Module) -> Self {
         let (image, layout) = (module.image(), module.layout());
-        let mut bytes = vec![0; (layout.scratch() + Layout::SCRATCH) as usize];
+        let mut bytes = vec![0; layout.mark(layout.marks) as usize];
         let (data, rest) = bytes.split_at_mut(image.data.len());
         data.copy_from_slice(&image.data);
         rest[..image.lit.len()].copy_from_slice(&image.lit);
@@ -135,7 +135,18 @@ impl Memory {
     }
 
     pub(super) fn scratch(&mut self) -> &mut [u8] {
-        &mut self.bytes[self.layout.scratch() as usize..]
+        &mut self.bytes[self.layout.scratch() as usize..][..Layout::SCRATCH as usize]
+    }
+
+    /// A byte for each [`Edge`](crate::Edge), which is set if the instance has taken it since it was
+    /// made or cloned. There are none unless its module [marks](Module::marking_edges) them.
+    #[doc(hidden)]
+    pub fn marks(&self) -> &[u8] {
+        &self.bytes[self.layout.mark(0) as usize..]
+    }
+
+    pub(crate) fn marks_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes[self.layout.mark(0) as usize..]
     }
 
     #[inline]

@@ -5,6 +5,7 @@
 //! is an entity with a `targetname`; a player put there faces +x, and meets the station's subject
 //! after 256 units. `docs/maps.md` lists them.
 
+mod additions;
 mod builder;
 mod fixtures;
 mod site;
@@ -15,6 +16,7 @@ use std::sync::LazyLock;
 
 use glam::Vec3;
 
+pub use self::additions::Addition;
 use self::builder::{Builder, STONE, block};
 use self::site::Site;
 use crate::Bounds;
@@ -26,6 +28,13 @@ pub const NAME: &str = "arena";
 pub fn bsp() -> &'static [u8] {
     static BSP: LazyLock<Vec<u8>> = LazyLock::new(|| writer::write(&build()));
     &BSP
+}
+
+/// The same, with more in it.
+pub fn bsp_with(additions: &[Addition]) -> Vec<u8> {
+    let mut builder = build();
+    additions.iter().for_each(|addition| addition.add_to(&mut builder));
+    writer::write(&builder)
 }
 
 const HALL: Bounds = Bounds::new(Vec3::new(-4096.0, -4096.0, 0.0), Vec3::splat(4096.0));
