@@ -27,6 +27,8 @@ pub(crate) struct Regions {
     prediction: Functions,
     /// The game's movement code, and its functions that set that up.
     thinking: Functions,
+    /// What traces for another purpose than to move the player, as to draw a shot.
+    pub(crate) tracing: Functions,
 }
 
 impl Regions {
@@ -43,7 +45,8 @@ impl Regions {
 
         let steps = game.trap_callers(Side::Game, stock::MOVEMENT_TRAP);
         let thinking = &game.own_tree(&steps) | &with_callers(game, steps);
-        Self { modules: modules.map(Module::clone), shared, movement, prediction, thinking }
+        let tracing = &with_callers(cgame, cgame.trap_callers(Side::Cgame, stock::TRACE_TRAP)) - &movement;
+        Self { modules: modules.map(Module::clone), shared, movement, prediction, thinking, tracing }
     }
 
     /// The functions of the game and of cgame that bear on a prediction.
@@ -73,6 +76,16 @@ impl Regions {
             if let Some(copy) = copy.filter(|copy| copy.blocks.len() == code.blocks.len()) {
                 zip(&mut is_run, taken[0].blocks_run(copy)).for_each(|(own, its)| *own |= its);
             }
+            if std::env::var_os("DBG").is_some()
+                && self.movement.contains(&entry)
+                && functions.len() == self.movement.len()
+            {
+                for (b, r) in code.blocks.iter().zip(&is_run) {
+                    if !r {
+                        eprintln!("unrun {}", crate::diagnosis::causes::place(cgame, b.start));
+                    }
+                }
+            } //DBG
             coverage.blocks += reachable_blocks(code);
             coverage.run += is_run.iter().filter(|&&is_run| is_run).count() as u64;
             let name = Listing(cgame).function_name(entry).filter(|_| !is_run[0]);

@@ -47,6 +47,11 @@ pub(crate) fn is_in_play(player: &PlayerState) -> bool {
     player.pm_type == 0
 }
 
+/// Whether a player is looking at the final scores.
+pub(crate) fn is_in_intermission(player: &PlayerState) -> bool {
+    matches!(player.pm_type, 5 | 6)
+}
+
 /// The stats that could be the set of weapons owned, the likeliest first: each has the bit of the
 /// weapon in hand, and no bit of a weapon without ammunition.
 pub(crate) fn weapon_stats(player: &PlayerState) -> impl Iterator<Item = usize> {
@@ -66,6 +71,8 @@ pub(crate) fn weapon_stats(player: &PlayerState) -> impl Iterator<Item = usize> 
 pub(crate) const MOVEMENT_TRAP: &str = "trap_SnapVector";
 /// The function of cgame's that predicts calls both the movement code and this.
 pub(crate) const INPUT_TRAP: &str = "trap_GetUserCmd";
+/// cgame traces its shots with it.
+pub(crate) const TRACE_TRAP: &str = "trap_CM_BoxTrace";
 /// A move of up to this is a walk.
 pub(crate) const WALK: u8 = 64;
 /// A longer usercmd is cut up.

@@ -39,8 +39,8 @@ struct Seed {
 /// What was new in a trial.
 #[derive(Default)]
 pub(super) struct News {
-    /// The game's functions in which it took a new edge.
-    pub(super) functions: Functions,
+    /// The functions in which it took a new edge.
+    pub(super) functions: [Functions; 2],
     pub(super) worth: u32,
     /// Whether one was in code that the search prefers.
     pub(super) is_central: bool,
@@ -67,7 +67,7 @@ impl Corpus {
                 let is_new = self.taken[side].insert(edge);
                 let Some(entry) = self.function_of(side, edge).filter(|_| is_new) else { continue };
                 let rank = self.rank(side, entry);
-                news.functions.extend((side == 0).then_some(entry));
+                news.functions[side].insert(entry);
                 (news.worth, news.is_central) =
                     (news.worth + WORTH[rank], news.is_central || rank > 0);
             }

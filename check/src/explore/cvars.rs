@@ -55,10 +55,10 @@ impl<'a> Copies<'a> {
                 let Some(&(cvar, form)) = self.members.get(address) else { continue };
                 let values = match form {
                     Form::Text => self.words(&constants),
-                    _ => other_way(block, *address, form, cvar).map_or_else(
-                        || Vec::from_iter(another_value(&cvar.text).map(|value| (value, None))),
-                        |(value, edge)| vec![(value, Some(edge))],
-                    ),
+                    _ if let Some((value, edge)) = other_way(block, *address, form, cvar) => {
+                        vec![(value, Some(edge))]
+                    }
+                    _ => guesses(cvar).into_iter().map(|value| (value, None)).collect(),
                 };
                 readings.extend(values.into_iter().filter(|(value, _)| *value != cvar.text).map(
                     |(value, opens)| Reading {
@@ -78,6 +78,17 @@ impl<'a> Copies<'a> {
         let strings = constants.iter().filter_map(|&address| Listing(self.module).string(address));
         let words = strings.filter_map(words::word).filter(|word| !word.contains(' '));
         words.map(|word| (word.to_owned(), None)).collect()
+    }
+}
+
+/// For a cvar that is copied or computed with, so that no branch tells its values.
+fn guesses(cvar: &RegisteredCvar) -> Vec<String> {
+    const FLAGS: u32 = 20;
+    match cvar.text.parse::<u32>() {
+        Ok(now) if cvar.name.to_lowercase().ends_with("flags") => {
+            (0..FLAGS).map(|bit| (now ^ (1 << bit)).to_string()).collect()
+        }
+        _ => Vec::from_iter(another_value(&cvar.text)),
     }
 }
 

@@ -64,9 +64,12 @@ fn confirm(lead: &Lead, trial: &Trial, stage: &Stage, work: &mut Work) -> Option
 }
 
 impl Discovery {
-    /// Whether the other needs all that this does, with whatever values.
-    pub(super) fn implies(&self, other: &Self) -> bool {
-        self.needs.iter().all(|own| other.needs.iter().any(|need| need.name == own.name))
+    /// Whether the other is the same fault, and takes no less to see.
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        let is_needed = |own: &Need| other.needs.iter().any(|need| need.name == own.name);
+        // One line of the game's is one fault, whatever has led to it.
+        let is_placed = self.finding.cause == Cause::ServerOnly && self.finding.culprit == other.finding.culprit;
+        self.finding.is_same_fault(&other.finding) && (is_placed || self.needs.iter().all(is_needed))
     }
 
     pub(super) fn into_finding(self, policy: &Policy) -> Finding {

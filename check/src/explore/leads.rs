@@ -135,9 +135,8 @@ impl Leads {
     }
 
     fn is_news(&self, new: &Discovery) -> bool {
-        let mut earlier =
-            self.discoveries.iter().filter(|old| old.implies(new)).map(|old| &old.finding);
-        !self.reported.iter().chain(&mut earlier).any(|old| old.is_same_fault(&new.finding))
+        !self.reported.iter().any(|old| old.is_same_fault(&new.finding))
+            && !self.discoveries.iter().any(|old| old.covers(new))
     }
 }
 
@@ -146,6 +145,11 @@ impl Lead {
     fn rank(&self) -> (Reverse<u32>, usize, usize) {
         let lasts = self.failures.clamp(1, 32).ilog2() / 2;
         (Reverse(lasts), self.needs.len(), self.trial.scenes.len())
+    }
+
+    /// With whatever value.
+    fn has(&self, need: &Need) -> bool {
+        self.needs.iter().any(|own| own.name == need.name)
     }
 }
 
@@ -159,12 +163,5 @@ impl Closed {
             (false, true) => self.id == lead.id && lead.needs.is_empty(),
             (false, false) => self.id == lead.id && self.needs.is_subset(&lead.needs),
         }
-    }
-}
-
-impl Lead {
-    /// With whatever value.
-    fn has(&self, need: &Need) -> bool {
-        self.needs.iter().any(|own| own.name == need.name)
     }
 }

@@ -129,6 +129,18 @@ impl Search {
             );
             for (lead, answer) in std::iter::zip(chosen, answers) {
                 (spent, spent_on_leads) = (spent + answer.work, spent_on_leads + answer.work);
+                if std::env::var_os("DBG").is_some() {
+                    eprintln!(
+                        "lead {} {} x{} fault {} new {} {:?} from {:?}",
+                        answer.work,
+                        lead.id,
+                        lead.failures,
+                        answer.is_fault,
+                        answer.discovery.is_some(),
+                        answer.needs.iter().map(|n| n.words.clone()).collect::<Vec<_>>(),
+                        lead.trial.needs().iter().map(|n| n.words.clone()).collect::<Vec<_>>()
+                    );
+                } //DBG
                 leads.close(&lead, answer);
             }
             for (outcomes, work) in harvests {

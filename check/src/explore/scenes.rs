@@ -20,6 +20,8 @@ pub(super) struct Library {
     /// Those of the user's scenario and of the default one, each with one weapon at most.
     pub(super) scenes: Vec<Arc<Scene>>,
     pub(super) sampler: Arc<Scene>,
+    /// One for each weapon.
+    pub(super) volley: Vec<Arc<Scene>>,
     pub(super) meeting: Arc<Scene>,
     pub(super) dying: Arc<Scene>,
 }
@@ -33,9 +35,10 @@ impl Library {
         scenes.retain(|scene| scene.at.is_some() && !scene.optional);
         let own =
             Scenario::parse(include_str!("scenes.toml")).expect("the scenes are valid").0.scenes;
-        let [sampler, meeting, dying] = std::array::from_fn(|index| Arc::new(own[index].clone()));
+        let [sampler, firing, meeting, dying] = std::array::from_fn(|index| Arc::new(own[index].clone()));
         let scenes = scenes.into_iter().flat_map(|scene| by_weapon(scene, seen)).map(Arc::new);
-        Self { scenes: scenes.collect(), sampler, meeting, dying }
+        let volley = by_weapon(Scene::clone(&firing), seen).into_iter().map(Arc::new).collect();
+        Self { scenes: scenes.collect(), sampler, volley, meeting, dying }
     }
 
     /// Random steps at one of the library's places or of these, or one of its scenes played otherwise.

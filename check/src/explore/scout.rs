@@ -15,7 +15,7 @@ use super::corpus::Corpus;
 use super::cvars::{Copies, Reading, another_value};
 use super::scenes::{self, Library};
 use super::stage::{BOOT, CLONE, Outcome, Stage, Work};
-use super::trial::{Idea, Link, Need, Trial, Twist, first_word};
+use super::trial::{Idea, Link, Trial, Twist, first_word};
 use super::words::{self, Command};
 use crate::driver::landmarks;
 use crate::regions::{Taken, body};
@@ -24,7 +24,7 @@ use crate::scenario::Scene;
 use crate::{Check, Report};
 
 /// One idea in so many is random, while there is an agenda.
-const CHANCE: usize = 4;
+const CHANCE: usize = 12;
 const RANDOM_SHOOTS: usize = 5;
 const MOST_TWISTS: usize = 6;
 const TOUR_MS: u64 = 12_000;
@@ -63,7 +63,6 @@ pub(super) struct Scout<'a> {
     survey: Vec<(Arc<Scene>, BTreeSet<(usize, Edge)>)>,
     /// A few scenes that take most of those.
     tour: Vec<Arc<Scene>>,
-    toured: BTreeSet<BTreeSet<Need>>,
     cvars: Vec<RegisteredCvar>,
     /// Those in blocks that have not been run, by function.
     readings: BTreeMap<CodeAddress, Vec<Reading>>,
@@ -99,7 +98,6 @@ impl<'a> Scout<'a> {
             agenda: BTreeMap::new(),
             survey: Vec::new(),
             tour: Vec::new(),
-            toured: [BTreeSet::new()].into(),
             cvars,
             readings,
             contexts: BTreeMap::new(),
@@ -144,19 +142,21 @@ impl<'a> Scout<'a> {
         if !outcome.is_sound {
             return;
         }
-        for entry in news.functions {
+        let [in_game, in_cgame] = news.functions;
+        for entry in in_game {
             self.follow_readings(entry, trial);
         }
         // What has changed how one scene moves the player may change others.
-        if news.is_central && !self.tour.is_empty() {
-            let mut stem = trial.clone();
-            stem.scenes.retain(|scene| {
-                scene.at.is_none() && scene.steps.iter().any(|s| s.command.is_some())
-            });
-            let is_furnished =
-                stem.twists.iter().any(|t| matches!(t, Twist::Entity(_) | Twist::Brush(_)));
-            if stem.map == 0 && !is_furnished && self.toured.insert(stem.needs()) {
-                self.plan(Urgency::Central, stem, self.tour.clone(), None);
+        if let Some((last, before)) = trial.scenes.split_last()
+            && *last == self.library.sampler
+            && !self.tour.is_empty()
+        {
+            let stem = Trial { scenes: before.to_vec(), ..trial.clone() };
+            if news.is_central {
+                self.plan(Urgency::Central, stem.clone(), self.tour.clone(), None);
+            }
+            if !in_cgame.is_disjoint(&self.stage.check.regions.tracing) {
+                self.plan(Urgency::Shared, stem, self.library.volley.clone(), None);
             }
         }
     }
@@ -175,17 +175,19 @@ impl<'a> Scout<'a> {
         for reading in Vec::from_iter(pending.extract_if(.., |reading| is_run[reading.block])) {
             let Reading { cvar, value, opens, .. } = reading;
             let is_shared = self.cvars.iter().any(|each| each.name == cvar && self.is_shared(each));
+            let is_first_value = self.contexts.keys().all(|(name, _)| *name != cvar);
             let contexts = self.contexts.entry((cvar.clone(), value.clone())).or_default();
             let urgency = match (*contexts, self.corpus.prefers(entry), is_shared) {
                 (MOST_CONTEXTS.., ..) => continue,
-                (0, true, _) => Urgency::Central,
-                (0, _, true) | (_, true, _) => Urgency::Shared,
+                (0, true, _) if opens.is_some() || is_first_value => Urgency::Central,
+                (0, _, true) if opens.is_some() || is_first_value => Urgency::Shared,
+                (_, true, _) => Urgency::Shared,
                 (0, ..) if opens.is_some() => Urgency::Likely,
                 _ => Urgency::Remote,
             };
             // The first try shows what cgame makes of the value too.
-            let purpose = opens.filter(|_| std::mem::replace(contexts, *contexts + 1) > 0);
-            *contexts = (*contexts).max(1);
+            let purpose = opens.filter(|_| *contexts > 0);
+            *contexts += 1;
             let mut stem = trial.clone().with(Twist::Cvar(cvar, value));
             let last = stem.scenes.pop().filter(|last| *last != self.library.sampler);
             self.plan(
@@ -213,7 +215,7 @@ impl<'a> Scout<'a> {
             errands.extend(lines.iter().enumerate().map(|(index, line)| {
                 let urgency = match index {
                     0 if line == name => Urgency::Shared,
-                    ..3 => Urgency::Likely,
+                    ..2 => Urgency::Likely,
                     _ => Urgency::Remote,
                 };
                 (urgency, Trial::default().then(scenes::typing(line)), &sampler)
@@ -281,8 +283,11 @@ impl<'a> Scout<'a> {
                 stem = self.random_furnishings().into_iter().fold(stem, Trial::with);
                 shoots.push(self.library.meeting.clone());
             }
+            6 if let Some(cvar) = self.dice.choice(&self.cvars).filter(|cvar| cvar.text.parse::<f32>().is_ok()) => {
+                stem = stem.with(Twist::Cvar(cvar.name.clone(), self.dice.u8(..8).to_string()));
+            }
             5 => stem.scenes.push(self.library.dying.clone()),
-            6..9 if self.stage.levels.len() > 1 => {
+            7..10 if self.stage.levels.len() > 1 => {
                 stem.twists.retain(|twist| matches!(twist, Twist::Cvar(..) | Twist::Link(..)));
                 stem.scenes.retain(|scene| scene.at.is_none());
                 stem.map = self.dice.usize(1..self.stage.levels.len());
@@ -314,7 +319,7 @@ impl<'a> Scout<'a> {
     }
 
     fn note_tried(&mut self, trial: &Trial) {
-        self.tried.trials += 1;
+        self.tried.trials += u64::from(!trial.scenes.is_empty());
         self.tried.commands.extend(trial.commands().map(|line| first_word(line).to_owned()));
         for twist in &trial.twists {
             match twist {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::leads::Lead;
 use super::stage::{Stage, Work};
 use super::trial::{Trial, Twist};
-use crate::scenario::{Brush, Scene, Step, Within};
+use crate::scenario::{Brush, Part, Scene, Step, Within};
 use crate::session::Session;
 
 /// In each of the two passes.
@@ -135,14 +135,21 @@ fn plainer(scene: &Scene) -> Vec<Scene> {
         |step| step.up = Within::default(),
         |step| step.forward = Within::default(),
     ];
-    let (first, last) = scene.steps.split_at(scene.steps.len() / 2);
-    let halves = [first.to_vec(), last.to_vec()].into_iter().filter(|_| scene.steps.len() > 3);
-    let fewer =
-        halves.chain(each_left_out(&scene.steps)).map(|steps| Scene { steps, ..scene.clone() });
+    let fewer = fewer_steps(&scene.steps).map(|steps| Scene { steps, ..scene.clone() });
+    let others = scene.players.iter().flat_map(|(name, part)| {
+        let parts = fewer_steps(&part.steps).map(|steps| Part { steps, ..part.clone() });
+        parts.map(|part| edited(scene, |scene| _ = scene.players.insert(name.clone(), part)))
+    });
     let alone = Scene { target: None, mortal_target: false, ..scene.clone() };
     let unarmed = Scene { weapons: None, ..scene.clone() };
     let calmer = EDITS.map(|edit| edited(scene, |scene| scene.steps.iter_mut().for_each(edit)));
-    [alone, unarmed].into_iter().chain(fewer).chain(calmer).collect()
+    [alone, unarmed].into_iter().chain(fewer).chain(others).chain(calmer).collect()
+}
+
+fn fewer_steps(steps: &[Step]) -> impl Iterator<Item = Vec<Step>> {
+    let (first, last) = steps.split_at(steps.len() / 2);
+    let halves = [first.to_vec(), last.to_vec()].into_iter().filter(|_| steps.len() > 3);
+    halves.chain(each_left_out(steps))
 }
 
 fn edited(scene: &Scene, edit: impl FnOnce(&mut Scene)) -> Scene {

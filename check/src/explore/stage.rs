@@ -5,21 +5,21 @@ use std::collections::BTreeMap;
 use qvmkit_syscalls::Level;
 use qvmkit_vm::{Edge, Limits};
 
-use super::trial::{Idea, Trial, Twist};
+use super::trial::{Idea, Trial, Twist, first_word};
 use crate::driver::Plan;
 use crate::policy::Impact;
 use crate::report::Kind;
 use crate::scenario::Script;
 use crate::session::{Phase, Session, Stop};
 use crate::workarounds::Workarounds;
-use crate::{Check, Policy, Report, Scenario, diagnosis};
+use crate::{Check, Policy, Report, Scenario, diagnosis, stock};
 
 /// In server frames with one client. The others are what OpenArena takes, in that measure.
 pub(super) type Work = u64;
-pub(super) const BOOT: Work = 60;
-pub(super) const CLONE: Work = 20;
-const JOIN: Work = 20;
-const DIAGNOSIS: Work = 500;
+pub(super) const BOOT: Work = 10;
+pub(super) const CLONE: Work = 8;
+const JOIN: Work = 6;
+const DIAGNOSIS: Work = 300;
 
 /// The instructions of one call. A limit on time would stop it elsewhere on each machine.
 const FUEL: u64 = 500_000_000;
@@ -77,13 +77,24 @@ impl Stage {
     /// The stem's outcome comes first.
     pub(super) fn play(&self, Idea { stem, shoots }: &Idea) -> (Vec<Outcome>, Work) {
         let mut work = 0;
+        let t0 = std::time::Instant::now(); //DBG
         let Some(mut begun) = self.begin(stem, &mut work) else { return (Vec::new(), work) };
+        let (t1, w1) = (t0.elapsed(), work); //DBG
         let shoots = shoots.iter().take_while(|_| begun.is_complete()).filter_map(|shoot| {
             let trial = stem.clone().then(shoot.clone());
             Some(self.outcome(&mut self.finish(&begun, &trial, &mut work)?, trial))
         });
         let mut outcomes = Vec::from_iter(shoots);
         outcomes.insert(0, self.outcome(&mut begun, stem.clone()));
+        if std::env::var_os("DBG").is_some() {
+            eprintln!(
+                "idea {work} {:?} stem {w1} {t1:?} shoots {} {:?} sound {}",
+                t0.elapsed(),
+                outcomes.len() - 1,
+                stem.needs().iter().map(|n| n.words.clone()).collect::<Vec<_>>(),
+                outcomes[0].is_sound
+            );
+        } //DBG
         (outcomes, work)
     }
 
@@ -109,9 +120,12 @@ impl Stage {
     }
 
     pub(super) fn symptoms(&self, played: &mut Session, trial: &Trial) -> Symptoms {
-        // A game is free to turn down a setting, and an entity that lacks its keys is the map's fault.
+        // A game is free to turn down a setting or a cheat, and an entity that lacks its keys is the map's fault.
         let has_entity = trial.twists.iter().any(|twist| matches!(twist, Twist::Entity(_)));
-        let is_refusal = |stop: &Stop| stop.own_words().is_some() && stop.phase != Phase::Playing;
+        let is_refusal = |stop: &Stop| {
+            let is_cheat = stop.command.as_deref().map(first_word) == Some(stock::GIVE);
+            stop.own_words().is_some() && (is_cheat || stop.phase != Phase::Playing)
+        };
         if played.stops().iter().any(|stop| has_entity || is_refusal(stop)) {
             return Symptoms::new();
         }

@@ -1,7 +1,7 @@
 //! Learning a mod's commands and classes: it is given a word that it cannot know, and whatever it
 //! compares that with is one that it does know.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
 use qvmkit_match::Player;
@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use super::scenes;
 use super::stage::Stage;
 use super::trial::{Trial, Twist};
+use crate::stock;
 
 const UNKNOWN: &str = "qzxjv";
 /// What a command that takes an argument is given, besides the words that it knows.
@@ -30,17 +31,25 @@ pub(super) struct Command {
 pub(super) fn commands(stage: &Stage) -> Vec<Command> {
     let server = stage.root.game.server();
     let Some(player) = stage.root.game.players().first() else { return Vec::new() };
-    let names = Vec::from_iter(type_to(server, player, UNKNOWN).words);
-    let command = |name: String| {
-        let heard = type_to(server, player, &format!("{name} {UNKNOWN}"));
-        let numbers = NUMBERS.into_iter().filter(|_| heard.has_read_argument);
-        let arguments = heard.words.iter().map(String::as_str).chain(numbers);
-        let lines =
-            [name.clone()].into_iter().chain(arguments.map(|word| format!("{name} {word}")));
+    let mut arguments = BTreeMap::<String, BTreeSet<String>>::new();
+    for side in [Side::Game, Side::Cgame] {
+        let names = type_to(side, server, player, UNKNOWN).words;
+        let ask =
+            |name: String| (type_to(side, server, player, &format!("{name} {UNKNOWN}")), name);
+        let names = names.into_par_iter().filter(|name| !name.contains(' '));
+        for (heard, name) in names.map(ask).collect::<Vec<_>>() {
+            let numbers =
+                NUMBERS.map(str::to_owned).into_iter().filter(|_| heard.has_read_argument);
+            arguments.entry(name).or_default().extend(numbers.chain(heard.words));
+        }
+    }
+    let command = |(name, arguments): (String, BTreeSet<String>)| {
+        let lines = arguments.iter().map(|word| format!("{name} {word}"));
+        let lines = [name.clone()].into_iter().chain(lines);
         let lines = lines.filter(|line| !ends_match(server, player.number(), line)).collect();
         Command { name, lines }
     };
-    names.into_par_iter().filter(|name| !name.contains(' ')).map(command).collect()
+    arguments.into_par_iter().map(command).collect()
 }
 
 /// Those that the game can spawn, and the arena does not have.
@@ -65,23 +74,30 @@ pub(super) fn word(text: &[u8]) -> Option<&str> {
     str::from_utf8(text).ok().filter(|text| is_word && text.contains(char::is_alphanumeric))
 }
 
-/// Gives a line to clones of both sides. What either hears before it stops still counts.
-fn type_to(server: &Server, player: &Player, line: &str) -> Heard {
-    let [game, cgame] = [Side::Game, Side::Cgame].map(Listener::new);
-    let (mut server, mut client) = (server.clone(), player.client().clone());
-    server.watch(game.clone());
-    client.watch(cgame.clone());
-    _ = (server.client_command(player.number(), line), client.console_command(line));
-    let [mut heard, more] = [game, cgame].map(|side| std::mem::take(&mut lock(&side).heard));
-    heard.words.extend(more.words);
-    Heard { has_read_argument: heard.has_read_argument || more.has_read_argument, ..heard }
+/// Gives a line to a clone of one side. What it hears before it stops still counts.
+fn type_to(side: Side, server: &Server, player: &Player, line: &str) -> Heard {
+    let listener = Listener::new(side);
+    if side == Side::Game {
+        let mut server = server.clone();
+        server.watch(listener.clone());
+        _ = server.client_command(player.number(), line);
+    } else {
+        let mut client = player.client().clone();
+        client.watch(listener.clone());
+        _ = client.console_command(line);
+    }
+    std::mem::take(&mut lock(&listener).heard)
 }
 
 fn ends_match(server: &Server, client: ClientNumber, line: &str) -> bool {
     /// A vote takes effect three seconds after it has passed.
     const PATIENCE_MS: i32 = 3500;
     let (mut server, end) = (server.clone(), server.time() + PATIENCE_MS);
-    let goes_on = |server: &Server| server.is_running() && server.dismissal(client).is_none();
+    let goes_on = |server: &Server| {
+        let is_over =
+            server.player(client).is_some_and(|player| stock::is_in_intermission(&player));
+        server.is_running() && server.dismissal(client).is_none() && !is_over
+    };
     // If the game faults, that is for a trial to find.
     let mut result = server.client_command(client, line);
     while result.is_ok() && goes_on(&server) && server.time() < end {

@@ -34,6 +34,8 @@ pub(super) struct Pickups {
 struct Item {
     name: String,
     state: EntityState,
+    /// The time of the first snapshot that had it there. Until then, cgame draws it as it was before.
+    since: i32,
     was_drawn: bool,
     /// In the last frame.
     is_drawn: bool,
@@ -105,6 +107,7 @@ impl Pickups {
                 self.items.entry(state.number).or_insert_with(|| Item {
                     name: view.subject(&entity).name,
                     state: *state,
+                    since: snapshot.time,
                     was_drawn: false,
                     is_drawn: false,
                     predicted: None,
@@ -123,7 +126,7 @@ impl Pickups {
         let new_events = (base.event_sequence.max(predicted.event_sequence - room)
             ..predicted.event_sequence)
             .map(|sequence| predicted.event_parms[sequence.rem_euclid(room) as usize]);
-        for item in self.items.values_mut() {
+        for item in self.items.values_mut().filter(|item| item.since <= time) {
             item.is_drawn = is_drawn(scene, &item.state);
             item.was_drawn |= item.is_drawn;
             if predicted.origin.distance(item.state.pos.base) < stock::PICKUP_REACH {

@@ -3,7 +3,7 @@
 //! The server has no positions between its frames. But whatever cgame shows then must lie near the line
 //! between what it shows at two snapshots.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use qvmkit_match::Event;
 use qvmkit_protocol::{EntityNumber, EntityState};
@@ -18,13 +18,15 @@ use crate::report::{Cause, Kind};
 use crate::stock;
 use crate::subject::Class;
 
-/// A bounce or a teleport breaks the line once. A fault does so most of the time.
+/// A fault breaks the line most of the time.
 const LEAST_FAILURES: u64 = 10;
 
 #[derive(Clone, Default)]
 pub(super) struct Smoothness {
     /// Where each moving entity has been shown, from the time of the last snapshot on.
     paths: BTreeMap<EntityNumber, Vec<(i32, Vec3)>>,
+    /// Those that left the line before the last snapshot. A bounce, a hit or a teleport does so once.
+    strays: BTreeSet<EntityNumber>,
     /// By what moves.
     jerks: BTreeMap<&'static str, Tally>,
     players: Tally,
@@ -38,7 +40,7 @@ impl Oracle for Smoothness {
             scene.position(number).map(|at| path.push((time, at))).is_some()
         });
         let Some(snapshot) = view.drawn_snapshot(event) else { return };
-        let paths = std::mem::take(&mut self.paths);
+        let (paths, strays) = (std::mem::take(&mut self.paths), std::mem::take(&mut self.strays));
         for state in snapshot.entities.iter().filter(|state| state.pos.kind != stock::TR_STATIONARY)
         {
             let (Some(shown), Some(entity)) =
@@ -56,8 +58,17 @@ impl Oracle for Smoothness {
                 Class::Item => "items",
                 Class::Player | Class::Other => continue,
             };
-            if let Some(path) = paths.get(&state.number) {
-                judge(self.jerks.entry(what).or_default(), view, path);
+            let tally = self.jerks.entry(what).or_default();
+            for (time, error) in
+                paths.get(&state.number).map(|path| errors(path)).unwrap_or_default()
+            {
+                self.strays.extend(error.map(|_| state.number));
+                match error.filter(|_| strays.contains(&state.number)) {
+                    Some(error) => tally.fail(view.moment(time), || {
+                        format!("{} units off the line", wording::amount(error))
+                    }),
+                    None => tally.pass(),
+                }
             }
             self.paths.insert(state.number, vec![(time, shown)]);
         }
@@ -109,19 +120,17 @@ impl Smoothness {
     }
 }
 
-fn judge(tally: &mut Tally, view: View<'_>, path: &[(i32, Vec3)]) {
+/// For each frame between two snapshots: its time, and how far off the line it is if that is too far.
+fn errors(path: &[(i32, Vec3)]) -> Vec<(i32, Option<f32>)> {
     /// Anything slower is smooth enough however it moves.
     const LEAST_UNITS: f32 = 2.0;
     /// What stands still between snapshots is a third of the way off, or more.
     const MOST_SHARE: f32 = 0.25;
-    let &[(start, from), ref between @ .., (end, to)] = path else { return };
+    let &[(start, from), ref between @ .., (end, to)] = path else { return Vec::new() };
     let length = from.distance(to);
-    for &(time, shown) in between.iter().filter(|_| length > LEAST_UNITS) {
-        match shown.distance(from.lerp(to, (time - start) as f32 / (end - start) as f32)) {
-            error if error > MOST_SHARE * length => tally.fail(view.moment(time), || {
-                format!("{} units off the line", wording::amount(error))
-            }),
-            _ => tally.pass(),
-        }
-    }
+    let error = |&(time, shown): &(i32, Vec3)| {
+        let error = shown.distance(from.lerp(to, (time - start) as f32 / (end - start) as f32));
+        (time, (error > MOST_SHARE * length).then_some(error))
+    };
+    between.iter().filter(|_| length > LEAST_UNITS).map(error).collect()
 }

@@ -45,7 +45,7 @@ impl Oracle for Sounds {
             (Event::Input(usercmd), Some(witness)) => witness.add_usercmd(usercmd),
             (Event::Arrived, Some(_)) => self.listen_to_witness(view),
             (Event::Drawn(time), Some(_)) => {
-                hear(&mut self.families, CGAME, view.client(), view.moment(time));
+                hear(&mut self.families, CGAME, view.client(), view, time);
                 self.judge(view, time);
             }
             _ => {}
@@ -119,7 +119,7 @@ impl Sounds {
         match witness.draw(&delivery.message, view.player.network().lag) {
             Ok(has_all_events) => {
                 self.overflow = if has_all_events { self.overflow } else { Some(time) };
-                hear(&mut self.families, WITNESS, witness.client(), view.moment(time));
+                hear(&mut self.families, WITNESS, witness.client(), view, time);
             }
             // If that is no fault of the witness's, cgame itself stops next.
             Err(_) => self.witness = None,
@@ -146,12 +146,17 @@ impl Sounds {
             }
         }
         for (name, who, moment) in due {
-            // cgame may choose by chance between two sounds of one folder.
-            let mut others =
-                self.families.iter_mut().filter(|(other, _)| folder(other) == folder(&name));
-            let is_alone = |played: &mut Moment| played.time < now - round_trip;
-            let is_variant =
-                others.any(|(_, other)| other.unmatched[1 - who].pop_front_if(is_alone).is_some());
+            // cgame may choose by chance between two sounds of one folder. For one event it may also
+            // choose by where it has the player, as between a cry and a gurgle.
+            let is_variant = self.families.iter_mut().any(|(other, family)| {
+                let (ours, theirs) = (folder(&name), folder(other));
+                let is_near = ours.starts_with(theirs) || theirs.starts_with(ours);
+                let is_it = |played: &mut Moment| match ours == theirs {
+                    true => played.time < now - round_trip,
+                    false => is_near && (played.time - moment.time).abs() < view.server.frame_time(),
+                };
+                family.unmatched[1 - who].pop_front_if(is_it).is_some()
+            });
             if let Some(family) =
                 self.families.get_mut(&name).filter(|_| !is_variant && !is_excused(moment.time))
             {
@@ -161,17 +166,26 @@ impl Sounds {
     }
 }
 
-fn folder(name: &str) -> Option<&str> {
-    name.rsplit_once('/').map(|(folder, _)| folder)
+fn folder(name: &str) -> &str {
+    name.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
-fn hear(families: &mut BTreeMap<String, Family>, who: usize, client: &Client, moment: Moment) {
+fn hear(
+    families: &mut BTreeMap<String, Family>,
+    who: usize,
+    client: &Client,
+    view: View<'_>,
+    time: i32,
+) {
     let sounds = client.scene().sounds().iter().filter(|sound| sound.origin.is_none());
     for name in sounds.filter_map(|sound| client.asset_name(sound.sound)) {
         let family = families.entry(name.replace(|c: char| c.is_ascii_digit(), "")).or_default();
-        match family.unmatched[1 - who].pop_back() {
+        // In a burst, several are on their way at once, and they arrive in order.
+        let waiting = &mut family.unmatched[1 - who];
+        let oldest = waiting.iter().position(|played| played.time >= time - view.round_trip());
+        match oldest.and_then(|index| waiting.remove(index)).or_else(|| waiting.pop_back()) {
             Some(_) => family.tallies.iter_mut().for_each(Tally::pass),
-            None => family.unmatched[who].push_back(moment.clone()),
+            None => family.unmatched[who].push_back(view.moment(time)),
         }
     }
 }

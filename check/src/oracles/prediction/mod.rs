@@ -69,6 +69,8 @@ struct Span {
 #[derive(Clone)]
 struct Window {
     span: Span,
+    /// The player in the newest snapshot, from which cgame may have started instead.
+    newest: PlayerState,
     /// The time of the last usercmd replayed.
     until: i32,
     shown: Vec3,
@@ -194,7 +196,7 @@ impl Prediction {
             false if is_new_selection && selected != Some(span.base.weapon as u8) => Selection::New,
             false => Selection::Changing,
         };
-        self.open.push_back(Window { span, until, shown, state, selection });
+        self.open.push_back(Window { span, newest: newest.base, until, shown, state, selection });
     }
 
     /// Takes note of whatever the server has run, which is at once in most mods and later in some.

@@ -161,8 +161,10 @@ impl Results {
     fn compare_state(&mut self, window: &Window, truth: &PlayerState, scene: &str) {
         let Some(state) = &window.state else { return };
         // What the server alone has changed, cgame may only be late with.
-        let is_cgames =
-            |aspect: &Aspect| aspect.is_changed_wrongly(&window.span.base, state, truth);
+        let is_cgames = |aspect: &Aspect| {
+            let bases = [&window.span.base, &window.newest];
+            bases.iter().all(|base| aspect.is_changed_wrongly(base, state, truth))
+        };
         let mut aspects = Aspect::predicted().chain(Aspect::others().filter(is_cgames));
         let difference = aspects.find(|aspect| aspect.differs(truth, state));
         let could_change = [&window.span.base, truth]
