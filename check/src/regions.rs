@@ -45,8 +45,16 @@ impl Regions {
 
         let steps = game.trap_callers(Side::Game, stock::MOVEMENT_TRAP);
         let thinking = &game.own_tree(&steps) | &with_callers(game, steps);
-        let tracing = &with_callers(cgame, cgame.trap_callers(Side::Cgame, stock::TRACE_TRAP)) - &movement;
-        Self { modules: modules.map(Module::clone), shared, movement, prediction, thinking, tracing }
+        let tracing =
+            &with_callers(cgame, cgame.trap_callers(Side::Cgame, stock::TRACE_TRAP)) - &movement;
+        Self {
+            modules: modules.map(Module::clone),
+            shared,
+            movement,
+            prediction,
+            thinking,
+            tracing,
+        }
     }
 
     /// The functions of the game and of cgame that bear on a prediction.

@@ -15,6 +15,9 @@
 //! A snapshot arrives just after the client has drawn the time of the one before. So the frames in
 //! between have a next snapshot to interpolate to, and the last of each step is drawn at exactly the
 //! server's time. A client with a [lead](Network::lead) draws its first frames without that snapshot.
+//!
+//! A real client's usercmd has the time of the frame before the one that first predicts it, and some
+//! mods seed a shot's spread with that. So a usercmd that holds a button gets such a frame too.
 
 #![forbid(unsafe_code)]
 

@@ -7,6 +7,7 @@ use qvmkit_protocol::{ClientNumber, Snapshot, UserCmd};
 use qvmkit_syscalls::{Client, ClientLimit, Dismissal, Server};
 use qvmkit_vm::{Fault, Watcher};
 
+use crate::Controls;
 use crate::link::{Link, Network, Upward};
 use crate::{Delivery, Event, Exit, Halt, Input, Think, Tick};
 
@@ -213,13 +214,27 @@ impl Player {
                 self.receive(server, observe);
             }
             while let Some((at, input)) = self.inputs.pop_front_if(|(at, _)| *at <= time) {
+                if matches!(input, Input::Hold(Controls { buttons: 1.., .. }, _)) {
+                    self.draw(at, server, observe)?;
+                }
                 self.act(at, input, server, observe)?;
             }
-            if self.delivery.is_some() && self.drawn.replace(time) != Some(time) {
-                self.client.draw(time)?;
-                self.send_commands()?;
-                observe(self.tick(server, Event::Drawn(time)));
-            }
+            self.draw(time, server, observe)?;
+        }
+        Ok(())
+    }
+
+    fn draw(
+        &mut self,
+        time: i32,
+        server: &Server,
+        observe: &mut dyn FnMut(Tick<'_>),
+    ) -> Result<(), Fault> {
+        if self.delivery.is_some() && self.drawn < Some(time) {
+            self.drawn = Some(time);
+            self.client.draw(time)?;
+            self.send_commands()?;
+            observe(self.tick(server, Event::Drawn(time)));
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! What a mod that will not play is asking for.
 
-use qvmkit_syscalls::Side;
+use qvmkit_syscalls::{HostError, Side};
 
 use crate::contract::Contract;
 use crate::session::{Phase, Stop};
@@ -16,6 +16,8 @@ pub(crate) enum Requirement {
     File,
     /// Entities that this map lacks.
     Map,
+    /// The engine's bot library.
+    Bots,
     /// Any of those, unless the game is simply broken. cgame has had no part in it.
     Unknown,
 }
@@ -26,6 +28,9 @@ impl Requirement {
     }
 
     pub(crate) fn of_stop(stop: &Stop, contract: &Contract) -> Option<Self> {
+        if let Some(HostError::Bots(_)) = stop.fault.host_error() {
+            return Some(Self::Bots);
+        }
         let words = stop.own_words()?;
         match (stop.side, stop.phase) {
             (Side::Game, Phase::Loading) => named_in(words).or(Some(Self::Unknown)),

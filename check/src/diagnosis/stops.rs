@@ -160,6 +160,9 @@ fn how_to_supply(requirement: Requirement) -> String {
             "Name the folder or pk3 that holds the mod's files with `--data`.".to_owned()
         }
         Requirement::Map => MAP.to_owned(),
+        Requirement::Bots => {
+            "The check has no bots: turn off what needs them with `--set`.".to_owned()
+        }
         Requirement::Unknown => ANY.to_owned(),
     }
 }

@@ -67,9 +67,12 @@ impl Discovery {
     /// Whether the other is the same fault, and takes no less to see.
     pub(super) fn covers(&self, other: &Self) -> bool {
         let is_needed = |own: &Need| other.needs.iter().any(|need| need.name == own.name);
-        // One line of the game's is one fault, whatever has led to it.
-        let is_placed = self.finding.cause == Cause::ServerOnly && self.finding.culprit == other.finding.culprit;
-        self.finding.is_same_fault(&other.finding) && (is_placed || self.needs.iter().all(is_needed))
+        // A misprediction's id tells only what the player was doing, so its cause must be the same too.
+        let is_specific = self.finding.kind != Kind::Prediction
+            || (self.finding.cause == Cause::ServerOnly
+                && self.finding.culprit == other.finding.culprit);
+        self.finding.is_same_fault(&other.finding)
+            && (is_specific || self.needs.iter().all(is_needed))
     }
 
     pub(super) fn into_finding(self, policy: &Policy) -> Finding {

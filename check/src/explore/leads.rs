@@ -156,12 +156,18 @@ impl Lead {
 impl Closed {
     /// Whether another lead is likely to end as this one did.
     fn accounts_for(&self, lead: &Lead) -> bool {
-        match (self.is_fault, self.needs.is_empty()) {
-            // A setting that spoils one prediction spoils many.
-            (true, false) if self.kind == lead.kind && self.needs.is_subset(&lead.needs) => true,
-            (true, _) => self.id == lead.id && self.needs.iter().all(|need| lead.has(need)),
-            (false, true) => self.id == lead.id && lead.needs.is_empty(),
-            (false, false) => self.id == lead.id && self.needs.is_subset(&lead.needs),
+        let (is_same, has_needs) = (self.id == lead.id, !self.needs.is_empty());
+        let is_alike = self.needs.is_subset(&lead.needs);
+        match (self.is_fault, self.kind) {
+            (false, _) => is_same && is_alike && (has_needs || lead.needs.is_empty()),
+            // A setting that spoils one prediction or sound spoils many.
+            (true, Kind::Prediction | Kind::Sound)
+                if lead.kind == self.kind && has_needs && is_alike =>
+            {
+                true
+            }
+            (true, Kind::Prediction) => is_same && self.needs.iter().all(|need| lead.has(need)),
+            (true, _) => is_same,
         }
     }
 }

@@ -35,7 +35,8 @@ impl Library {
         scenes.retain(|scene| scene.at.is_some() && !scene.optional);
         let own =
             Scenario::parse(include_str!("scenes.toml")).expect("the scenes are valid").0.scenes;
-        let [sampler, firing, meeting, dying] = std::array::from_fn(|index| Arc::new(own[index].clone()));
+        let [sampler, firing, meeting, dying] =
+            std::array::from_fn(|index| Arc::new(own[index].clone()));
         let scenes = scenes.into_iter().flat_map(|scene| by_weapon(scene, seen)).map(Arc::new);
         let volley = by_weapon(Scene::clone(&firing), seen).into_iter().map(Arc::new).collect();
         Self { scenes: scenes.collect(), sampler, volley, meeting, dying }

@@ -283,7 +283,9 @@ impl<'a> Scout<'a> {
                 stem = self.random_furnishings().into_iter().fold(stem, Trial::with);
                 shoots.push(self.library.meeting.clone());
             }
-            6 if let Some(cvar) = self.dice.choice(&self.cvars).filter(|cvar| cvar.text.parse::<f32>().is_ok()) => {
+            6 if let Some(cvar) =
+                self.dice.choice(&self.cvars).filter(|cvar| cvar.text.parse::<f32>().is_ok()) =>
+            {
                 stem = stem.with(Twist::Cvar(cvar.name.clone(), self.dice.u8(..8).to_string()));
             }
             5 => stem.scenes.push(self.library.dying.clone()),

@@ -46,6 +46,8 @@ impl Context {
                     Some(at) => self.finder.find(memory, self.newest, at),
                     None => self.finder.find_again(memory, self.newest).filter(|_| is_ahead),
                 };
+                // In a teleporter, cgame shows nothing and yet predicts on.
+                let shown = shown.or(self.predicted.map(|state| state.origin));
                 self.shown.extend(shown.map(|at| (self.newest, at)));
             }
             Event::Think(_) | Event::Frame => {

@@ -51,6 +51,10 @@ impl Oracle for Smoothness {
             let what = match Class::of(&entity) {
                 Class::Player if state.number.0 < qvmkit_protocol::MAX_CLIENTS as i32 => {
                     self.place_player(view, state, shown);
+                    // A player has no trajectory to follow until the next snapshot is there.
+                    if view.player.network().lead > 0 {
+                        continue;
+                    }
                     "other players"
                 }
                 Class::Missile { .. } => "missiles",

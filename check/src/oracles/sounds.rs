@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
 
 use qvmkit_match::Event;
+use qvmkit_protocol::UserCmd;
 use qvmkit_syscalls::Client;
 
 use super::tally::{Moment, Tally};
@@ -16,6 +17,7 @@ use crate::diagnosis::wording;
 use crate::policy::Impact;
 use crate::probes::witness::Witness;
 use crate::report::{Cause, Kind};
+use crate::stock;
 
 /// Who has played a sound.
 const CGAME: usize = 0;
@@ -26,8 +28,11 @@ pub(super) struct Sounds {
     witness: Option<Witness>,
     /// By name, without the digits that tell variants apart.
     families: BTreeMap<String, Family>,
-    /// The last snapshot that had more of the player's events than it has room for.
+    /// When the snapshots last had no room for all that the player did: for its events, or for a
+    /// trigger that was pulled, or let go, for less than a frame.
     overflow: Option<i32>,
+    /// Those of the last usercmd, and since when.
+    buttons: (i32, i32),
 }
 
 #[derive(Clone, Default)]
@@ -42,7 +47,10 @@ impl Oracle for Sounds {
     fn observe(&mut self, view: View<'_>, event: Event<'_>) {
         match (event, &mut self.witness) {
             (Event::Entered, _) => self.witness = Some(Witness::new(view.client())),
-            (Event::Input(usercmd), Some(witness)) => witness.add_usercmd(usercmd),
+            (Event::Input(usercmd), Some(witness)) => {
+                witness.add_usercmd(usercmd);
+                self.note_buttons(usercmd, view.server.frame_time());
+            }
             (Event::Arrived, Some(_)) => self.listen_to_witness(view),
             (Event::Drawn(time), Some(_)) => {
                 hear(&mut self.families, CGAME, view.client(), view, time);
@@ -111,6 +119,14 @@ fn is_notable(tally: &Tally) -> bool {
 }
 
 impl Sounds {
+    fn note_buttons(&mut self, UserCmd { buttons, time, .. }: UserCmd, frame_time: i32) {
+        let (held, since) = self.buttons;
+        if (held ^ buttons) & stock::BUTTON_ATTACK != 0 {
+            self.overflow = if time - since < frame_time { Some(time) } else { self.overflow };
+            self.buttons = (buttons, time);
+        }
+    }
+
     fn listen_to_witness(&mut self, view: View<'_>) {
         let (Some(witness), Some(delivery)) = (&mut self.witness, view.player.delivery()) else {
             return;
@@ -153,7 +169,9 @@ impl Sounds {
                 let is_near = ours.starts_with(theirs) || theirs.starts_with(ours);
                 let is_it = |played: &mut Moment| match ours == theirs {
                     true => played.time < now - round_trip,
-                    false => is_near && (played.time - moment.time).abs() < view.server.frame_time(),
+                    false => {
+                        is_near && (played.time - moment.time).abs() < view.server.frame_time()
+                    }
                 };
                 family.unmatched[1 - who].pop_front_if(is_it).is_some()
             });

@@ -121,6 +121,8 @@ impl GameHost {
             BotSettingGet(name, out) => {
                 out.write(memory, self.bot_settings.get(name.get(memory)).unwrap_or_default())
             }
+            // Without bots, an engine knows of no items for them.
+            BotGetLevelItemGoal(..) => return Ok(-1),
             AasInitialized() | DebugPolygonCreate(..) | DebugPolygonDelete(_) => {}
         }
         Ok(0)

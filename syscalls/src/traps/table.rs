@@ -143,6 +143,7 @@ traps! {
         Game 202 => BotSettingSet = trap_BotLibVarSet(name: Text, value: Text) -> i32;
         Game 203 => BotSettingGet = trap_BotLibVarGet(name: Text, buffer: Buffer) -> i32;
         Game 304 => AasInitialized = trap_AAS_Initialized() -> i32;
+        Game 539 => BotGetLevelItemGoal = trap_BotGetLevelItemGoal(after: i32, name: Text) -> i32;
     }
 
     /// The server's map, with the game's entities in it.
