@@ -84,16 +84,6 @@ impl Regions {
             if let Some(copy) = copy.filter(|copy| copy.blocks.len() == code.blocks.len()) {
                 zip(&mut is_run, taken[0].blocks_run(copy)).for_each(|(own, its)| *own |= its);
             }
-            if std::env::var_os("DBG").is_some()
-                && self.movement.contains(&entry)
-                && functions.len() == self.movement.len()
-            {
-                for (b, r) in code.blocks.iter().zip(&is_run) {
-                    if !r {
-                        eprintln!("unrun {}", crate::diagnosis::causes::place(cgame, b.start));
-                    }
-                }
-            } //DBG
             coverage.blocks += reachable_blocks(code);
             coverage.run += is_run.iter().filter(|&&is_run| is_run).count() as u64;
             let name = Listing(cgame).function_name(entry).filter(|_| !is_run[0]);

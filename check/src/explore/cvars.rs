@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use qvmkit_syscalls::RegisteredCvar;
-use qvmkit_vm::backend::{Block, Exit, Expr, Width};
+use qvmkit_syscalls::{RegisteredCvar, Server, Side};
+use qvmkit_vm::backend::{Block, Callee, Effect, Exit, Expr, Statement, Width};
 use qvmkit_vm::{CodeAddress, Edge, Module};
 
 use super::words;
+use crate::Check;
 use crate::contract::Listing;
 use crate::regions::body;
 
@@ -79,6 +80,33 @@ impl<'a> Copies<'a> {
         let words = strings.filter_map(words::word).filter(|word| !word.contains(' '));
         words.map(|word| (word.to_owned(), None)).collect()
     }
+}
+
+/// The readings of a function of the game's that asks the engine for a cvar each time.
+pub(super) fn asked_for(server: &Server, entry: CodeAddress) -> Vec<Reading> {
+    let is_asking = |statement: &Statement| match statement.effect {
+        Effect::Call { callee: Callee::Trap(number), .. } => {
+            Side::Game.trap_name(number) == Some("trap_Cvar_VariableIntegerValue")
+        }
+        _ => false,
+    };
+    let reading = |block, passing: &Statement| {
+        let Effect::Store { value: Expr::Const(address), .. } = passing.effect else { return None };
+        let cvar = words::word(Listing(server.module()).string(address)?)?.to_owned();
+        let value = another_value(&server.cvar(&cvar).unwrap_or("0".to_owned()))?;
+        Some(Reading { block, cvar, value, opens: None })
+    };
+    let blocks = body(server.module(), entry).into_iter().flat_map(|body| &body.blocks).enumerate();
+    let pairs = blocks
+        .flat_map(|(index, block)| block.statements.array_windows().map(move |two| (index, two)));
+    let asking = pairs.filter(|(_, [_, call])| is_asking(call));
+    asking.filter_map(|(index, [passing, _])| reading(index, passing)).collect()
+}
+
+/// Whether a search may change it: the user has not set it, and it does not call for bots.
+pub(super) fn is_free(check: &Check, cvar: &str) -> bool {
+    let given = check.setup.cvars(Side::Game).iter().map(|(name, _)| name.as_str());
+    !given.chain(["bot_enable"]).any(|name| name.eq_ignore_ascii_case(cvar))
 }
 
 /// For a cvar that is copied or computed with, so that no branch tells its values.

@@ -1,23 +1,29 @@
 //! Searching for a disagreement that no script reaches.
 //!
-//! A `trial` is a few `scenes`, played on the `stage` with some settings changed. The `scout` has the
-//! ideas for them: from the `cvars` that the game reads, from the `words` that it listens for, and
-//! from the `corpus` of trials that have reached new code. What an oracle sees in one is among the
-//! `leads`, until an `inquiry` has `shrunk` it to a finding or let it off.
+//! A `trial` is a few `scenes`, played on the `stage` with some settings changed or some `props` added.
+//! The `scout` has the ideas for them. Its `vocabulary` holds the `cvars` that the game reads and the
+//! `words` that it listens for; those fill the `agenda`, and one that matters gets the `tour`. `chance`
+//! goes on from the `corpus` of trials that have reached new code. What an oracle sees in a trial is
+//! among the `leads`, until an `inquiry` has `shrunk` it to a finding or let it off.
 //!
 //! Work is done in rounds. Each is drawn up beforehand, played in parallel and then taken in in order,
 //! so the number of threads changes nothing.
 
+mod agenda;
+mod chance;
 mod corpus;
 mod cvars;
 mod inquiry;
 mod leads;
+mod props;
 mod scenes;
 mod scout;
 mod shrunk;
 mod stage;
+mod tour;
 mod trial;
 mod unsent;
+mod vocabulary;
 mod words;
 
 use std::ops::ControlFlow;
@@ -129,22 +135,11 @@ impl Search {
             );
             for (lead, answer) in std::iter::zip(chosen, answers) {
                 (spent, spent_on_leads) = (spent + answer.work, spent_on_leads + answer.work);
-                if std::env::var_os("DBG").is_some() {
-                    eprintln!(
-                        "lead {} {} x{} fault {} new {} {:?} from {:?}",
-                        answer.work,
-                        lead.id,
-                        lead.failures,
-                        answer.is_fault,
-                        answer.discovery.is_some(),
-                        answer.needs.iter().map(|n| n.words.clone()).collect::<Vec<_>>(),
-                        lead.trial.needs().iter().map(|n| n.words.clone()).collect::<Vec<_>>()
-                    );
-                } //DBG
                 leads.close(&lead, answer);
             }
             for (outcomes, work) in harvests {
-                spent += work;
+                // Even an idea that cannot be played brings the end nearer.
+                spent += work.max(1);
                 for outcome in outcomes {
                     leads.note(&outcome);
                     scout.learn(outcome);

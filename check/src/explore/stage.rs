@@ -1,6 +1,6 @@
 //! Playing trials, and counting the work.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use qvmkit_syscalls::Level;
 use qvmkit_vm::{Edge, Limits};
@@ -43,6 +43,8 @@ pub(super) struct Outcome {
     /// The game's and cgame's, since its stem.
     pub(super) edges: [Vec<Edge>; 2],
     pub(super) symptoms: Symptoms,
+    /// The keys of the serverinfo that have other values than without a twist.
+    pub(super) announced: Vec<String>,
     /// Whether the match could go on.
     pub(super) is_sound: bool,
 }
@@ -77,30 +79,20 @@ impl Stage {
     /// The stem's outcome comes first.
     pub(super) fn play(&self, Idea { stem, shoots }: &Idea) -> (Vec<Outcome>, Work) {
         let mut work = 0;
-        let t0 = std::time::Instant::now(); //DBG
         let Some(mut begun) = self.begin(stem, &mut work) else { return (Vec::new(), work) };
-        let (t1, w1) = (t0.elapsed(), work); //DBG
         let shoots = shoots.iter().take_while(|_| begun.is_complete()).filter_map(|shoot| {
             let trial = stem.clone().then(shoot.clone());
             Some(self.outcome(&mut self.finish(&begun, &trial, &mut work)?, trial))
         });
         let mut outcomes = Vec::from_iter(shoots);
         outcomes.insert(0, self.outcome(&mut begun, stem.clone()));
-        if std::env::var_os("DBG").is_some() {
-            eprintln!(
-                "idea {work} {:?} stem {w1} {t1:?} shoots {} {:?} sound {}",
-                t0.elapsed(),
-                outcomes.len() - 1,
-                stem.needs().iter().map(|n| n.words.clone()).collect::<Vec<_>>(),
-                outcomes[0].is_sound
-            );
-        } //DBG
         (outcomes, work)
     }
 
     pub(super) fn outcome_of_prelude(&self) -> Outcome {
         let edges = self.root.edges().map(|edges| edges.iter().collect());
-        Outcome { trial: Trial::default(), edges, symptoms: Symptoms::new(), is_sound: true }
+        let (trial, symptoms, announced) = Default::default();
+        Outcome { trial, edges, symptoms, announced, is_sound: true }
     }
 
     /// Plays a trial up to its last input. `None` is for one that no scenario could ask for.
@@ -161,7 +153,13 @@ impl Stage {
     }
 
     fn outcome(&self, played: &mut Session, trial: Trial) -> Outcome {
+        let usual = BTreeSet::from_iter(self.root.game.server().serverinfo_cvars());
+        let announced =
+            played.game.server().serverinfo_cvars().filter(|cvar| !usual.contains(cvar));
         Outcome {
+            announced: announced
+                .map(|(key, _)| String::from_utf8_lossy(key).into_owned())
+                .collect(),
             edges: played.edges().map(|edges| edges.iter().collect()),
             symptoms: self.symptoms(played, &trial),
             is_sound: played.is_complete(),

@@ -55,6 +55,12 @@ pub(super) struct Idea {
     pub(super) shoots: Vec<Arc<Scene>>,
 }
 
+impl Idea {
+    pub(super) fn new<'a>(stem: Trial, shoots: impl IntoIterator<Item = &'a Arc<Scene>>) -> Self {
+        Self { stem, shoots: shoots.into_iter().cloned().collect() }
+    }
+}
+
 impl Trial {
     /// The twist takes the place of any that sets the same thing.
     pub(super) fn with(mut self, twist: Twist) -> Self {

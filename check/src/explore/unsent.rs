@@ -4,9 +4,9 @@
 use std::collections::BTreeSet;
 
 use qvmkit_match::Match;
-use qvmkit_syscalls::{Level, RegisteredCvar, Side};
+use qvmkit_syscalls::{Level, RegisteredCvar};
 
-use super::cvars::{Copies, another_value};
+use super::cvars::{Copies, another_value, is_free};
 use super::leads::Leads;
 use super::scenes::Library;
 use super::stage::Stage;
@@ -22,16 +22,14 @@ pub(crate) fn suspect_cvars(check: &Check, played: &Match) -> Vec<RegisteredCvar
     let Some(client) = played.players().first().map(|player| player.client()) else {
         return Vec::new();
     };
-    let given = check.setup.cvars(Side::Game);
-    let is_free =
-        |cvar: &RegisteredCvar| !given.iter().any(|set| set.0.eq_ignore_ascii_case(&cvar.name));
     let ours = played.server().registered_cvars().filter(|cvar| !cvar.is_in_systeminfo);
     let theirs = Vec::from_iter(client.registered_cvars());
     let (copies, [_, predicting]) =
         (Copies::new(client.module(), &theirs), check.regions.functions());
     let readings = predicting.into_iter().flat_map(|entry| copies.readings(entry));
     let read = BTreeSet::from_iter(readings.map(|reading| reading.cvar.to_lowercase()));
-    ours.filter(|cvar| is_free(cvar) && read.contains(&cvar.name.to_lowercase())).collect()
+    ours.filter(|cvar| is_free(check, &cvar.name) && read.contains(&cvar.name.to_lowercase()))
+        .collect()
 }
 
 /// Plays with each suspect changed at the server, unless that gets the new value to the client.
@@ -61,7 +59,7 @@ pub(crate) fn try_unsent_cvars(
     let moves = library.scenes.into_iter().filter(|scene| scene.weapons.is_none());
     let shoots = Vec::from_iter(moves.chain([library.sampler]));
     for twist in twists.into_iter().take(MOST_CVARS) {
-        let idea = Idea { stem: Trial::default().with(twist), shoots: shoots.clone() };
+        let idea = Idea::new(Trial::default().with(twist), &shoots);
         stage.play(&idea).0.iter().for_each(|outcome| leads.note(outcome));
         for _ in 0..MOST_LEADS {
             let Some(lead) = leads.take(1).pop() else { break };

@@ -11,7 +11,7 @@ use qvmkit_vm::backend::lock;
 use qvmkit_vm::{Address, Guest, Step, Watcher};
 use rayon::prelude::*;
 
-use super::scenes;
+use super::props;
 use super::stage::Stage;
 use super::trial::{Trial, Twist};
 use crate::stock;
@@ -54,7 +54,7 @@ pub(super) fn commands(stage: &Stage) -> Vec<Command> {
 
 /// Those that the game can spawn, and the arena does not have.
 pub(super) fn classes(stage: &Stage) -> Vec<String> {
-    let trial = Trial::default().with(Twist::Entity(scenes::entity(UNKNOWN, 0.0)));
+    let trial = Trial::default().with(Twist::Entity(props::entity(UNKNOWN, 0.0)));
     let Some(plan) = stage.plan(&trial) else { return Vec::new() };
     let (mut server, listener) = (stage.check.server(&plan.setup), Listener::new(Side::Game));
     server.watch(listener.clone());

@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
 use qvmkit_match::{Event, Order, Tick};
-use qvmkit_protocol::PlayerState;
+use qvmkit_protocol::{MAX_CLIENTS, PlayerState, Snapshot};
 use qvmkit_vm::Module;
 use qvmkit_world::Vec3;
 
 use super::prediction::Finder;
+use crate::stock;
 
 /// No oracle waits longer than this before it judges.
 const MEMORY_MS: i32 = 5000;
@@ -59,6 +60,9 @@ impl Context {
                     }
                 }
             }
+            Event::Arrived if player.snapshot().is_some_and(has_company) => {
+                self.surprises.push_back(state.command_time);
+            }
             Event::Order(Order::Mark(_)) | Event::Arrived | Event::Exit(_) => {}
             Event::Order(_) | Event::Command(_) | Event::Entered => {
                 self.surprises.push_back(state.command_time)
@@ -69,9 +73,16 @@ impl Context {
         while self.shown.pop_front_if(|(time, _)| is_old(*time)).is_some() {}
     }
 
-    /// Whether cgame had the player elsewhere than the server in this time, or the script stepped in. It
-    /// may then be late, and so play and pick up what the server does not.
+    /// Whether cgame had the player elsewhere than the server in this time, another player was near,
+    /// or the script stepped in. It may then be late, and so play and pick up what the server does not.
     pub(crate) fn was_surprised(&self, during: RangeInclusive<i32>) -> bool {
         self.surprises.iter().any(|time| during.contains(time))
     }
+}
+
+/// Whether another player could get to the same item first.
+fn has_company(snapshot: &Snapshot) -> bool {
+    let mut players =
+        snapshot.entities.iter().take_while(|state| state.number.0 < MAX_CLIENTS as i32);
+    players.any(|other| other.pos.base.distance(snapshot.player.origin) < 2.0 * stock::PICKUP_REACH)
 }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use qvmkit_match::Event;
-use qvmkit_protocol::{EntityNumber, EntityState, MAX_CLIENTS, PlayerState, Snapshot};
+use qvmkit_protocol::{EntityNumber, EntityState, PlayerState, Snapshot};
 use qvmkit_syscalls::Scene;
 
 use super::tally::{Moment, Tally};
@@ -89,9 +89,7 @@ impl Pickups {
         let is_near = |state: &EntityState| state.pos.base.distance(snapshot.player.origin) < NEAR;
         for (_, item) in std::mem::take(&mut self.items) {
             if !is_as_it_was(&item) {
-                if !has_other_taker(&item, snapshot) {
-                    self.judge_taken(view, &item, &snapshot.player);
-                }
+                self.judge_taken(view, &item, &snapshot.player);
             } else if let Some(item) = Some(self.judge_untaken(view, item, &snapshot.player))
                 .filter(|item| is_near(&item.state))
             {
@@ -180,12 +178,6 @@ impl Pickups {
         tally.fail(moment, || item.name.clone());
         names.insert(item.name.clone());
     }
-}
-
-fn has_other_taker(item: &Item, snapshot: &Snapshot) -> bool {
-    let mut players =
-        snapshot.entities.iter().take_while(|state| state.number.0 < MAX_CLIENTS as i32);
-    players.any(|player| player.pos.base.distance(item.state.pos.base) < stock::PICKUP_REACH)
 }
 
 /// Items bob up and down, but stay above their place.

@@ -5,6 +5,7 @@ pub(crate) mod changes;
 mod clients;
 mod effects;
 mod engines;
+mod exploring;
 mod findings;
 mod inputs;
 mod menus;

@@ -35,6 +35,16 @@ fn openarenas_own_faults_are_warnings() {
 }
 
 #[test]
+fn a_search_runs_nearly_all_of_the_movement_code_and_finds_no_error() {
+    let report = tree().both(&[PLAIN]).check(&["--json", "--explore"]).exits(0).json();
+    let movement = &report["coverage"]["code"]["movement"];
+    assert!(number(&movement["run"]) >= 0.95 * number(&movement["blocks"]), "{movement}");
+    // With g_delagHitscan, cgame takes a bullet's spread from the time of its last frame.
+    assert!(report["coverage"]["search"]["cvars"].to_string().contains("g_delagHitscan"));
+    assert!(!report["findings"].to_string().contains("shot/weapon-2"));
+}
+
+#[test]
 fn every_engine_sees_the_same_on_a_real_map() {
     let (built, data) = (tree().both(&[ACCEL]), data().to_str().unwrap());
     let [first, others @ ..] = ENGINES.map(|engine| {
