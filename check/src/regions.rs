@@ -37,7 +37,11 @@ impl Regions {
         let steps = cgame.trap_callers(Side::Cgame, stock::MOVEMENT_TRAP);
         let readers = cgame.trap_callers(Side::Cgame, stock::INPUT_TRAP);
         let around = with_callers(cgame, steps.clone());
-        let predictors = &around & &readers;
+        let moves = |entry: &CodeAddress| {
+            if steps.is_empty() { shared.contains_key(entry) } else { steps.contains(entry) }
+        };
+        let predicts = |reader: &CodeAddress| cgame.call_tree([reader.0]).iter().any(moves);
+        let predictors = readers.into_iter().filter(predicts).collect();
         let roots = around.into_iter().filter(|entry| shared.contains_key(entry)).chain(steps);
         let movement = cgame.own_tree(&roots.collect());
         let mut prediction = &cgame.own_tree(&predictors) - &movement;

@@ -36,7 +36,7 @@ impl<'a> Listing<'a> {
     }
 
     /// The entries of these functions, and of all that they call by name.
-    pub(super) fn call_tree(self, roots: impl IntoIterator<Item = u32>) -> BTreeSet<CodeAddress> {
+    pub(crate) fn call_tree(self, roots: impl IntoIterator<Item = u32>) -> BTreeSet<CodeAddress> {
         self.closure(roots, |_, next| next.opcode == Opcode::Call)
     }
 

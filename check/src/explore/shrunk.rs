@@ -57,7 +57,8 @@ impl<'a> Shrunk<'a> {
         for _ in 0..MOST_TRIES {
             let Some(trial) = simpler(&self.best).into_iter().nth(rejected) else { break };
             if self.failures(&trial) >= self.lead.failures.div_ceil(2).min(ENOUGH_FAILURES) {
-                self.best = trial;
+                // The way just before may be open now, as the other half of what is left.
+                (self.best, rejected) = (trial, rejected.saturating_sub(1));
             } else {
                 rejected += 1;
             }

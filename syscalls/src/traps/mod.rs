@@ -86,7 +86,7 @@ mod tests {
 
     #[test]
     fn every_trap_has_exactly_one_row() {
-        let game = (0..=45).chain(100..=113).chain([202, 203, 204, 304]).chain(578..=581);
+        let game = (0..=45).chain(100..=113).chain([202, 203, 204, 304, 539]).chain(578..=581);
         assert_eq!(numbers(Side::Game), game.collect::<Vec<_>>());
         assert_eq!(numbers(Side::Cgame), (0..=89).chain(100..=111).collect::<Vec<_>>());
         assert_eq!(numbers(Side::Ui), (0..=87).chain(100..=108).collect::<Vec<_>>());

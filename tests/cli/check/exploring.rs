@@ -46,7 +46,7 @@ fn a_correct_pair_agrees_and_more_of_it_is_run() {
     assert_eq!(plain["coverage"]["search"], json!(null));
     assert_eq!(searched["coverage"]["search"]["effort"], 14);
     says(&searched["coverage"]["search"]["commands"], "setviewpos");
-    let run = |report: &serde_json::Value| number(&report["coverage"]["code"]["movement"]["run"]);
+    let run = |report: &serde_json::Value| number(&report["coverage"]["code"]["shared"]["run"]);
     assert!(run(&plain) > 20.0 && run(&searched) >= run(&plain));
 }
 
@@ -62,10 +62,10 @@ fn a_function_that_is_never_called_is_named() {
     ];
     let built = tree().both(&[UNUSED]).with_symbols();
     assert_eq!(
-        built.gets("agree", &[])["coverage"]["code"]["movement"]["unreached"],
+        built.gets("agree", &[])["coverage"]["code"]["shared"]["unreached"],
         json!(["somersault"])
     );
-    built.check(&["-v"]).prints("% of the movement code").prints("never called  somersault");
+    built.check(&["-v"]).prints("% of the shared code").prints("never called  somersault");
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn a_healthy_mod_gets_a_few_lines_and_the_counts_on_request() {
     let built = tree().both(&[ACCEL]);
     let game = built.path().join("vm").join("qagame.qvm");
     let run = built.check(&[]).exits(0).prints(game.to_str().unwrap()).prints("--verbose");
-    assert!(run.stdout.starts_with("agree: ") && run.stdout.lines().count() <= 6, "{}", run.stdout);
+    assert!(run.stdout.starts_with("agree: ") && run.stdout.lines().count() <= 7, "{}", run.stdout);
     assert!(!run.stdout.contains('\x1b'));
     built.check(&["--verbose"]).exits(0).prints("rocket (weapon 5): ").prints("not tested");
     built.check(&["--color", "always"]).prints("\x1b[32magree");
