@@ -17,5 +17,7 @@ pub(crate) fn peak_memory() -> Option<u64> {
 pub(crate) fn create_perf_map() -> Result<File> {
     ensure!(IS_LINUX, "--perf-map is for the `perf` tool of Linux; try --profile");
     let path = format!("/tmp/perf-{}.map", std::process::id());
-    File::create(&path).with_context(|| format!("cannot write {path}"))
+    // Under `perf record`, Cranelift adds to the same file.
+    let file = File::create(&path).and_then(|_| File::options().append(true).open(&path));
+    file.with_context(|| format!("cannot write {path}"))
 }

@@ -25,12 +25,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A small module is optimised whole when it is prepared. In a large one, each function is compiled
-//! quickly when it is first called, and again with care if it proves hot. Background threads, one
-//! for each core but one, do most of both. A function that is far longer than those of real mods
-//! is interpreted.
+//! A small module is compiled whole when it is prepared. A large one starts in the interpreter, and
+//! only the functions that prove hot are compiled, by a background thread for each core but one. A
+//! function that is far longer than those of real mods is always interpreted.
 //!
-//! The guest runs on a stack of its own, and so does [`Host::trap`](qvmkit_vm::Host::trap), which has
+//! Compiled code runs on a stack of its own, and so does its [`Host::trap`](qvmkit_vm::Host::trap), with
 //! 4 MiB of it. No signal handler is installed. On a processor other than x86-64 and AArch64, or a
 //! system that gives no executable memory, [`Engine::prepare`] fails, and the
 //! [`Interpreter`](qvmkit_vm::Interpreter) can stand in.

@@ -371,3 +371,48 @@ fn the_exact_jit_keeps_the_bits_of_a_nan() {
         assert_eq!(bits, [0xffc0_0001, 0x7fc0_0001, 0xffc0_0002]);
     }
 }
+
+#[test]
+fn a_backtrace_goes_through_both_tiers() {
+    let source = "int hot(int n); int cold(int n);
+        int vmMain(int n) { int sum = 0; for (int i = 0; i < 2000000; i++) sum += hot(n - i); return sum; }
+        int hot(int n) { return n > 0 ? n : cold(n); }
+        int cold(int n) { return 9 / n; }";
+    let fault = run(source, 1_900_000).unwrap_err();
+    assert!(fault.contains("cold") && fault.contains("hot") && fault.contains("vmMain"), "{fault}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn no_page_is_both_writable_and_executable() {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    let is_done = AtomicBool::new(false);
+    let source = "int vmMain(int n) { int sum = 0; while (n--) sum += n; return sum; }";
+    let count = |mode| std::fs::read_to_string("/proc/self/maps").unwrap().matches(mode).count();
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            let results = [(); 10].map(|()| run(source, 4));
+            is_done.store(true, Ordering::Relaxed);
+            assert_eq!(results[9], Ok(6));
+        });
+        while !is_done.load(Ordering::Relaxed) {
+            assert_eq!(count(" rwx"), 0);
+        }
+    });
+}
+
+/// With `BLESS=1`, this writes what it would compare with.
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[test]
+fn the_generated_code_is_as_it_was_reviewed() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/snapshots");
+    for name in ["loop", "vector"] {
+        let [source, snapshot] = ["c", "clif"].map(|kind| folder.join(name).with_extension(kind));
+        let code = clif(&std::fs::read_to_string(source).unwrap());
+        if std::env::var_os("BLESS").is_some() {
+            std::fs::write(&snapshot, &code).unwrap();
+        }
+        assert_eq!(code, std::fs::read_to_string(snapshot).unwrap(), "{name}");
+    }
+}

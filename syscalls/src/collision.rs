@@ -65,11 +65,13 @@ pub(crate) fn trace_result(trace: &world::Trace, entity: EntityNumber) -> Trace 
     }
 }
 
+#[inline]
 pub(crate) fn model(map: &Map, index: i32) -> Result<world::ModelId, Misuse> {
     let model = usize::try_from(index).ok().and_then(|index| map.model(index));
     model.ok_or(Misuse::OutOfRange { what: "brush model", value: index })
 }
 
+#[inline]
 pub(crate) fn model_shape(map: &Map, index: i32) -> Result<Shape, Misuse> {
     model(map, index).map(Shape::Model)
 }

@@ -20,9 +20,9 @@ fn our_engines_pass() {
     }
 }
 
-/// The cases are small enough to be optimised whole, unlike the cold code of a real mod.
+/// The cases are small enough to be compiled whole, but a real mod's run passes between the tiers.
 #[test]
-fn the_jits_quick_tier_passes() {
+fn the_jit_passes_when_it_starts_in_the_interpreter() {
     for case in qvmkit_conformance::suite() {
         for jit in [Jit::exact(), Jit::new()] {
             let outcome = case.run(&jit.impatient());

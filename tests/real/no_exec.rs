@@ -17,6 +17,7 @@ fn the_interpreter_stands_in_or_the_check_fails_but_the_mod_is_not_blamed() {
     for verb in ["check", "run"] {
         run(&[verb], "0").exits(0).complains("so the interpreter is used");
         run(&[verb, "--engine", "jit"], "0").exits(2);
-        run(&[verb], "40").exits(2);
+        // Each module has had its probe, and is then refused the memory for its code.
+        run(&[verb], if verb == "check" { "2" } else { "1" }).exits(2);
     }
 }

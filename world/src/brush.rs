@@ -29,6 +29,14 @@ impl Brush {
         let bounds = Bounds::new(-Vec3::new(west, south, bottom), Vec3::new(east, north, top));
         Some(Brush { bounds, contents, sides })
     }
+
+    /// How far it reaches from the origin. That is unknown unless its first sides are its box's.
+    pub(crate) fn radius(&self) -> f32 {
+        let mut sides = self.sides.iter().zip(self.bounds.faces());
+        let is_boxed = sides.all(|(side, face)| side.plane.normal == face.normal);
+        let radius = self.bounds.radius();
+        if is_boxed && radius.is_finite() { radius } else { f32::INFINITY }
+    }
 }
 
 impl Brush<[Side; BOX_SIDES]> {

@@ -26,6 +26,8 @@ pub(crate) struct Model {
     pub(crate) bounds: Bounds,
     /// Empty for the world, whose solids are found through the tree.
     pub(crate) solids: Solids,
+    /// However it is turned, nothing of it is further than this from its origin. It may be infinite.
+    pub(crate) radius: f32,
 }
 
 /// The world, or a part of it that moves on its own. Using the id with any map but the one that
@@ -60,6 +62,7 @@ impl Map {
     }
 
     /// The model that entities call `*index`.
+    #[inline]
     pub fn model(&self, index: usize) -> Option<ModelId> {
         u8::try_from(index).ok().filter(|_| index < self.models.len()).map(ModelId)
     }

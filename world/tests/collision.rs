@@ -147,3 +147,22 @@ fn a_box_around_everything_touches_each_leaf_once() {
     assert_eq!(map.leaves_touching(Bounds::POINT.grown(5000.0)).count(), 64);
     assert_eq!(map.leaves_touching(CUBE).count(), 4);
 }
+
+#[test]
+fn a_turned_model_is_met_at_its_farthest_corner() {
+    let map = arena();
+    let entities = map.entities();
+    let slab = entities.iter().find(|e| e.get("classname") == Some("func_rotating")).unwrap();
+    let slab = map.model(slab.get("model").unwrap()[1..].parse().unwrap()).unwrap();
+    let corner = map.model_bounds(slab).maxs.truncate() - 1.0;
+    let yaw = -corner.to_angle().to_degrees();
+    let placement = Placement { origin: Vec3::ZERO, angles: Vec3::Y * yaw };
+    let meets = |x: f32| {
+        let tall = Bounds::new(Vec3::new(-40.0, -1.0, -200.0), Vec3::new(40.0, 1.0, 200.0));
+        let ray = Sweep::ray(Vec3::new(x, -900.0, 0.0), Vec3::new(x, 900.0, 0.0), Contents::ALL);
+        let fraction = |sweep| map.trace_placed(&sweep, Shape::Model(slab), placement).fraction;
+        [fraction(ray) < 1.0, fraction(Sweep { bounds: tall, ..ray }) < 1.0]
+    };
+    let answers = [-2.0, 20.0, 400.0].map(|beyond| meets(corner.length() + beyond));
+    assert_eq!(answers, [[true, true], [false, true], [false, false]]);
+}

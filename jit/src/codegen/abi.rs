@@ -3,7 +3,7 @@
 //! Every guest function takes the host address of guest memory, the guest's stack pointer and the
 //! fuel. It finds its arguments in guest memory, and returns its result and the fuel that is left.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::atomic::AtomicUsize;
 
 use cranelift_codegen::ir::types::{F32, I32, I64};
 use cranelift_codegen::ir::{self, AbiParam, TrapCode, Type};
@@ -21,8 +21,6 @@ pub(crate) struct Mailbox {
     pub(crate) fuel: i64,
     /// The frame of the stub that is waiting.
     pub(crate) frame_pointer: u64,
-    /// The answer to [`Request::Refuel`].
-    pub(crate) successor: u64,
 }
 
 /// The part of the [`Mailbox`] that stays the same during one call of `vmMain`.
@@ -47,15 +45,8 @@ pub(crate) struct Callbacks {
     pub(crate) fill: *const (),
 }
 
-/// What generated code and the runtime share about one function.
-#[derive(Debug)]
-#[repr(C)]
-pub(crate) struct Slot {
-    /// Its best code so far, or [`Stub::Dispatch`].
-    pub(crate) code: AtomicUsize,
-    /// About how many instructions its quick code has run. Threads may lose each other's counts.
-    pub(crate) heat: AtomicU64,
-}
+/// Where calls of one function go: to its code, or to [`Stub::Dispatch`].
+pub(crate) type Slot = AtomicUsize;
 
 /// Tells a result from the address of code.
 pub(crate) const RETURNED: u64 = 1 << 63;
@@ -66,8 +57,7 @@ pub(crate) enum Request {
     /// Operands: the stack pointer and a call's target. The reply is the code of a function; or, if
     /// the runtime has made the call itself, its result with [`RETURNED`] set.
     Dispatch,
-    /// The fuel is overdrawn. Operand: the instruction at which other code could take over from
-    /// the waiting function, or 0. The reply is that code, or 0.
+    /// The fuel is overdrawn.
     Refuel,
     /// Operands: the stack pointer and a function's number. The reply is its result.
     Interpret,
@@ -104,14 +94,14 @@ impl Request {
 pub(crate) enum Stub {
     /// The host's way in: `(base, sp, code) -> result`.
     Enter,
-    /// Called like a function, with a target as its argument. Compiles the target and goes there,
-    /// unless it is a trap or a function that is left to the interpreter.
+    /// Called like a function, with a target as its argument. Goes to the target's code, or has
+    /// the runtime make the call if it has none.
     Dispatch,
     /// Called like a function, with the number of a trap that is no intrinsic.
     Trap,
     /// Called like a function, with the number of one that the interpreter is to run.
     Interpret,
-    /// `(base, fuel, instruction)`: leaves its answers in the mailbox, and every register as it was.
+    /// `(base, fuel)`: leaves more fuel in the mailbox, and every register as it was.
     Refuel,
     /// `(base, to, from, len)`.
     Copy,
@@ -139,7 +129,7 @@ impl Stub {
             Self::Dispatch | Self::Trap | Self::Interpret => {
                 signature(CallConv::Tail, &[I64, I64, I64, I32], &[I32, I64])
             }
-            Self::Refuel => signature(CallConv::PreserveAll, &[I64, I64, I32], &[]),
+            Self::Refuel => signature(CallConv::PreserveAll, &[I64, I64], &[]),
             Self::Copy | Self::Fill | Self::Fault => {
                 signature(CallConv::Tail, &[I64, I32, I32, I32], &[])
             }

@@ -1,7 +1,5 @@
 //! Calls of functions, traps and stubs.
 
-use std::mem::offset_of;
-
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{
     ExtFuncData, ExternalName, FuncRef, Inst, InstBuilder, MemFlagsData, Value,
@@ -9,7 +7,7 @@ use cranelift_codegen::ir::{
 use qvmkit_vm::backend::{Callee, Width};
 
 use super::Symbol;
-use super::abi::{self, Slot, Stub};
+use super::abi::{self, Stub};
 use super::translator::Translator;
 use crate::mir::{Call, argument_slot};
 
@@ -48,8 +46,7 @@ impl Translator<'_> {
 
     fn call_through(&mut self, slot: Value, target: Value, call: &Call) -> Inst {
         let [base, sp, fuel] = self.arguments(call);
-        let code =
-            self.b.ins().load(I64, MemFlagsData::trusted(), slot, offset_of!(Slot, code) as i32);
+        let code = self.b.ins().load(I64, MemFlagsData::trusted(), slot, 0);
         let signature = *self.slot_signature.get_or_insert_with(|| {
             self.b.import_signature(Stub::Dispatch.signature(self.isa.default_call_conv()))
         });

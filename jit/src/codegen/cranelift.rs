@@ -22,15 +22,7 @@ pub(crate) enum Target {
 }
 
 impl Target {
-    pub(super) fn thorough(self) -> Result<OwnedTargetIsa, EngineError> {
-        self.isa("speed", "backtracking")
-    }
-
-    pub(super) fn quick(self) -> Result<OwnedTargetIsa, EngineError> {
-        self.isa("none", "single_pass")
-    }
-
-    fn isa(self, opt_level: &str, allocator: &str) -> Result<OwnedTargetIsa, EngineError> {
+    pub(super) fn isa(self) -> Result<OwnedTargetIsa, EngineError> {
         if !cfg!(all(
             any(target_arch = "x86_64", target_arch = "aarch64"),
             target_endian = "little",
@@ -40,8 +32,7 @@ impl Target {
         }
         let mut flags = settings::builder();
         for (name, value) in [
-            ("opt_level", opt_level),
-            ("regalloc_algorithm", allocator),
+            ("opt_level", "speed"),
             ("enable_verifier", if self == Self::Test { "true" } else { "false" }),
             // Backtraces follow them.
             ("preserve_frame_pointers", "true"),

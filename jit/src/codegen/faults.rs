@@ -6,7 +6,6 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder, Value};
 
-use super::Tier;
 use super::abi::{Mailbox, Request, Stub, UNREACHABLE};
 use super::translator::Translator;
 use crate::mir::Op;
@@ -21,8 +20,8 @@ impl Translator<'_> {
         let lowest = self.layout.stack_floor + self.function.frame + self.function.reach;
         let has_room =
             self.b.ins().icmp_imm_u(IntCC::UnsignedGreaterThanOrEqual, self.sp, i64::from(lowest));
-        if let Tier::Resumed(_) = self.tier {
-            // It cannot start afresh, so quick code hands over only with room to spare.
+        if self.function.is_resumed {
+            // It cannot start afresh, so the interpreter hands over only with room to spare.
             return self.require(has_room, Request::StackOverflow, &[]);
         }
         let cramped = self.b.create_block();

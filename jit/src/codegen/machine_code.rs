@@ -13,7 +13,6 @@ use crate::mir::{Site, SiteId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Symbol {
     Stub(Stub),
-    /// A function's optimised code.
     Function(FunctionId),
 }
 
@@ -34,7 +33,7 @@ impl Symbol {
 }
 
 pub(crate) struct Relocation {
-    pub(crate) offset: usize,
+    pub(crate) offset: u32,
     pub(crate) kind: Reloc,
     pub(crate) target: Symbol,
     pub(crate) addend: i64,
@@ -61,7 +60,7 @@ impl MachineCode {
         tables.calls = calls.collect();
         let relocations = buffer.relocs().iter().map(|reloc| match reloc.target {
             FinalizedRelocTarget::ExternalName(ExternalName::User(name)) => Ok(Relocation {
-                offset: reloc.offset as usize,
+                offset: reloc.offset,
                 kind: reloc.kind,
                 target: Symbol::named(&function.params.user_named_funcs()[name]),
                 addend: reloc.addend,

@@ -19,7 +19,7 @@ mod stubs;
 mod temps;
 mod translator;
 
-use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
+use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_frontend::FunctionBuilder;
 use qvmkit_vm::backend::{BlockId, FunctionId};
 use qvmkit_vm::{EngineError, Intrinsics, Module};
@@ -48,16 +48,6 @@ pub(crate) fn is_compilable(module: &Module, id: FunctionId) -> bool {
     module.function(id).length() <= LONGEST
 }
 
-/// How much care a function is compiled with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tier {
-    /// As little as possible. The code counts its [heat](Slot::heat).
-    Quick,
-    Optimised,
-    /// Optimised, to take over from quick code at the head of a loop.
-    Resumed(BlockId),
-}
-
 /// What generated code knows of the runtime that it will run in.
 pub(crate) struct Links<'a> {
     /// The address of the [`Slot`]s: one that stands for no function, then one for each.
@@ -65,7 +55,7 @@ pub(crate) struct Links<'a> {
     /// The address of a `u32` for each instruction and one more: the offset in bytes of the slot
     /// of the function that starts there, or zero.
     pub(crate) slot_offsets: usize,
-    /// Whether a function's optimised code will be in place when this code is.
+    /// Whether a function's code will be in place when this code is.
     pub(crate) is_final: &'a (dyn Fn(FunctionId) -> bool + Sync),
     pub(crate) is_warm: IsWarm<'a>,
 }
@@ -79,8 +69,7 @@ impl Links<'_> {
 /// Compiles the functions of one module, on any thread.
 pub(crate) struct Compiler {
     optimiser: Optimiser,
-    thorough: OwnedTargetIsa,
-    quick: OwnedTargetIsa,
+    pub(crate) isa: OwnedTargetIsa,
 }
 
 impl Compiler {
@@ -90,11 +79,7 @@ impl Compiler {
         mode: Mode,
         target: Target,
     ) -> Result<Self, EngineError> {
-        Ok(Self {
-            optimiser: Optimiser::new(module, intrinsics, mode),
-            thorough: target.thorough()?,
-            quick: target.quick()?,
-        })
+        Ok(Self { optimiser: Optimiser::new(module, intrinsics, mode), isa: target.isa()? })
     }
 
     pub(crate) fn module(&self) -> &Module {
@@ -112,22 +97,23 @@ impl Compiler {
     ) -> Result<MachineCode, EngineError> {
         with_contexts(|context, builder| {
             let builder = FunctionBuilder::new(&mut context.func, builder);
-            stubs::build(builder, stub, &*self.thorough, self.module().layout(), callbacks);
-            let compiled = compile(context, &*self.thorough)?;
+            stubs::build(builder, stub, &*self.isa, self.module().layout(), callbacks);
+            let compiled = compile(context, &*self.isa)?;
             MachineCode::new(&context.func, &compiled, Tables::default())
         })
     }
 
+    /// With `resume`, the code takes over from the interpreter at the start of that block.
     pub(crate) fn function(
         &self,
         id: FunctionId,
-        tier: Tier,
+        resume: Option<BlockId>,
         links: &Links<'_>,
     ) -> Result<MachineCode, EngineError> {
         with_contexts(|context, builder| {
             let tables =
-                self.translate(FunctionBuilder::new(&mut context.func, builder), id, tier, links);
-            let compiled = compile(context, self.isa(tier))?;
+                self.translate(FunctionBuilder::new(&mut context.func, builder), id, resume, links);
+            let compiled = compile(context, &*self.isa)?;
             MachineCode::new(&context.func, &compiled, tables)
         })
     }
@@ -136,34 +122,25 @@ impl Compiler {
         if !is_compilable(self.module(), id) {
             return Ok(format!("; interpreted, as it has over {LONGEST} instructions\n"));
         }
-        let tier = Tier::Optimised;
         let links = Links { slots: 0, slot_offsets: 0, is_final: &|_| true, is_warm: &|_| true };
         with_contexts(|context, builder| {
-            self.translate(FunctionBuilder::new(&mut context.func, builder), id, tier, &links);
+            self.translate(FunctionBuilder::new(&mut context.func, builder), id, None, &links);
             context.set_disasm(true);
             Ok(match listing {
                 Listing::Clif => context.func.display().to_string(),
-                Listing::Native => compile(context, self.isa(tier))?.vcode.unwrap_or_default(),
+                Listing::Native => compile(context, &*self.isa)?.vcode.unwrap_or_default(),
             })
         })
-    }
-
-    fn isa(&self, tier: Tier) -> &dyn TargetIsa {
-        if tier == Tier::Quick { &*self.quick } else { &*self.thorough }
     }
 
     fn translate(
         &self,
         builder: FunctionBuilder<'_>,
         id: FunctionId,
-        tier: Tier,
+        resume: Option<BlockId>,
         links: &Links<'_>,
     ) -> Tables {
-        let function = match tier {
-            Tier::Quick => self.optimiser.plain(id),
-            Tier::Optimised => self.optimiser.optimised(id, None, links.is_warm),
-            Tier::Resumed(block) => self.optimiser.optimised(id, Some(block), links.is_warm),
-        };
-        Translator::new(builder, &function, tier, &self.optimiser, self.isa(tier), links).run()
+        let function = self.optimiser.optimised(id, resume, links.is_warm);
+        Translator::new(builder, &function, &self.optimiser, &*self.isa, links).run()
     }
 }

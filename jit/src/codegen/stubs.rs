@@ -31,7 +31,7 @@ pub(super) fn build(
         (Stub::Dispatch, &[sp, fuel, target]) => builder.dispatch(sp, fuel, target),
         (Stub::Trap, &[sp, fuel, number]) => builder.trap(sp, fuel, number),
         (Stub::Interpret, &[sp, fuel, function]) => builder.interpret(sp, fuel, function),
-        (Stub::Refuel, &[fuel, head]) => builder.refuel(fuel, head),
+        (Stub::Refuel, &[fuel]) => builder.refuel(fuel),
         (Stub::Copy, &[to, from, len]) => builder.bulk(Request::Copy, [to, from, len]),
         (Stub::Fill, &[to, byte, len]) => builder.bulk(Request::Fill, [to, byte, len]),
         (Stub::Fault, &[request, first, second]) => builder.fault(request, [first, second]),
@@ -100,10 +100,9 @@ impl StubBuilder<'_> {
         self.b.ins().return_(&results);
     }
 
-    fn refuel(&mut self, fuel: Value, head: Value) {
+    fn refuel(&mut self, fuel: Value) {
         self.write(offset_of!(Mailbox, fuel), fuel);
-        let successor = self.ask(Request::Refuel, &[head]);
-        self.write(offset_of!(Mailbox, successor), successor);
+        self.ask(Request::Refuel, &[]);
         self.b.ins().return_(&[]);
     }
 

@@ -12,13 +12,12 @@ use qvmkit_vm::backend::{BlockId, Expr, Layout, Width};
 use super::abi::{self, Stub};
 use super::forwarding::Forwarding;
 use super::temps::TempState;
-use super::{Links, Symbol, Tables, Tier};
+use super::{Links, Symbol, Tables};
 use crate::mir::{Function, Mode, Op, Optimiser, SiteId, argument_slot};
 
 pub(super) struct Translator<'a> {
     pub(super) b: FunctionBuilder<'a>,
     pub(super) function: &'a Function,
-    pub(super) tier: Tier,
     pub(super) mode: Mode,
     pub(super) module: &'a Module,
     pub(super) isa: &'a dyn TargetIsa,
@@ -33,7 +32,6 @@ pub(super) struct Translator<'a> {
     pub(super) fuel: Variable,
     pub(super) blocks: Vec<ir::Block>,
     pub(super) forwarding: Forwarding,
-    pub(super) site: SiteId,
     pub(super) imports: HashMap<Symbol, FuncRef>,
     pub(super) slot_signature: Option<SigRef>,
     pub(super) tables: Tables,
@@ -45,7 +43,6 @@ impl<'a> Translator<'a> {
     pub(super) fn new(
         mut b: FunctionBuilder<'a>,
         function: &'a Function,
-        tier: Tier,
         Optimiser { module, mode, .. }: &'a Optimiser,
         isa: &'a dyn TargetIsa,
         links: &'a Links<'a>,
@@ -59,7 +56,6 @@ impl<'a> Translator<'a> {
         Self {
             b,
             function,
-            tier,
             mode: *mode,
             module,
             isa,
@@ -71,7 +67,6 @@ impl<'a> Translator<'a> {
             fuel,
             blocks,
             forwarding: Forwarding::default(),
-            site: SiteId(0),
             imports: HashMap::new(),
             slot_signature: None,
             tables: Tables { sites: function.sites.clone(), ..Tables::default() },
@@ -101,9 +96,6 @@ impl<'a> Translator<'a> {
                 let slot = argument_slot(function.frame as i32, index);
                 self.set(param, &Expr::load(Width::Word, slot));
             }
-        }
-        if self.tier == Tier::Quick {
-            self.count_heat(self.module.function(function.id).length());
         }
     }
 
@@ -143,7 +135,6 @@ impl<'a> Translator<'a> {
     }
 
     fn enter_site(&mut self, site: SiteId) {
-        self.site = site;
         self.b.set_srcloc(SourceLoc::new(site.0));
     }
 

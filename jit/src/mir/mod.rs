@@ -67,13 +67,8 @@ impl Optimiser {
         Self { module, intrinsics, mode, sharing: OnceLock::new(), inlinable }
     }
 
-    /// The function as it is, with all its state in guest memory.
-    pub(crate) fn plain(&self, id: FunctionId) -> Function {
-        lower::lower(id, self.module.body(id), &self.intrinsics, false)
-    }
-
-    /// The function rewritten for speed. With `resume`, it takes over from the [plain](Self::plain)
-    /// form at the start of that block.
+    /// The function rewritten for speed. With `resume`, it takes over at the start of that block, with
+    /// all its state in guest memory.
     pub(crate) fn optimised(
         &self,
         id: FunctionId,

@@ -1,4 +1,4 @@
-//! Functions that are optimised together, on all cores.
+//! Functions that are compiled together, on all cores.
 
 use std::sync::{Arc, Mutex, Once};
 
@@ -7,7 +7,7 @@ use qvmkit_vm::backend::{FunctionId, lock};
 
 use super::background;
 use super::library::Library;
-use crate::codegen::{MachineCode, Tier};
+use crate::codegen::MachineCode;
 
 pub(super) struct Batch {
     /// Sorted.
@@ -44,21 +44,20 @@ impl Batch {
         batch
     }
 
-    /// Does or awaits what is left of the work, and sends calls to the new code.
-    pub(super) fn install(&self, library: &Library) -> Result<(), EngineError> {
+    /// Does or awaits what is left of the work, sends calls to the new code, and returns whose it is.
+    pub(super) fn install(&self, library: &Library) -> Result<&[FunctionId], EngineError> {
         // The other threads work from the front.
         (0..self.ids.len()).rev().for_each(|index| self.compile(library, index));
         let code = self.jobs.iter().map(|job| lock(&job.code).take().expect("the job is done"));
-        library.install_optimised(&self.ids, code.collect::<Result<_, _>>()?)
+        library.install(&self.ids, code.collect::<Result<_, _>>()?)?;
+        Ok(&self.ids)
     }
 
     fn compile(&self, library: &Library, index: usize) {
-        let is_final = |id| library.is_optimised(id) || self.ids.binary_search(&id).is_ok();
         let Job { once, code } = &self.jobs[index];
         once.call_once(|| {
             let is_warm = |id: FunctionId| self.warm[id.index()];
-            *lock(code) =
-                Some(library.compile(self.ids[index], Tier::Optimised, &is_final, &is_warm));
+            *lock(code) = Some(library.compile(self.ids[index], None, &self.ids, &is_warm));
         });
     }
 }

@@ -1,4 +1,4 @@
-//! Runs one call of `vmMain`, and serves the guest's requests.
+//! Runs one call of compiled code, and serves its requests.
 
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
@@ -6,11 +6,12 @@ use std::ptr;
 
 use corosensei::stack::Stack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
-use qvmkit_vm::backend::{Activation, Executable, FunctionId};
+use qvmkit_vm::backend::{Activation, FunctionId};
 use qvmkit_vm::{Address, CodeAddress, Fault, FaultKind};
 
-use super::stack;
-use super::tiering::Tiering;
+use super::library::Library;
+use super::relay::Relay;
+use super::{stack, tiering};
 use crate::codegen::abi::{Mailbox, Owner, RETURNED, Request, Stub};
 
 /// Why a guest is abandoned.
@@ -20,22 +21,24 @@ enum Abort {
     Panic(Box<dyn Any + Send>),
 }
 
+/// `code` is a function of the relay's library, and its arguments lie in the frame at `sp`.
 pub(super) fn run(
-    tiering: &Tiering,
-    stack_margin: usize,
+    relay @ Relay { tiering, stack_margin, .. }: Relay<'_>,
     activation: &mut Activation<'_>,
+    code: usize,
+    sp: u32,
 ) -> Result<i32, Fault> {
-    tiering.tick()?;
-    let Some(code) = tiering.code(FunctionId::MAIN)? else {
-        return tiering.interpreter.execute(activation);
-    };
+    let library = tiering.library().expect("there is code");
     let stack = stack::take(activation.sp() - activation.layout().stack_floor, stack_margin)?;
     let stack_limit = (stack.limit().get() + stack_margin) as u64;
 
     let body = |yielder: &Yielder<(), Abort>, ()| {
         let mailbox = activation.base().wrapping_add(activation.layout().scratch() as usize).cast();
-        Driver { tiering, activation, yielder, mailbox, owner: Owner::default() }
-            .enter(code, stack_limit)
+        Driver { relay, library, activation, yielder, mailbox, owner: Owner::default() }.enter(
+            code,
+            sp,
+            stack_limit,
+        )
     };
     // SAFETY: the coroutine ends before what it borrows does.
     let mut guest = unsafe { Coroutine::with_stack_unchecked(stack, body) };
@@ -53,7 +56,8 @@ pub(super) fn run(
 }
 
 pub(super) struct Driver<'a, 'host> {
-    tiering: &'a Tiering,
+    relay: Relay<'a>,
+    library: &'a Library,
     activation: &'a mut Activation<'host>,
     yielder: &'a Yielder<(), Abort>,
     mailbox: *mut Mailbox,
@@ -61,17 +65,16 @@ pub(super) struct Driver<'a, 'host> {
 }
 
 impl Driver<'_, '_> {
-    fn enter(&mut self, code: usize, stack_limit: u64) -> i32 {
-        let stub = ptr::with_exposed_provenance::<()>(self.tiering.library.stub(Stub::Enter));
-        let (base, sp, fuel) =
-            (self.activation.base(), self.activation.sp(), *self.activation.fuel());
+    fn enter(&mut self, code: usize, sp: u32, stack_limit: u64) -> i32 {
+        let stub = ptr::with_exposed_provenance::<()>(self.library.stub(Stub::Enter));
+        let (base, fuel) = (self.activation.base(), *self.activation.fuel());
         let this = ptr::from_mut(self);
         let owner = Owner { driver: this.expose_provenance() as u64, stack_limit };
         // SAFETY: the stub has this signature. `code` was compiled for this layout of memory, which
         // it cannot leave (see `codegen::memory`), and its library outlives the call.
         let result = unsafe {
             (*this).owner = owner;
-            (*this).mailbox.write(Mailbox { owner, fuel, frame_pointer: 0, successor: 0 });
+            (*this).mailbox.write(Mailbox { owner, fuel, frame_pointer: 0 });
             let enter: extern "C" fn(*mut u8, u64, usize) -> i32 = std::mem::transmute(stub);
             enter(base, sp.into(), code)
         };
@@ -101,8 +104,13 @@ impl Driver<'_, '_> {
     pub(super) fn serve(&mut self, request: Request, [a, b, c]: [u32; 3]) -> Result<u64, Fault> {
         let fault = match request {
             Request::Dispatch => return self.dispatch(a, b),
-            Request::Refuel => return self.refuel(CodeAddress(a)),
-            Request::Interpret => return self.interpret(FunctionId(b), a),
+            Request::Refuel => return self.refuel(),
+            Request::Interpret => {
+                // A stack is short of room, so compiled code would only come back here.
+                let interpreter = &self.relay.tiering.interpreter;
+                return self
+                    .lend(|activation| interpreter.call(activation, FunctionId(b), a, None));
+            }
             Request::Copy => return self.activation.copy(a, b, c).map(|()| 0),
             Request::Fill => return self.activation.fill(a, b as u8, c).map(|()| 0),
             Request::StackOverflow => FaultKind::StackOverflow,
@@ -116,15 +124,16 @@ impl Driver<'_, '_> {
 
     #[inline(always)]
     pub(super) fn trap(&mut self, number: u32, sp: u32) -> Result<u64, Fault> {
-        let result = self.with_fuel(|activation| activation.trap(number, sp));
-        // The host may have run anything in this memory, on any engine.
-        self.mailbox().owner = self.owner;
-        result.map(returned)
+        self.lend(|activation| activation.trap(number, sp))
     }
 
-    fn interpret(&mut self, function: FunctionId, sp: u32) -> Result<u64, Fault> {
-        let interpreter = &self.tiering.interpreter;
-        let result = self.with_fuel(|activation| interpreter.call(activation, function, sp));
+    /// Has other code make a call. That may run anything in this memory, on any engine.
+    #[inline(always)]
+    fn lend(
+        &mut self,
+        call: impl FnOnce(&mut Activation<'_>) -> Result<i32, Fault>,
+    ) -> Result<u64, Fault> {
+        let result = self.with_fuel(call);
         self.mailbox().owner = self.owner;
         result.map(returned)
     }
@@ -138,36 +147,38 @@ impl Driver<'_, '_> {
     }
 
     fn dispatch(&mut self, sp: u32, target: u32) -> Result<u64, Fault> {
-        let library = &self.tiering.library;
+        let relay @ Relay { tiering, .. } = self.relay;
         if (target as i32) < 0 {
-            return match library.intrinsics().get(!target) {
+            return match tiering.intrinsics().get(!target) {
                 Some(intrinsic) => self.activation.intrinsic(intrinsic, sp).map(returned),
                 None => self.trap(!target, sp),
             };
         }
         let target = CodeAddress(target);
-        let id = library.module().function_id(target).ok_or(FaultKind::BadCall(target))?;
-        self.tiering.code(id)?.map_or_else(|| self.interpret(id, sp), |code| Ok(code as u64))
+        let id = tiering.module().function_id(target).ok_or(FaultKind::BadCall(target))?;
+        match tiering.code(id) {
+            Some(code) => Ok(code as u64),
+            None => self.lend(|activation| relay.interpret(activation, id, sp)),
+        }
     }
 
-    fn refuel(&mut self, head: CodeAddress) -> Result<u64, Fault> {
+    fn refuel(&mut self) -> Result<u64, Fault> {
         self.with_fuel(|activation| activation.refuel())?;
-        self.tiering.tick()?;
-        let code = if head == CodeAddress(0) { None } else { self.tiering.osr_entry(head)? };
-        Ok(code.unwrap_or(0) as u64)
+        self.relay.tiering.advance(tiering::SLICE)?;
+        Ok(0)
     }
 
     /// Adds the guest's frames, from that of the stub that is waiting.
     #[cold]
     fn with_backtrace(&self, fault: Fault, mut frame: usize) -> Fault {
-        let (library, mut stack) = (&self.tiering.library, Vec::new());
+        let (library, mut stack) = (self.library, Vec::new());
         loop {
             // SAFETY: generated code keeps a frame pointer, at which lie its caller's and the return
             // address. The walk ends at the stub through which the host entered.
             let [outer, address] =
                 unsafe { ptr::with_exposed_provenance::<[usize; 2]>(frame).read() };
             if library.is_host_entry(address) {
-                return fault.through(library.module(), stack);
+                return fault.through(self.relay.tiering.module(), stack);
             }
             library.frames(address, &mut stack);
             frame = outer;

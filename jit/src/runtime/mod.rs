@@ -1,6 +1,8 @@
 //! Holds generated code and runs it.
 //!
-//! The guest runs as a coroutine, on a stack of its own. Whenever it needs anything (a trap, fuel, a
+//! Cold code is interpreted, and the [`relay`] passes the run between that and compiled code.
+//!
+//! Compiled code runs as a coroutine, on a stack of its own. Whenever it needs anything (a trap, fuel, a
 //! function that is not compiled yet) a stub calls the [`driver`], on that same stack. If that ends in
 //! a fault, the coroutine is suspended and never resumed. So there are no signal handlers, and
 //! generated code tests nothing after a call.
@@ -14,6 +16,7 @@ mod code_memory;
 mod driver;
 mod library;
 mod perf_map;
+mod relay;
 mod stack;
 mod tiering;
 
@@ -23,8 +26,8 @@ use std::time::Duration;
 use qvmkit_vm::backend::{Activation, Executable};
 use qvmkit_vm::{EngineError, Fault};
 
-use self::library::Library;
 pub(crate) use self::perf_map::PerfMap;
+use self::relay::Relay;
 pub(crate) use self::tiering::Policy;
 use self::tiering::Tiering;
 use crate::codegen::Compiler;
@@ -41,8 +44,7 @@ impl Runtime {
         perf_map: Option<Arc<PerfMap>>,
     ) -> Result<Self, EngineError> {
         let stack_margin = stack::margin(compiler.module());
-        let library = Library::new(compiler, &callbacks::ALL, perf_map)?;
-        Ok(Self { tiering: Tiering::new(library, policy)?, stack_margin })
+        Ok(Self { tiering: Tiering::new(compiler, policy, perf_map)?, stack_margin })
     }
 }
 
@@ -52,6 +54,7 @@ impl Executable for Runtime {
     }
 
     fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault> {
-        driver::run(&self.tiering, self.stack_margin, activation)
+        Relay { tiering: &self.tiering, stack_margin: self.stack_margin, passes: 0 }
+            .run_main(activation)
     }
 }

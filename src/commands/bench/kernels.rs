@@ -8,7 +8,7 @@ use anyhow::{Context, anyhow, ensure};
 use qvmkit_conformance::peer::{Job, Mode, Peer};
 use qvmkit_mods::Located;
 use qvmkit_syscalls::{Clock, Server, Setup, Side};
-use qvmkit_vm::{Engine, Module};
+use qvmkit_vm::{Engine, Image, Instruction, Module, Opcode};
 
 use super::sample::{Part, Sample, timed};
 use crate::terminal::Plain;
@@ -41,13 +41,19 @@ impl Kernels {
     }
 
     /// The module makes one pass a frame, so that the usual limit on one call can stay on.
-    pub(super) fn measure(&self, engine: &dyn Engine, setup: Setup) -> anyhow::Result<Sample> {
+    pub(super) fn measure(
+        &self,
+        engine: &dyn Engine,
+        is_large: bool,
+        setup: Setup,
+    ) -> anyhow::Result<Sample> {
         let setup = setup
             .with_clock(Clock::Wall)
             .with_cvar("bench_scale", &self.scale.to_string())
             .with_cvar("bench_kernel", &self.only)
             .with_cvar("bench_frames", "1");
         let (module, load) = timed(|| Module::parse(&self.file))?;
+        let module = if is_large { padded(module.image().clone())? } else { module };
         let (program, prepare) = timed(|| engine.prepare(&module, &setup.intrinsics(Side::Game)))?;
         let mut server = Server::new(&program, &setup);
         let mut frames = 0..FRAMES_PER_PASS * u32::from(self.scale);
@@ -97,4 +103,17 @@ impl Kernels {
         );
         Ok(parts)
     }
+}
+
+/// With functions that nothing calls, up to about the size of OpenArena's game.
+fn padded(mut image: Image) -> anyhow::Result<Module> {
+    const INSTRUCTIONS: usize = 250_000;
+    const PAIRS: usize = 100;
+    let idle = [Instruction::new(Opcode::Const, 0), Instruction::new(Opcode::Pop, 0)];
+    while image.code.len() < INSTRUCTIONS {
+        image.code.push(Instruction::new(Opcode::Enter, 8));
+        image.code.extend(idle.repeat(PAIRS));
+        image.code.extend([idle[0], Instruction::new(Opcode::Leave, 8)]);
+    }
+    Ok(Module::new(image)?)
 }

@@ -31,7 +31,7 @@ pub(super) fn measure(
     let ((game_mod, modules), load) = timed(|| {
         let game_mod = Mod::open(path)?;
         let [game, cgame] = SIDES.map(|side| game_mod.module(side));
-        Ok::<_, ModError>((game_mod, [game?.module, cgame?.module]))
+        Ok::<_, ModError>((game_mod, [game?.module, cgame?.module].map(Module::marking_edges)))
     })?;
     let setup = host.setup(Some(game_mod.root()), map)?;
     let (prepared, prepare) = timed(|| Prepared::new(engine, &modules, &setup))?;

@@ -57,6 +57,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAME")]
     kernel: Option<String>,
 
+    /// Put the kernels in a module of a real mod's size, so that their times include compiling them
+    #[arg(long)]
+    large: bool,
+
     /// Print one JSON object in place of the text
     #[arg(long)]
     json: bool,
@@ -87,10 +91,10 @@ impl Args {
             )?;
             return Ok(Outcome::Pass);
         }
-        let is_for_kernels = !self.peers.is_empty() || self.kernel.is_some();
+        let is_for_kernels = !self.peers.is_empty() || self.kernel.is_some() || self.large;
         ensure!(
             !(is_for_kernels && self.workload() == Workload::Match),
-            "--peer and --kernel are for the kernels, not for a mod"
+            "--peer, --kernel and --large are for the kernels, not for a mod"
         );
         let peers =
             self.peers.iter().map(|path| Peer::open(path)).collect::<Result<Vec<_>, _>>()?;
@@ -145,7 +149,9 @@ impl Args {
         let engine = engine.engine();
         match self.path.as_deref().filter(|path| Mod::is_at(path)) {
             Some(path) => matches::measure(path, &*engine, &self.host, &self.map),
-            None => self.kernels()?.measure(&*engine, self.host.setup(None, &self.map)?),
+            None => {
+                self.kernels()?.measure(&*engine, self.large, self.host.setup(None, &self.map)?)
+            }
         }
     }
 }

@@ -54,6 +54,11 @@ impl<T> History<T> {
                 "{what} {number} is in the future; the newest is {newest}"
             )));
         }
+        // It lies here, unless a later one is missing.
+        let guess = self.items.len().wrapping_sub(1 + self.newest.abs_diff(number) as usize);
+        if let Some((_, item)) = self.items.get(guess).filter(|(own, _)| *own == number) {
+            return Ok(Some(item));
+        }
         let found = self.items.binary_search_by_key(&number, |&(number, _)| number);
         Ok(found.ok().map(|at| &self.items[at].1))
     }

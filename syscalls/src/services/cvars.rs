@@ -266,6 +266,7 @@ impl Cvars {
     }
 
     /// Brings a module's copy up to date. Modules ask for each of theirs every frame.
+    #[inline(always)]
     pub(super) fn update(&self, memory: &mut Memory, copy: Ptr<VmCvar>) -> Result<(), Misuse> {
         let head = &copy.bytes().get(memory)[..offset_of!(VmCvar, value)];
         let [handle, changes]: [i32; 2] = bytemuck::pod_read_unaligned(head);
@@ -277,6 +278,7 @@ impl Cvars {
         }
     }
 
+    #[cold]
     fn copy_out(&self, handle: usize, memory: &mut Memory, to: Ptr<VmCvar>) -> Result<(), Misuse> {
         let Cvar { name, text, changes, .. } = &self.list[handle];
         let (value, integer) = (leading_float(text), leading_integer(text));

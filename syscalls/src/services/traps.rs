@@ -72,6 +72,7 @@ impl Services {
         Ok(0)
     }
 
+    #[inline(never)]
     fn serve_console(
         &mut self,
         side: Side,
@@ -102,6 +103,7 @@ impl Services {
         Ok(0)
     }
 
+    #[inline(never)]
     fn serve_files(&mut self, call: FileCall, memory: &mut Memory) -> Result<i32, Stop> {
         use FileCall::*;
         let Self { files, scripts, .. } = self;

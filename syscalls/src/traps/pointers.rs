@@ -20,7 +20,7 @@ pub(crate) struct Bytes {
 }
 
 impl Bytes {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(
         memory: &Memory,
         Address(start): Address,
@@ -50,17 +50,17 @@ impl Bytes {
         self.len as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(self, memory: &Memory) -> &[u8] {
         &memory.as_bytes()[self.range()]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get_mut(self, memory: &mut Memory) -> &mut [u8] {
         memory.bytes_mut(Address(self.start), self.len()).expect("the range has been checked")
     }
 
-    #[inline]
+    #[inline(always)]
     fn range(self) -> Range<usize> {
         self.start as usize..self.start as usize + self.len()
     }
@@ -71,14 +71,14 @@ impl Bytes {
 pub(crate) struct Text(Bytes);
 
 impl Text {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(memory: &Memory, address: Address) -> Result<Self, BadArgument> {
         Bytes::new(memory, address, 1)?;
         let len = memory.c_str(address).map_err(|_| BadArgument::Unterminated)?.len();
         Bytes::new(memory, address, len).map(Self)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(self, memory: &Memory) -> &[u8] {
         self.0.get(memory)
     }
@@ -94,13 +94,13 @@ impl Text {
 pub(crate) struct Buffer(Bytes);
 
 impl Buffer {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(bytes: Bytes) -> Result<Self, BadArgument> {
         if bytes.len == 0 { Err(BadArgument::Size(0)) } else { Ok(Self(bytes)) }
     }
 
     /// Stores as much of `text` as fits.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(self, memory: &mut Memory, text: &[u8]) {
         copy_text(self.0.get_mut(memory), text);
     }
@@ -122,22 +122,22 @@ impl<T> Clone for Ptr<T> {
 impl<T> Copy for Ptr<T> {}
 
 impl<T: Pod> Ptr<T> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(memory: &Memory, address: Address) -> Result<Self, BadArgument> {
         Ok(Self { bytes: Bytes::new(memory, address, size_of::<T>())?, pointee: PhantomData })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn address(self) -> Address {
         Address(self.bytes.start)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read(self, memory: &Memory) -> T {
         bytemuck::pod_read_unaligned(self.bytes.get(memory))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(self, memory: &mut Memory, value: &T) {
         self.bytes.get_mut(memory).copy_from_slice(bytemuck::bytes_of(value));
     }
@@ -153,7 +153,7 @@ impl<T: Pod> Ptr<T> {
 pub(crate) struct EntityPtr(Bytes);
 
 impl EntityPtr {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(memory: &Memory, address: Address) -> Result<Self, BadArgument> {
         let bytes = Bytes::new(memory, address, size_of::<SharedEntity>())?;
         match bytemuck::try_from_bytes::<SharedEntity>(bytes.get(memory)) {
@@ -162,12 +162,12 @@ impl EntityPtr {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(self, memory: &Memory) -> &SharedEntity {
         bytemuck::from_bytes(self.0.get(memory))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get_mut(self, memory: &mut Memory) -> &mut SharedEntity {
         bytemuck::from_bytes_mut(self.0.get_mut(memory))
     }

@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use super::ThreadedCode;
 use super::machine::{Op, Registers, State, Stop};
+use super::{Partner, ThreadedCode};
 use crate::bytecode::{CodeAddress, FunctionId};
 use crate::runtime::{Activation, Fault, FaultKind};
 
@@ -16,6 +16,7 @@ pub(super) fn run(
     activation: &mut Activation<'_>,
     function: FunctionId,
     sp: u32,
+    partner: Option<&dyn Partner>,
 ) -> Result<i32, Fault> {
     let (base, layout) = (activation.base(), activation.layout());
     let parked = Registers {
@@ -30,11 +31,11 @@ pub(super) fn run(
         code,
         fuel: 0,
         stack_floor: base.wrapping_add(layout.stack_floor as usize),
-        calls: Vec::with_capacity(32),
+        calls: Vec::new(),
         target: 0,
         parked,
     };
-    let mut driver = Driver { activation, state, saved_temps: Vec::new() };
+    let mut driver = Driver { activation, state, partner, saved_temps: Vec::new() };
     let result = driver.run();
     driver.return_fuel();
     result.map_err(|fault| fault.through(&code.module, driver.stack()))
@@ -43,6 +44,7 @@ pub(super) fn run(
 struct Driver<'a, 'host> {
     activation: &'a mut Activation<'host>,
     state: State<'a>,
+    partner: Option<&'a dyn Partner>,
     saved_temps: Vec<u8>,
 }
 
@@ -71,6 +73,9 @@ impl<'a> Driver<'a, '_> {
                 self.return_fuel();
                 if *self.activation.fuel() < 0 {
                     self.activation.refuel()?;
+                    if let Some(flow) = self.offer_rest(op.at())? {
+                        return Ok(flow);
+                    }
                 }
                 self.take_fuel();
                 self.state.fuel -= i64::from(op.b);
@@ -78,11 +83,16 @@ impl<'a> Driver<'a, '_> {
             Stop::Call if (target as i32) < 0 => self.state.parked.acc = self.trap(!target)? as u32,
             Stop::Call => {
                 let (code, target) = (self.state.code, CodeAddress(target));
-                code.translated(code.module.function_id(target).ok_or(FaultKind::BadCall(target))?);
-                return RUN_AGAIN;
+                let id = code.module.function_id(target).ok_or(FaultKind::BadCall(target))?;
+                let Some(result) = self.offer_call(id)? else {
+                    self.state.calls.push(self.state.parked.ip);
+                    self.state.parked.ip = code.translated(id);
+                    return RUN_AGAIN;
+                };
+                self.state.parked.acc = result as u32;
             }
             Stop::GrowCalls => {
-                self.state.calls.reserve(1);
+                self.state.calls.reserve(32);
                 return RUN_AGAIN;
             }
             Stop::Copy => self.activation.copy(target, self.state.parked.acc, op.b)?,
@@ -115,6 +125,39 @@ impl<'a> Driver<'a, '_> {
         result
     }
 
+    fn offer_call(&mut self, id: FunctionId) -> Result<Option<i32>, Fault> {
+        let Some(partner) = self.partner.filter(|_| self.state.code.is_handed_over(id)) else {
+            return Ok(None);
+        };
+        self.return_fuel();
+        let result = partner.call(self.activation, id, self.state.parked.sp());
+        self.take_fuel();
+        result
+    }
+
+    /// If the partner runs the rest of the function, this returns from it.
+    #[cold]
+    fn offer_rest(&mut self, head: CodeAddress) -> Result<Option<ControlFlow<()>>, Fault> {
+        let Some((partner, function)) = self.partner.zip(self.state.code.module.function_at(head))
+        else {
+            return Ok(None);
+        };
+        let State { parked, calls, .. } = &mut self.state;
+        // Meanwhile the function is the partner's to put in a backtrace.
+        let ip = std::mem::replace(&mut parked.ip, std::ptr::null());
+        let result = partner.resume(self.activation, head, parked.sp() + function.frame)?;
+        let Some(result) = result else {
+            parked.ip = ip;
+            return Ok(None);
+        };
+        (parked.acc, parked.frame) =
+            (result as u32, parked.frame.wrapping_add(function.frame as usize));
+        let Some(call) = calls.pop() else { return Ok(Some(ControlFlow::Break(()))) };
+        parked.ip = call.wrapping_add(1);
+        self.take_fuel();
+        Ok(Some(ControlFlow::Continue(())))
+    }
+
     fn take_fuel(&mut self) {
         self.state.fuel = SIP.min(*self.activation.fuel());
         *self.activation.fuel() -= self.state.fuel;
@@ -127,7 +170,11 @@ impl<'a> Driver<'a, '_> {
     /// The instruction that each guest function is at, innermost first.
     fn stack(&self) -> impl Iterator<Item = CodeAddress> {
         let waiting = self.state.calls.iter().rev().copied();
-        std::iter::once(self.state.parked.ip).chain(waiting).map(|ip| self.op(ip).at())
+        Some(self.state.parked.ip)
+            .filter(|ip| !ip.is_null())
+            .into_iter()
+            .chain(waiting)
+            .map(|ip| self.op(ip).at())
     }
 
     fn op(&self, ip: *const Op) -> &'a Op {

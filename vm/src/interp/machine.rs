@@ -44,7 +44,8 @@ pub(super) enum Stop {
     Finished,
     /// The fuel is overdrawn.
     Refuel,
-    /// A call is aimed at a trap, at a function that is not yet translated, or at nothing.
+    /// A call is aimed at a trap, at a function that is not yet translated or has been handed over, or
+    /// at nothing.
     Call,
     /// The list of return addresses is full.
     GrowCalls,

@@ -10,16 +10,18 @@
 mod driver;
 mod machine;
 mod operands;
+mod partner;
 mod place;
 mod select;
 mod steps;
 mod translate;
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, Ordering};
 use std::time::Duration;
 
 use self::machine::Op;
+pub use self::partner::Partner;
 use crate::bytecode::FunctionId;
 use crate::module::Module;
 use crate::runtime::{Activation, Engine, EngineError, Executable, Fault, Intrinsics, Program};
@@ -48,6 +50,15 @@ pub struct ThreadedCode {
     /// By instruction: the op of the switch case that starts there, or null.
     cases: Box<[AtomicPtr<Op>]>,
     translating: Stopwatch,
+    /// By function, if it has a [`Partner`].
+    profiles: Box<[Profile]>,
+}
+
+#[derive(Default)]
+struct Profile {
+    /// About how many instructions have been interpreted. Threads may lose each other's counts.
+    heat: AtomicU64,
+    is_handed_over: AtomicBool,
 }
 
 impl ThreadedCode {
@@ -61,11 +72,37 @@ impl ThreadedCode {
             entries: table(),
             cases: table(),
             translating: Stopwatch::default(),
+            profiles: Box::default(),
         }
     }
 
-    /// Interprets one call, with all that it calls, for an engine that runs the rest. The arguments
-    /// are in the frame at `sp`. It overwrites the scratch space.
+    /// The same, to share runs with a [`Partner`]. It counts each function's [heat](Self::heat).
+    pub fn counting(module: &Module, intrinsics: &Intrinsics) -> Self {
+        let profiles = module.functions().iter().map(|_| Profile::default()).collect();
+        Self { profiles, ..Self::new(module, intrinsics) }
+    }
+
+    /// About how many of the function's instructions it has run.
+    pub fn heat(&self, id: FunctionId) -> u64 {
+        self.profiles[id.index()].heat.load(Ordering::Relaxed)
+    }
+
+    /// Counts a cost of the function's other than its instructions.
+    #[inline]
+    pub fn add_heat(&self, id: FunctionId, instructions: u32) {
+        // An atomic addition would take longer than most ops.
+        let heat = self.heat(id) + u64::from(instructions);
+        self.profiles[id.index()].heat.store(heat, Ordering::Relaxed);
+    }
+
+    /// Has calls of the function offered to the partner from now on.
+    pub fn hand_over(&self, id: FunctionId) {
+        self.profiles[id.index()].is_handed_over.store(true, Ordering::Relaxed);
+        self.entry(id).store(std::ptr::null_mut(), Ordering::Release);
+    }
+
+    /// Interprets one call, with all that it calls and no `partner` takes over. The arguments are
+    /// in the frame at `sp`. It overwrites the scratch space.
     ///
     /// # Panics
     /// If the activation's memory is not this module's, or `sp` is not within its stack.
@@ -74,28 +111,37 @@ impl ThreadedCode {
         activation: &mut Activation<'_>,
         function: FunctionId,
         sp: u32,
+        partner: Option<&dyn Partner>,
     ) -> Result<i32, Fault> {
         let layout = self.module.layout();
         assert!(
             activation.layout() == layout && (layout.stack_floor..=activation.sp()).contains(&sp)
         );
-        driver::run(self, activation, function, sp)
+        driver::run(self, activation, function, sp, partner)
     }
 
     /// The function's first op.
     fn translated(&self, id: FunctionId) -> *const Op {
         let ops = self.functions[id.index()].get_or_init(|| {
-            let (ops, cases) =
-                self.translating.time(|| translate::function(&self.module, &self.intrinsics, id));
+            let (ops, cases) = self.translating.time(|| translate::function(self, id));
             for (case, index) in cases {
                 let op = ops.as_ptr().wrapping_add(index);
                 self.cases[case.index()].store(op.cast_mut(), Ordering::Release);
             }
             ops
         });
-        let entry = self.module.function(id).entry;
-        self.entries[entry.index()].store(ops.as_ptr().cast_mut(), Ordering::Release);
+        if !self.is_handed_over(id) {
+            self.entry(id).store(ops.as_ptr().cast_mut(), Ordering::Release);
+        }
         ops.as_ptr()
+    }
+
+    fn entry(&self, id: FunctionId) -> &AtomicPtr<Op> {
+        &self.entries[self.module.function(id).entry.index()]
+    }
+
+    fn is_handed_over(&self, id: FunctionId) -> bool {
+        self.profiles.get(id.index()).is_some_and(|own| own.is_handed_over.load(Ordering::Relaxed))
     }
 }
 
@@ -105,6 +151,6 @@ impl Executable for ThreadedCode {
     }
 
     fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault> {
-        self.call(activation, FunctionId::MAIN, activation.sp())
+        self.call(activation, FunctionId::MAIN, activation.sp(), None)
     }
 }

@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering;
 
 use super::machine::{Flow, Op, Registers, State, Step, Stop};
 use super::place::kind;
+use crate::bytecode::FunctionId;
 use crate::ir::{BinaryOp, Condition, DivideOp, UnaryOp};
 use crate::runtime::{Intrinsic, SHORT_COPY};
 
@@ -146,6 +147,12 @@ steps! {
     /// Pays `b` fuel.
     Pay |op, r, state| {
         pay(op, r, state)
+    }
+
+    /// Adds `b` to the heat of function `a`.
+    Count |op, r, state| {
+        state.code.add_heat(FunctionId(op.a), op.b);
+        r.advance()
     }
 
     /// Takes a frame of `a` bytes, then pays as [`Pay`] does.

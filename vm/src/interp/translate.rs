@@ -3,7 +3,7 @@
 use super::machine::Op;
 use super::operands::Emitter;
 use super::place::Place;
-use super::{select, steps};
+use super::{ThreadedCode, select, steps};
 use crate::bytecode::{CodeAddress, Function, FunctionId};
 use crate::ir::{Block, BlockId, Callee, Effect, Exit, Expr, Statement, Temp, Width};
 use crate::module::Module;
@@ -11,8 +11,7 @@ use crate::runtime::Intrinsics;
 
 /// The function's ops, and the position among them of each switch case.
 pub(super) fn function(
-    module: &Module,
-    intrinsics: &Intrinsics,
+    ThreadedCode { module, intrinsics, profiles, .. }: &ThreadedCode,
     id: FunctionId,
 ) -> (Box<[Op]>, Vec<(CodeAddress, usize)>) {
     let body = module.body(id);
@@ -20,6 +19,7 @@ pub(super) fn function(
         module,
         intrinsics,
         function: module.function(id),
+        counted: (!profiles.is_empty()).then_some(id),
         out: Emitter::new(body, module.layout()),
         jumps: Vec::new(),
     };
@@ -40,6 +40,8 @@ struct Translator<'a> {
     module: &'a Module,
     intrinsics: &'a Intrinsics,
     function: Function,
+    /// The same, if its heat is to be counted.
+    counted: Option<FunctionId>,
     out: Emitter<'a>,
     /// The ops that still have to be aimed.
     jumps: Vec<(usize, BlockId)>,
@@ -54,6 +56,10 @@ impl Translator<'_> {
             self.out.push(select::plain::<steps::Enter>(frame, block.fuel, block.start));
         } else if block.fuel > 0 {
             self.out.push(select::plain::<steps::Pay>(0, block.fuel, block.start));
+        }
+        let heat = if id == BlockId(0) { self.function.length() } else { block.fuel };
+        if let Some(function) = self.counted.filter(|_| heat > 0) {
+            self.out.push(select::plain::<steps::Count>(function.0, heat, block.start));
         }
         let mut statements = block.statements.iter().peekable();
         while let Some(statement) = statements.next() {

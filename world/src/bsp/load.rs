@@ -205,7 +205,14 @@ fn models(file: &File<'_>, catalogue: &mut Catalogue) -> Result<Vec<Model>, MapE
             _ => catalogue.pick(indices(model.brushes), indices(model.surfaces))?,
         };
         catalogue.charge(&solids, &mut limits::TRACE_WORK.budget())?;
-        Ok(Model { bounds: Bounds::new(model.mins.get(), model.maxs.get()).grown(1.0), solids })
+        let radii = solids.brushes.iter().map(|&brush| catalogue.brushes[brush as usize].radius());
+        let is_bounded = index != 0 && solids.patches.is_empty();
+        let radius = if is_bounded { radii.fold(0.0, f32::max) } else { f32::INFINITY };
+        Ok(Model {
+            bounds: Bounds::new(model.mins.get(), model.maxs.get()).grown(1.0),
+            solids,
+            radius,
+        })
     };
     records.iter().enumerate().map(model).collect()
 }

@@ -1,6 +1,7 @@
 //! The rest of cgame's prediction, which it tells nobody but keeps in memory.
 
 use std::mem::offset_of;
+use std::sync::LazyLock;
 
 use qvmkit_protocol::{PlayerState, player_field};
 use qvmkit_vm::{Address, Memory, Module, STACK_SIZE};
@@ -115,12 +116,13 @@ impl Aspect {
 
     /// All others that are sent, such as stats and ammunition, which are mostly the server's to change.
     pub(super) fn others() -> impl Iterator<Item = Self> {
-        let offsets = (4..size_of::<PlayerState>() as u32).step_by(4);
-        let is_other = |offset: &u32| !PREDICTED.contains(offset) && !MOTION.contains(offset);
-        offsets
-            .filter(is_other)
-            .filter(|&offset| player_field(offset, 0).is_some())
-            .map(Self::Field)
+        static OTHERS: LazyLock<Vec<u32>> = LazyLock::new(|| {
+            let offsets = (4..size_of::<PlayerState>() as u32).step_by(4);
+            let others =
+                offsets.filter(|offset| !PREDICTED.contains(offset) && !MOTION.contains(offset));
+            others.filter(|&offset| player_field(offset, 0).is_some()).collect()
+        });
+        OTHERS.iter().copied().map(Self::Field)
     }
 
     pub(crate) fn that_differs(a: &PlayerState, b: &PlayerState) -> Option<Self> {
@@ -150,9 +152,10 @@ impl Aspect {
         truth: &PlayerState,
     ) -> bool {
         let bits = |player| self.value(player) as i64;
-        let is_flags = self.field().to_lowercase().ends_with("flags");
+        let is_flags = || self.field().to_lowercase().ends_with("flags");
         self.differs(base, predicted)
-            && (!is_flags || (bits(base) ^ bits(predicted)) & (bits(truth) ^ bits(predicted)) != 0)
+            && (!is_flags()
+                || (bits(base) ^ bits(predicted)) & (bits(truth) ^ bits(predicted)) != 0)
     }
 
     /// Whether the word at this offset is part of it.
