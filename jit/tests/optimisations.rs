@@ -374,32 +374,22 @@ fn the_exact_jit_keeps_the_bits_of_a_nan() {
 
 #[test]
 fn a_backtrace_goes_through_both_tiers() {
-    let source = "int hot(int n); int cold(int n);
-        int vmMain(int n) { int sum = 0; for (int i = 0; i < 2000000; i++) sum += hot(n - i); return sum; }
+    let source = "int cold(int n) { return 9 / n; }
         int hot(int n) { return n > 0 ? n : cold(n); }
-        int cold(int n) { return 9 / n; }";
-    let fault = run(source, 1_900_000).unwrap_err();
-    assert!(fault.contains("cold") && fault.contains("hot") && fault.contains("vmMain"), "{fault}");
+        static int test(int n) { int sum = 0; for (;;) sum += hot(n--); return sum; }";
+    let fault = run(source, 300_000).unwrap_err();
+    assert!(["cold", "hot", "test"].iter().all(|name| fault.matches(name).count() == 1), "{fault}");
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn no_page_is_both_writable_and_executable() {
-    use std::sync::atomic::{AtomicBool, Ordering};
-
-    let is_done = AtomicBool::new(false);
-    let source = "int vmMain(int n) { int sum = 0; while (n--) sum += n; return sum; }";
-    let count = |mode| std::fs::read_to_string("/proc/self/maps").unwrap().matches(mode).count();
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            let results = [(); 10].map(|()| run(source, 4));
-            is_done.store(true, Ordering::Relaxed);
-            assert_eq!(results[9], Ok(6));
-        });
-        while !is_done.load(Ordering::Relaxed) {
-            assert_eq!(count(" rwx"), 0);
-        }
-    });
+    let source = "static int test(int n) { int sum = 0; while (n--) sum += n; return sum; }";
+    let compiling = std::thread::spawn(|| [(); 10].map(|()| run(source, 4)));
+    while !compiling.is_finished() {
+        assert!(!std::fs::read_to_string("/proc/self/maps").unwrap().contains(" rwx"));
+    }
+    assert_eq!(compiling.join().unwrap()[9], Ok(6));
 }
 
 /// With `BLESS=1`, this writes what it would compare with.

@@ -1,7 +1,7 @@
 // The call is inlined, and so the vector never touches memory.
 float dot(const float *a, const float *b);
 
-int vmMain(int n) {
+static int test(int n) {
     float v[3];
     v[0] = n, v[1] = 2, v[2] = 3;
     return dot(v, v) > 20;

@@ -63,9 +63,9 @@ fn a_function_that_is_never_called_is_named() {
     let built = tree().both(&[UNUSED]).with_symbols();
     assert_eq!(
         built.gets("agree", &[])["coverage"]["code"]["shared"]["unreached"],
-        json!(["somersault"])
+        json!(["somersault", "unknown_trajectory"])
     );
-    built.check(&["-v"]).prints("% of the shared code").prints("never called  somersault");
+    built.check(&["-v"]).prints("% of the shared code").prints("never called  somersault, unknown_trajectory");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //!
 //! Engines count fuel down at function entries and loop heads. They get it a slice at a time, and
 //! the clock is read between slices, so one counter serves both limits. A trap costs no fuel but can
-//! be slow, so the clock is also read at every few traps.
+//! be slow, so the clock is also read at each: a coarse one, which takes a few nanoseconds.
 
 use std::time::Duration;
 
@@ -12,8 +12,6 @@ use super::{Fault, FaultKind, Program};
 
 /// About a millisecond of interpreting.
 const SLICE: i64 = 1 << 20;
-/// Most traps take less time than reading the clock does.
-const TRAPS_UNTIMED: u8 = 16;
 /// An engine may copy or fill this many bytes by itself. More must go through its
 /// [`Activation`](super::Activation), which reads the clock.
 pub const SHORT_COPY: u32 = 4096;
@@ -61,21 +59,12 @@ pub(super) struct Meter {
     /// The rest of the current slice, while no engine holds it.
     pub(super) slice: i64,
     reserve: i64,
-    traps: u8,
 }
 
 impl Meter {
     pub(super) fn new(program: &Program, limits: Limits) -> Self {
         let (program, started) = (program.clone(), Instant::recent());
-        Self {
-            limits,
-            program,
-            started,
-            compiled_before: Duration::ZERO,
-            slice: 0,
-            reserve: 0,
-            traps: 0,
-        }
+        Self { limits, program, started, compiled_before: Duration::ZERO, slice: 0, reserve: 0 }
     }
 
     pub(super) fn start(&mut self) {
@@ -104,12 +93,7 @@ impl Meter {
     }
 
     #[inline]
-    pub(super) fn count_trap(&mut self) -> Result<(), Fault> {
-        self.traps = (self.traps + 1) % TRAPS_UNTIMED;
-        if self.traps == 0 { self.read_clock() } else { Ok(()) }
-    }
-
-    fn read_clock(&self) -> Result<(), Fault> {
+    pub(super) fn read_clock(&self) -> Result<(), Fault> {
         let Some(limit) = self.limits.time else { return Ok(()) };
         let elapsed = Duration::from(Instant::now_without_cache_update() - self.started);
         let compiling = || self.program.compile_time() - self.compiled_before;
