@@ -6,6 +6,7 @@
 
 mod command_line;
 mod commands;
+mod demos;
 mod inputs;
 mod inspect;
 mod modules;

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::Write;
 
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 pub(crate) use qvmkit_text::Plain;
 use qvmkit_text::style::{CYAN, RED, YELLOW};
 
@@ -25,6 +26,12 @@ pub(crate) fn say(message: impl Display) {
 /// Writes to standard error. If that is closed there is nobody to tell, and the status still counts.
 pub(crate) fn say_styled(message: impl Display) {
     _ = writeln!(anstream::stderr(), "{}", message.to_string().trim_end());
+}
+
+/// It shows only on a terminal.
+pub(crate) fn progress_bar(template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
 /// Any message may quote a module or the name of a file.

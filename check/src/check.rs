@@ -10,7 +10,9 @@ use qvmkit_vm::{Engine, Module, Program};
 use crate::contract::Contract;
 use crate::driver::Plan;
 use crate::error::Problem;
+use crate::lines::{self, LinesRun};
 use crate::menu::{Menus, Outcome};
+use crate::referee::Referee;
 use crate::regions::Regions;
 use crate::report::{Build, Comparison, Report, Source};
 use crate::session::{Session, Stop};
@@ -31,6 +33,7 @@ pub struct Check {
     pub(crate) regions: Arc<Regions>,
     pub(crate) policy: Policy,
     search: Option<Search>,
+    keeps_footage: bool,
 }
 
 #[derive(Clone)]
@@ -66,6 +69,12 @@ impl Check {
         Self { search: Some(search), ..self }
     }
 
+    /// Has it keep what happens in a match, so that the HTML report can show that.
+    #[must_use]
+    pub fn with_footage(self) -> Self {
+        Self { keeps_footage: true, ..self }
+    }
+
     /// Plays one match.
     pub fn play(&self, scenario: &Scenario) -> Result<Report, CheckError> {
         self.play_maps(scenario, &Maps::default())
@@ -73,10 +82,25 @@ impl Check {
 
     /// Plays a match on each map, in parallel.
     pub fn play_maps(&self, scenario: &Scenario, maps: &Maps) -> Result<Report, CheckError> {
-        let menus = self.draw_menus()?;
-        let [mut report] = maps.play([self], scenario)?;
+        let (menus, maps) = (self.draw_menus()?, &maps.or_of(scenario, &self.setup));
+        let mut report = self.play_only(scenario, maps)?;
         self.look_further(None, scenario, maps, &mut report)?;
         Ok(self.with_menus(report, menus))
+    }
+
+    /// The same, with no other match than the scenario's and without the menus. That is a test.
+    #[doc(hidden)]
+    pub fn play_only(&self, scenario: &Scenario, maps: &Maps) -> Result<Report, CheckError> {
+        let [mut report] = maps.or_of(scenario, &self.setup).play([self], scenario)?;
+        self.count_code(&mut report);
+        Ok(report)
+    }
+
+    /// Which lines of the modules' sources the matches of these reports have run.
+    #[doc(hidden)]
+    pub fn lines_run<'a>(&self, reports: impl IntoIterator<Item = &'a Report>) -> LinesRun {
+        let runs = Vec::from_iter(reports.into_iter().map(|report| &report.experience.taken));
+        lines::run(self.modules(), &runs)
     }
 
     /// Plays all four pairings of these modules and those of an `old` build, on each map. A
@@ -90,8 +114,10 @@ impl Check {
         let of = |build| if build == Build::New { self } else { old };
         let pairings = Comparison::PAIRINGS.map(|(game, cgame)| {
             let (game, cgame) = (of(game), of(cgame).cgame.clone());
-            Self::of(game.game.clone(), cgame, game.setup.clone()).with_policy(self.policy.clone())
+            let (policy, keeps_footage) = (self.policy.clone(), self.keeps_footage);
+            Self { policy, keeps_footage, ..Self::of(game.game.clone(), cgame, game.setup.clone()) }
         });
+        let maps = &maps.or_of(scenario, &self.setup);
         let (new_menus, old_menus) = (self.draw_menus()?, old.draw_menus()?);
         let mut reports = maps.play(pairings.each_ref(), scenario)?;
         self.look_further(Some(old), scenario, maps, &mut reports[0])?;
@@ -124,8 +150,8 @@ impl Check {
         let modules = [&game, &cgame].map(|side| side.program.module());
         let contract = Arc::new(Contract::new(modules[0], modules[1]));
         let regions = Regions::new(modules, &contract).into();
-        let (menus, policy, search) = Default::default();
-        Self { game, cgame, menus, setup, contract, regions, policy, search }
+        let (menus, policy, search, keeps_footage) = Default::default();
+        Self { game, cgame, menus, setup, contract, regions, policy, search, keeps_footage }
     }
 
     /// The game and cgame.
@@ -167,11 +193,14 @@ impl Check {
 
     /// Plays the scenario, and again for as long as the way in which it failed suggests a workaround.
     pub(crate) fn play_on(&self, level: &Level, scenario: &Scenario) -> Result<Report, CheckError> {
-        let (game, cgame) = (&self.game.program, &self.cgame.program);
+        let programs = [&self.game.program, &self.cgame.program];
+        let referee = Referee::new(scenario, self.modules(), level).map_err(CheckError::new)?;
+        let policy = self.policy.denying(&scenario.script.deny);
         let setup = self.setup.clone().with_level(level.clone());
         let mut workarounds = Workarounds::default();
         loop {
-            let played = Session::play(game, cgame, Plan::new(&scenario.0, &setup, &workarounds)?);
+            let plan = Plan::new(&scenario.script, &setup, &workarounds)?;
+            let played = Session::play(programs, plan, referee.clone(), self.keeps_footage);
             if let Some(problem) = played.stops().iter().find_map(|stop| self.obstacle(stop)) {
                 return Err(CheckError::new(problem));
             }
@@ -179,7 +208,7 @@ impl Check {
                 let sources = [self.game.source.clone(), self.cgame.source.clone()];
                 let suspect_cvars = explore::suspect_cvars(self, &played.game);
                 let mut report =
-                    diagnosis::report(played, &workarounds, sources, &self.contract, &self.policy);
+                    diagnosis::report(played, &workarounds, sources, &self.contract, &policy);
                 report.experience.suspect_cvars = suspect_cvars;
                 return Ok(report);
             };

@@ -8,6 +8,7 @@ use qvmkit_syscalls::LevelError;
 use qvmkit_syscalls::files::FileError;
 use qvmkit_vm::{EngineError, Fault};
 
+use crate::ScenarioError;
 use crate::report::Unreadable;
 
 /// Why a check could not be made, such as that a file cannot be read. Whatever is wrong with the way
@@ -28,6 +29,8 @@ pub(crate) enum Problem {
     Level(#[from] LevelError),
     #[error(transparent)]
     Engine(#[from] EngineError),
+    #[error(transparent)]
+    Scenario(#[from] ScenarioError),
     /// A scene starts at a place that the map does not have.
     #[error("in the scene \"{scene}\" on {map}: {problem}")]
     Place { scene: String, map: String, problem: String },

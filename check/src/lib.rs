@@ -20,7 +20,8 @@
 //! with what the game module holds. No source and no symbols are needed.
 //!
 //! Inside, a `driver` plays a `scenario` in a `session`, while `oracles` compare the two sides and
-//! `probes` question clones of them. Then `diagnosis`, with the `contract` between the modules, and
+//! `probes` question clones of them, and a `referee` judges what the scenario expects. Then
+//! `diagnosis`, with the `contract` between the modules, and
 //! the [`Policy`] make a [`report`] of that. `explore` makes up more matches, `menu` runs the ui
 //! module, and `stock` lists what is assumed of a mod.
 
@@ -33,12 +34,14 @@ mod driver;
 mod error;
 mod experience;
 mod explore;
+mod lines;
 mod maps;
 mod menu;
 mod oracles;
 mod pair;
 mod policy;
 mod probes;
+mod referee;
 mod regions;
 pub mod report;
 mod scenario;
@@ -46,11 +49,14 @@ mod session;
 mod settings;
 mod stock;
 mod subject;
+mod transcript;
 mod workarounds;
 
 pub use crate::check::Check;
 pub use crate::error::CheckError;
 pub use crate::explore::{Progress, Search};
+#[doc(hidden)]
+pub use crate::lines::{FileRun, LinesRun};
 pub use crate::maps::Maps;
 pub use crate::pair::Pair;
 pub use crate::policy::Policy;

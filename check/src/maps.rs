@@ -44,6 +44,14 @@ impl Maps {
         Self { progress: Some(Arc::new(progress)), ..self }
     }
 
+    /// These, or the scenario's own if neither they nor the setup name any.
+    pub(crate) fn or_of(&self, scenario: &Scenario, setup: &Setup) -> Self {
+        let is_open = self.names.is_empty() && setup.level().is_arena();
+        let mut maps = self.clone();
+        maps.names.extend(scenario.script.map.clone().filter(|_| is_open));
+        maps
+    }
+
     /// One report for each check, whatever the number of threads. The first finds the maps.
     pub(crate) fn play<const N: usize>(
         &self,

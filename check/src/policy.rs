@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 
 use crate::diagnosis::Observation;
 use crate::report::{Cause, Finding, Kind, Severity, Verdict};
+use crate::scenario::Denial;
 
 /// Which findings fail a check. By default, every error does and nothing else.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Policy {
     denies_warnings: bool,
+    denials: Vec<Denial>,
     known: BTreeSet<String>,
 }
 
@@ -50,6 +52,11 @@ impl Policy {
         self
     }
 
+    /// With what a scenario denies.
+    pub(crate) fn denying(&self, denials: &[Denial]) -> Self {
+        Self { denials: denials.to_vec(), ..self.clone() }
+    }
+
     pub(crate) fn judge(&self, mut observations: Vec<Observation>) -> Vec<Finding> {
         // With a wrong layout, whatever else was seen is only its effect.
         if observations.iter().any(|seen| seen.finding.kind == Kind::Layout) {
@@ -64,7 +71,8 @@ impl Policy {
 
     /// Gives a finding its severity, as far as the user has not chosen otherwise.
     pub(crate) fn rule(&self, finding: Finding, severity: Severity) -> Finding {
-        let is_denied = self.denies_warnings && severity == Severity::Warning;
+        let is_denied = (self.denies_warnings && severity == Severity::Warning)
+            || self.denials.iter().any(|denial| denial.covers(&finding.id));
         let severity = if is_denied { Severity::Error } else { severity };
         Finding { severity, known: self.known.contains(&finding.id), ..finding }
     }

@@ -88,7 +88,7 @@ impl Regions {
             if let Some(copy) = copy.filter(|copy| copy.blocks.len() == code.blocks.len()) {
                 zip(&mut is_run, taken[0].blocks_run(copy)).for_each(|(own, its)| *own |= its);
             }
-            coverage.blocks += reachable_blocks(code);
+            coverage.blocks += reachable_blocks(code).len() as u64;
             coverage.run += is_run.iter().filter(|&&is_run| is_run).count() as u64;
             let name = Listing(cgame).function_name(entry).filter(|_| !is_run[0]);
             coverage.unreached.extend(name.map(str::to_owned));
@@ -109,12 +109,12 @@ fn with_callers(side: Listing<'_>, functions: Functions) -> Functions {
 }
 
 /// Compilers leave blocks behind that nothing jumps to.
-fn reachable_blocks(body: &Body) -> u64 {
+pub(crate) fn reachable_blocks(body: &Body) -> BTreeSet<BlockId> {
     let (mut seen, mut pending) = (BTreeSet::new(), vec![BlockId(0)]);
     while let Some(block) = pending.pop() {
         if seen.insert(block) {
             pending.extend(body.blocks[block.index()].exit.successors(&body.cases));
         }
     }
-    seen.len() as u64
+    seen
 }

@@ -11,8 +11,9 @@ use qvmkit_vm::{Edges, Fault, Program};
 use crate::contract::Contract;
 use crate::driver::{Driver, Plan, STARTING_FRAMES};
 use crate::oracles::trajectories::{KnownTrajectories, NewTrajectory};
-use crate::oracles::{self, Context, Oracle, Record, View};
+use crate::oracles::{self, Camera, Context, Oracle, Record, View};
 use crate::probes::replay::Replay;
+use crate::referee::Referee;
 use crate::regions::Taken;
 use crate::subject::Namer;
 
@@ -56,6 +57,9 @@ struct Audience {
     plan: Arc<Plan>,
     namer: Namer,
     cgame: Program,
+    referee: Referee,
+    /// Until the first player has entered, and takes it.
+    camera: Option<Camera>,
     /// In the order in which their clients joined.
     observers: Vec<Observer>,
     /// Which of them has each slot.
@@ -82,8 +86,15 @@ struct Observer {
 
 impl Session {
     /// Plays the plan to its end, or for as long as it can be played.
-    pub(crate) fn play(game: &Program, cgame: &Program, plan: Plan) -> Self {
+    pub(crate) fn play(
+        [game, cgame]: [&Program; 2],
+        plan: Plan,
+        referee: Referee,
+        keeps_footage: bool,
+    ) -> Self {
+        let camera = keeps_footage.then(|| Camera::new(plan.setup.level().clone()));
         let mut session = Self::new(game, cgame, Arc::new(plan));
+        (session.audience.referee, session.audience.camera) = (referee, camera);
         session.driver.wind_up();
         let end = session.game.boot().and_then(|()| session.run(Self::step));
         session.note(end);
@@ -171,6 +182,8 @@ impl Session {
                 plan,
                 namer: Namer::new(game.module()),
                 cgame: cgame.clone(),
+                referee: Referee::default(),
+                camera: None,
                 observers: Vec::new(),
                 seats: BTreeMap::new(),
                 start: None,
@@ -188,9 +201,9 @@ impl Session {
     /// Plays one server frame. Returns whether there is another to play.
     fn step(&mut self) -> Result<bool, Halt> {
         self.replay.follow(&self.game, &self.driver);
-        let mut observe = |tick: Tick<'_>| self.audience.observe(tick);
-        let goes_on = self.driver.drive(&mut self.game, &mut observe)?;
-        self.game.step(observe)?;
+        let goes_on = self.driver.drive(&mut self.game, &mut |tick| self.audience.observe(tick))?;
+        self.audience.referee.introduce(self.driver.cast());
+        self.game.step(|tick| self.audience.observe(tick))?;
         Ok(goes_on && !self.is_futile())
     }
 
@@ -251,17 +264,26 @@ impl Session {
         for oracle in self.audience.observers.iter_mut().flat_map(|each| &mut each.oracles) {
             oracle.conclude(contract, &mut record);
         }
+        let is_complete = self.is_complete() && self.excuse.is_none();
+        record.observations.extend(self.audience.referee.conclude(is_complete));
+        record.coverage.expectations = self.audience.referee.count();
         record
     }
 }
 
 impl Audience {
     fn observe(&mut self, tick @ Tick { server, player, event }: Tick<'_>) {
+        self.referee.observe(tick, &self.namer);
+        // What a scenario expects must not change what the oracles see.
+        if let Event::Order(Order::Begin(_) | Order::End(_)) = event {
+            return;
+        }
         if let Event::Entered = event {
             let is_lead = self.observers.is_empty();
             self.start.get_or_insert(server.time() + STARTING_FRAMES * server.frame_time());
             self.seats.entry(player.number()).or_insert_with(|| {
-                let oracles = oracles::all(is_lead);
+                let mut oracles = oracles::all(is_lead);
+                oracles.extend(self.camera.take().map(|camera| Box::new(camera) as _));
                 self.observers.push(Observer {
                     oracles,
                     context: Context::new(self.cgame.module()),

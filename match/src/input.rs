@@ -59,6 +59,10 @@ pub enum Order {
     },
     /// Does nothing. Its tick tells how far the server has come in the player's input.
     Mark(usize),
+    /// Likewise, for the start of a stretch of input that has this number.
+    Begin(usize),
+    /// And for its end.
+    End(usize),
 }
 
 impl Controls {
@@ -104,7 +108,7 @@ impl Order {
                     player.stats[stat] = ((player.stats[stat] | 1 << weapon) as i16).into();
                 }
             }
-            Self::Mark(_) => {}
+            Self::Mark(_) | Self::Begin(_) | Self::End(_) => {}
         }
         server.set_player(client, &player);
         Ok(())

@@ -4,7 +4,8 @@
 //!
 //! A [`Match`] is given each player's [`Input`] ahead of time. [`Match::step`] then plays one server
 //! frame and the client frames that go with it, and tells of each thing that happens with a [`Tick`].
-//! The same inputs give the same bits, and a clone plays on as its original would.
+//! The same inputs give the same bits, and a clone plays on as its original would. A [`Playback`] is
+//! a client with a demo in place of the server.
 //!
 //! # Time
 //!
@@ -23,6 +24,7 @@
 
 mod input;
 mod link;
+mod playback;
 mod player;
 mod tick;
 
@@ -35,6 +37,7 @@ use qvmkit_vm::{Fault, Program, Watcher};
 pub use crate::input::{Controls, Input, Order};
 pub use crate::link::Network;
 use crate::link::Upward;
+pub use crate::playback::{Interruption, Playback};
 pub use crate::player::Player;
 pub use crate::tick::{Delivery, Event, Exit, Think, Tick};
 

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use qvmkit_protocol::{ClientNumber, Snapshot, UserCmd};
+use qvmkit_protocol::{ClientNumber, Message, Snapshot, UserCmd};
 use qvmkit_syscalls::{Client, ClientLimit, Dismissal, Server};
 use qvmkit_vm::{Fault, Watcher};
 
@@ -26,6 +26,8 @@ pub struct Player {
     clock: i32,
     /// The time of the last frame, once there has been a snapshot to draw.
     drawn: Option<i32>,
+    /// The message with its last gamestate.
+    gamestate: Message,
     delivery: Option<Delivery>,
     /// Why the client has given up.
     failure: Option<Exit>,
@@ -41,6 +43,7 @@ impl Player {
             inputs,
             clock: time,
             drawn: None,
+            gamestate: Message::default(),
             delivery: None,
             failure: None,
         }
@@ -64,6 +67,11 @@ impl Player {
     /// How good its connection is.
     pub fn network(&self) -> Network {
         self.link.network
+    }
+
+    /// The message from which its cgame was last started.
+    pub fn gamestate(&self) -> &Message {
+        &self.gamestate
     }
 
     /// The last message with a snapshot that has arrived.
@@ -138,7 +146,8 @@ impl Player {
     fn start_cgame(&mut self, server: &mut Server) -> Result<Vec<String>, Exit> {
         let gamestate = server.message(self.number).and_then(|sent| self.link.send_down(&sent));
         let too_long = Exit::Dismissed(Dismissal::Limit(ClientLimit::Gamestate));
-        self.client.receive(&gamestate.ok_or(too_long)?, self.link.network.lag);
+        self.gamestate = gamestate.ok_or(too_long)?;
+        self.client.receive(&self.gamestate, self.link.network.lag);
         (self.drawn, self.delivery) = (None, None);
         self.client.init()?;
         self.client.draw_loading_screen()?;

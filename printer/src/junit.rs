@@ -1,11 +1,11 @@
 //! The report for a CI server: a test for each map and each finding, and a skipped one for each gap.
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
-use qvmkit_check::report::{Checked, Evidence, Finding, Gap, Match};
+use qvmkit_check::report::{Checked, Finding, Gap, Match};
 use qvmkit_check::{Report, Verdict};
 use qvmkit_text::Plain;
 
-use super::words::{conclusion, pairing_name, standing};
+use super::words::{conclusion, pairing_name, quoted, standing};
 
 pub(super) fn render(checked: &Checked) -> String {
     let mut junit = quick_junit::Report::new("qvm check");
@@ -54,9 +54,7 @@ fn match_case(played: &Match, report: &Report) -> TestCase {
 /// Only a new error fails its test. The others pass, with their text as output.
 fn finding_case(finding: &Finding) -> TestCase {
     let mut lines: Vec<String> = finding.details.iter().map(|detail| plain(detail)).collect();
-    if let Evidence::Stop(stop) = &finding.evidence {
-        lines.extend(stop.backtrace.iter().map(|frame| format!("  in {}", Plain(frame))));
-    }
+    lines.extend(quoted(finding).map(|line| format!("  {}", Plain(&line))));
     lines.push(format!("help: {}", Plain(&finding.advice)));
     lines.extend(finding.scenario.iter().flat_map(|scenario| scenario.lines()).map(plain));
 

@@ -17,6 +17,7 @@ mod junit;
 mod text;
 mod words;
 
+use qvmkit_check::Report;
 use qvmkit_check::report::Checked;
 
 use crate::text::Detail;
@@ -33,6 +34,12 @@ pub fn verbose_text(checked: &Checked) -> String {
     text::render(checked, Detail::Full)
 }
 
+/// Only what needs explaining in a report, for `qvm test`. It is empty, or starts with a new line.
+#[doc(hidden)]
+pub fn test_text(report: &Report, is_verbose: bool) -> String {
+    text::render_test(report, if is_verbose { Detail::Full } else { Detail::Brief })
+}
+
 /// The report for scripts, which [`Checked::open`] reads back.
 pub fn json(checked: &Checked) -> String {
     serde_json::to_string_pretty(checked).expect("a report has a JSON form") + "\n"
@@ -43,7 +50,8 @@ pub fn junit(checked: &Checked) -> String {
     junit::render(checked)
 }
 
-/// The report as one web page, with plots.
+/// The report as one web page, with plots. It shows the match too, if the check has
+/// [kept that](qvmkit_check::Check::with_footage).
 pub fn html(checked: &Checked) -> String {
     html::render(checked)
 }

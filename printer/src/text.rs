@@ -6,14 +6,14 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use qvmkit_check::report::{Checked, Comparison, Coverage, Evidence, Finding, Gap, Kind, Severity};
+use qvmkit_check::report::{Checked, Comparison, Coverage, Finding, Gap, Kind, Severity};
 use qvmkit_check::{Report, Verdict};
 use qvmkit_text::style::{BOLD, CYAN, GREEN, RED, YELLOW};
 use qvmkit_text::{Plain, paragraph};
 
 use super::words::{
     code_run, conclusion, consequence, counted, identity, joined, never_called, pairing_name,
-    searched, seen, standing,
+    quoted, searched, seen, standing,
 };
 
 /// The width of the column of labels.
@@ -28,12 +28,26 @@ pub(super) enum Detail {
 }
 
 pub(super) fn render(checked: &Checked, detail: Detail) -> String {
+    written(|out| match checked {
+        Checked::Pair(report) => write_report(out, report, detail),
+        Checked::Builds(comparison) => write_comparison(out, comparison, detail),
+    })
+}
+
+pub(super) fn render_test(report: &Report, detail: Detail) -> String {
+    written(|out| {
+        if report.verdict == Verdict::Inconclusive {
+            writeln!(out, "\n{}", conclusion(report))?;
+        }
+        reasons(out, report)?;
+        findings(out, report, detail, None)?;
+        if report.verdict == Verdict::Agree { Ok(()) } else { notes(out, &report.coverage) }
+    })
+}
+
+fn written(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {
     let mut text = Vec::new();
-    let written = match checked {
-        Checked::Pair(report) => write_report(&mut text, report, detail),
-        Checked::Builds(comparison) => write_comparison(&mut text, comparison, detail),
-    };
-    written.expect("memory can be written");
+    write(&mut text).expect("memory can be written");
     String::from_utf8(text).expect("only text was written")
 }
 
@@ -170,12 +184,7 @@ fn evidence(out: &mut impl Write, finding: &Finding, matches: usize) -> io::Resu
         paragraph(out, "  ", &seen)?;
     }
     finding.details.iter().try_for_each(|sentence| paragraph(out, "  ", sentence))?;
-    if let Evidence::Stop(stop) = &finding.evidence {
-        for frame in &stop.backtrace {
-            writeln!(out, "    in {}", Plain(frame))?;
-        }
-    }
-    Ok(())
+    quoted(finding).try_for_each(|line| writeln!(out, "    {}", Plain(&line)))
 }
 
 /// The coverage, or a word on where to find it.

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use qvmkit_check::report::{
-    Build, Cause, Coverage, Finding, Kind, Pairing, SearchCoverage, Severity, WeaponCoverage,
+    Build, Cause, Coverage, Evidence, Finding, Kind, Pairing, SearchCoverage, Severity,
+    WeaponCoverage,
 };
 use qvmkit_check::{Report, Verdict};
 
@@ -28,6 +29,16 @@ pub(super) fn standing(finding: &Finding) -> String {
 
 pub(super) fn identity(finding: &Finding) -> String {
     format!("id: {}, cause: {}", finding.id, finding.cause.name())
+}
+
+/// Its backtrace, or its part of the console.
+pub(super) fn quoted(finding: &Finding) -> impl Iterator<Item = String> {
+    let (start, lines) = match &finding.evidence {
+        Evidence::Stop(stop) => ("in ", &stop.backtrace[..]),
+        Evidence::Unmet(unmet) => ("|", &unmet.console[..]),
+        _ => ("", &[][..]),
+    };
+    lines.iter().map(move |line| format!("{start}{line}"))
 }
 
 pub(super) fn conclusion(report: &Report) -> String {

@@ -130,8 +130,11 @@ impl<'a> Reader<'a> {
 
     /// Past the end, all bits are zero.
     fn peek(&self, len: u32) -> u32 {
-        let ahead = self.bytes.iter().skip(self.position / 8).take(3);
-        let window = ahead.rev().fold(0, |window, &byte| window << 8 | u32::from(byte));
+        let ahead = self.bytes.get(self.position / 8..).unwrap_or_default();
+        let window = match ahead.first_chunk() {
+            Some(&word) => u32::from_le_bytes(word),
+            None => ahead.iter().rfold(0, |window, &byte| window << 8 | u32::from(byte)),
+        };
         (window >> (self.position % 8)) & ((1 << len) - 1)
     }
 }

@@ -19,6 +19,8 @@ mod op {
     pub(super) const COMMAND: u8 = 5;
     pub(super) const SNAPSHOT: u8 = 7;
     pub(super) const END: u8 = 8;
+    pub(super) const SPEEX: u8 = 9;
+    pub(super) const OPUS: u8 = 10;
 }
 
 /// Servers leave a margin to what a client keeps.
@@ -175,6 +177,7 @@ impl Decoder {
                 op::SNAPSHOT => {
                     message.snapshot = self.read_snapshot(&mut bits, number)?.map(Arc::new);
                 }
+                op::SPEEX | op::OPUS => skip_voice(&mut bits)?,
                 op::END => break,
                 other => return Err(DecodeError::OutOfRange("operation", other.into())),
             }
@@ -198,8 +201,10 @@ impl Decoder {
 
         let nothing = Snapshot::default();
         let held = match distance {
-            0 => Some(&nothing),
-            _ => self.bases.snapshot(number.wrapping_sub(distance)),
+            // A client takes a base before the first message for none.
+            _ if distance == 0 || number <= distance => Some(&nothing),
+            _ if distance > KEPT_SNAPSHOTS as i32 => None,
+            _ => self.bases.snapshot(number - distance),
         };
         let base = held.unwrap_or(&nothing);
         let player = bits.player(base.player)?;
@@ -243,7 +248,31 @@ fn read_gamestate(bits: &mut Reader<'_>) -> Result<Gamestate, DecodeError> {
     Ok(Gamestate { client, last_command, configstrings, baselines })
 }
 
+fn skip_voice(bits: &mut Reader<'_>) -> Result<(), DecodeError> {
+    // The sender, the generation, the sequence and the number of frames.
+    [16, 8, 32, 8].into_iter().try_for_each(|width| bits.value(width).map(drop))?;
+    let (length, _flags) = (bits.value(16)?, bits.value(2)?);
+    (0..length).try_for_each(|_| bits.byte().map(drop))
+}
+
 fn index(value: i32, len: usize, what: &'static str) -> Result<usize, DecodeError> {
     let index = usize::try_from(value).ok().filter(|&index| index < len);
     index.ok_or(DecodeError::OutOfRange(what, value))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn voice_is_passed_over() {
+        let mut out = Writer::default();
+        let header = [(0, 32), (op::OPUS.into(), 8), (5, 16), (1, 8), (77, 32), (2, 8)];
+        let rest = [(2, 16), (3, 2), (200, 8), (8, 8), (op::COMMAND.into(), 8), (9, 32)];
+        header.into_iter().chain(rest).for_each(|(value, width)| out.value(value, width));
+        out.text(b"hi");
+        out.value(op::END.into(), 8);
+        let message = Decoder::default().decode(1, &out.finish()).unwrap();
+        assert_eq!(message.commands, [Command { number: 9, text: b"hi".to_vec() }]);
+    }
 }

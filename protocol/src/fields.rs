@@ -25,12 +25,37 @@ impl Width {
     }
 }
 
-pub(crate) struct Field {
+/// One word of an entity's state or of a player's.
+#[derive(Debug)]
+pub struct Field {
     /// The name that modders know from C.
     pub(crate) name: &'static str,
     /// The position in the struct, counted in words.
     pub(crate) word: usize,
     pub(crate) width: Width,
+}
+
+impl Field {
+    /// Those of `entityState_t`.
+    pub fn of_entity() -> impl Iterator<Item = &'static Self> {
+        ENTITY.iter()
+    }
+
+    /// Those of `playerState_t` that cross the network.
+    pub fn of_player() -> impl Iterator<Item = &'static Self> + Clone {
+        PLAYER.iter().chain(PLAYER_ARRAYS.into_iter().flatten())
+    }
+
+    /// Such as `pos.trBase[2]`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its whole value, in a state of the sort that it belongs to.
+    pub fn value(&self, state: &impl Pod) -> f64 {
+        let word = words(state)[self.word];
+        if self.width == Float { f32::from_bits(word.cast_unsigned()).into() } else { word.into() }
+    }
 }
 
 macro_rules! fields {
@@ -169,19 +194,15 @@ pub(crate) const PLAYER_ARRAYS: [&[Field]; 4] = [
     array!("powerups" powerups => Unsigned(32)),
 ];
 
-pub(crate) fn player_fields() -> impl Iterator<Item = &'static Field> + Clone {
-    PLAYER.iter().chain(PLAYER_ARRAYS.into_iter().flatten())
-}
-
 /// The C names of all fields that cross the network.
 pub fn field_names() -> impl Iterator<Item = &'static str> {
-    ENTITY.iter().chain(player_fields()).map(|field| field.name)
+    ENTITY.iter().chain(Field::of_player()).map(|field| field.name)
 }
 
 /// The C name of the player's field at this offset, if it crosses the network, and what is left of a
 /// value on the other side.
 pub fn player_field(offset: u32, value: i32) -> Option<(&'static str, i32)> {
-    let field = player_fields().find(|field| field.word == offset as usize / 4)?;
+    let field = Field::of_player().find(|field| field.word == offset as usize / 4)?;
     Some((field.name, field.width.narrow(value)))
 }
 
@@ -206,6 +227,6 @@ mod tests {
     fn each_word_is_listed_once_unless_it_is_never_sent() {
         assert_eq!(unsent_words::<EntityState>(ENTITY.iter()), [0]);
         let unsent = [136, 452, 456, 460, 464].map(|at| at / 4);
-        assert_eq!(unsent_words::<PlayerState>(player_fields()), unsent);
+        assert_eq!(unsent_words::<PlayerState>(Field::of_player()), unsent);
     }
 }

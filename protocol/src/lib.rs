@@ -4,7 +4,8 @@
 //!
 //! An [`Encoder`] turns each [`Message`] into the bytes of protocols 66 to 71, and a [`Decoder`]
 //! turns them back. What comes out is not quite what went in: each integer keeps only as many bits
-//! as the table in `fields` gives it, and [`Snapshot::truncations`] tells which lose any.
+//! as the table in `fields` gives it, and [`Snapshot::truncations`] tells which lose any. A
+//! [`DemoReader`] and a [`DemoWriter`] do the same for a file of them.
 
 #![forbid(unsafe_code)]
 
@@ -18,13 +19,15 @@ mod player;
 mod bits;
 mod codec;
 mod delta;
+mod demo;
 mod huffman;
 
 pub use crate::bits::narrow_text;
 pub use crate::codec::{DecodeError, Decoder, Encoder};
 pub use crate::delta::entity_delta_bits;
+pub use crate::demo::{DemoError, DemoReader, DemoWriter};
 pub use crate::entity::{EntityNumber, EntityState, MAX_ENTITIES, Trajectory};
-pub use crate::fields::{field_names, player_field};
+pub use crate::fields::{Field, field_names, player_field};
 pub use crate::message::{Command, Gamestate, Message, Snapshot, Truncation};
 pub use crate::player::{ClientNumber, PlayerState, UserCmd};
 

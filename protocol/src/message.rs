@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::fields::{ENTITY, Field, Width, player_fields, words, words_mut};
+use crate::fields::{ENTITY, Field, Width, words, words_mut};
 use crate::{ClientNumber, EntityNumber, EntityState, PlayerState};
 
 /// The news for one client.
@@ -75,7 +75,7 @@ pub struct Truncation {
 impl Truncation {
     /// Of the player's field of this name.
     pub fn of_player(field: &str, sent: i32, received: i32) -> Option<Self> {
-        let found = player_fields().find(|known| known.name == field)?;
+        let found = Field::of_player().find(|known| known.name == field)?;
         let (Width::Unsigned(bits) | Width::Signed(bits)) = found.width else { return None };
         Some(Self { entity: None, field: found.name, bits, sent, received })
     }
@@ -90,7 +90,7 @@ impl Snapshot {
     /// Puts back a value that was cut short, as if its field were wide enough.
     pub fn widen(&mut self, cut: &Truncation) {
         let (mut fields, words) = match cut.entity {
-            None => (Vec::from_iter(player_fields()).into_iter(), words_mut(&mut self.player)),
+            None => (Vec::from_iter(Field::of_player()).into_iter(), words_mut(&mut self.player)),
             Some(number) => match self.entities.iter_mut().find(|state| state.number == number) {
                 Some(state) => (Vec::from_iter(ENTITY).into_iter(), words_mut(state)),
                 None => return,
@@ -115,7 +115,7 @@ impl Snapshot {
         for state in &self.entities {
             ENTITY.iter().for_each(|field| check(Some(state.number), words(state), field));
         }
-        player_fields().for_each(|field| check(None, words(&self.player), field));
+        Field::of_player().for_each(|field| check(None, words(&self.player), field));
         found
     }
 }

@@ -28,6 +28,7 @@ const SOURCES: &[(&str, &str)] = embed![
     "game/game.h" "game/level.c" "game/main.c" "game/missile.c" "game/player.c" "game/traps.asm"
     "shared/engine.h" "shared/movement.c" "shared/movement.h" "shared/text.c" "shared/text.h"
     "shared/vector.c" "shared/vector.h"
+    "tests/jump.toml" "tests/no-cheats.toml" "tests/rocket-accelerates.toml" "tests/rocket-hurts.toml"
 ];
 
 const HEADING: Style = Style::new().bold().underline();

@@ -9,7 +9,9 @@ mod demo;
 mod disasm;
 mod info;
 mod man;
+mod replay;
 mod run;
+mod test;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -40,6 +42,8 @@ enum Command {
     Demo(demo::Args),
     Check(check::Args),
     Build(build::Args),
+    Test(test::Args),
+    Replay(replay::Args),
     Cc(cc::Args),
     Asm(asm::Args),
     Run(run::Args),
@@ -58,6 +62,8 @@ impl Cli {
             Command::Demo(args) => args.run(),
             Command::Check(args) => args.run(),
             Command::Build(args) => args.run(),
+            Command::Test(args) => args.run(),
+            Command::Replay(args) => args.run(),
             Command::Cc(args) => args.run(),
             Command::Asm(args) => args.run(),
             Command::Run(args) => args.run(),

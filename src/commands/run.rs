@@ -1,10 +1,9 @@
 //! `qvm run`: boots a game module.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::bail;
-use qvmkit_mods::{Located, Mod, ModError};
 use qvmkit_syscalls::files::Origin;
 use qvmkit_syscalls::{Clock, Ending, Server, Side, blames_module};
 use qvmkit_vm::{Engine, Fault, FaultKind};
@@ -42,9 +41,8 @@ impl Args {
     }
 
     fn run_on(&self, engine: &dyn Engine) -> anyhow::Result<Outcome> {
-        let (game, game_mod) = load(&self.module)?;
-        modules::warn(&game);
-        let setup = self.options.setup(game_mod.as_ref().map(Mod::root), &self.map)?;
+        let (game, root) = modules::open_side(&self.module, Side::Game)?;
+        let setup = self.options.setup(root.as_deref(), &self.map)?;
         setup.files().warnings().for_each(terminal::warning);
         let setup = setup.with_clock(Clock::Wall).with_output(output::stdout());
         let program = engine.prepare(&game.module, &setup.intrinsics(Side::Game))?;
@@ -59,15 +57,6 @@ impl Args {
         }
         result.map_or_else(|fault| report(&game.origin, fault), |()| Ok(Outcome::Pass))
     }
-}
-
-/// The game module, and the mod if it is in one.
-fn load(path: &Path) -> Result<(Located, Option<Mod>), ModError> {
-    if !Mod::is_at(path) {
-        return Ok((Located::open(path)?.expect(Side::Game)?, None));
-    }
-    let game_mod = Mod::open(path)?;
-    Ok((game_mod.module(Side::Game)?, Some(game_mod)))
 }
 
 fn play(server: &mut Server, frames: u32) -> Result<(), Fault> {

@@ -2,10 +2,11 @@
 
 mod names;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use qvmkit_mods::{Located, Mod, ModuleKind};
+use qvmkit_syscalls::Side;
 
 pub(crate) use self::names::{Names, is_identifier, side_of};
 use crate::terminal::{self, Plain};
@@ -27,6 +28,17 @@ pub(crate) fn open(path: &Path, kinds: &[ModuleKind]) -> anyhow::Result<Vec<Loca
     ensure!(!modules.is_empty(), "{} holds no {} module", path.display(), kinds.join(" or "));
     modules.iter().for_each(warn);
     Ok(modules)
+}
+
+/// One side's module, and the root of its mod if it is in one.
+pub(crate) fn open_side(path: &Path, side: Side) -> anyhow::Result<(Located, Option<PathBuf>)> {
+    let game_mod = Mod::is_at(path).then(|| Mod::open(path)).transpose()?;
+    let module = match &game_mod {
+        Some(game_mod) => game_mod.module(side)?,
+        None => Located::open(path)?.expect(side)?,
+    };
+    warn(&module);
+    Ok((module, game_mod.map(|game_mod| game_mod.root().to_owned())))
 }
 
 /// Tells the user what is odd about where a module was found, such as that it hides a newer one.

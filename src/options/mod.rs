@@ -3,6 +3,7 @@
 mod engine;
 mod host;
 mod inspect;
+mod policy;
 
 use std::path::Path;
 
@@ -13,6 +14,7 @@ use qvmkit_vm::Engine;
 pub(crate) use self::engine::EngineChoice;
 pub(crate) use self::host::{HostOptions, MapOption};
 use self::inspect::InspectOptions;
+pub(crate) use self::policy::PolicyOptions;
 use crate::output;
 
 #[derive(Clone, Debug, Default, clap::Args)]

@@ -34,14 +34,19 @@ pub(crate) fn write_all(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Resul
     interrupts::deferred(|| commit(stage(&files)?))
 }
 
-/// Removes what an earlier run wrote at `path`, which is known by a `mark` near its start.
-pub(crate) fn withdraw(path: &Path, mark: &str) -> Result<()> {
-    let (target, mut start) = (target_of(path), Vec::new());
-    if target.is_file()
-        && File::open(&target).and_then(|file| file.take(1024).read_to_end(&mut start)).is_ok()
+/// Whether an earlier run wrote this file, which is known by a `mark` near its start.
+pub(crate) fn is_ours(path: &Path, mark: &str) -> bool {
+    let mut start = Vec::new();
+    path.is_file()
+        && File::open(path).and_then(|file| file.take(1024).read_to_end(&mut start)).is_ok()
         && String::from_utf8_lossy(&start).contains(mark)
-    {
-        fs::remove_file(target).with_context(|| format!("cannot remove {}", path.display()))?;
+}
+
+/// Removes such a file.
+pub(crate) fn withdraw(path: &Path, mark: &str) -> Result<()> {
+    if is_ours(path, mark) {
+        fs::remove_file(target_of(path))
+            .with_context(|| format!("cannot remove {}", path.display()))?;
     }
     Ok(())
 }

@@ -1,12 +1,13 @@
 //! Finds and loads the map of a match.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use qvmkit_text::{Plain, Suggestion};
 use qvmkit_world::arena::{self, Addition};
-use qvmkit_world::{Map, MapError};
+use qvmkit_world::{Map, MapError, Vec3};
 
 use crate::files::{File, FileError, FileSystem, Name, Origin};
 
@@ -19,6 +20,8 @@ struct Loaded {
     map: Map,
     /// The map's file, if modules could not find it in the game folders.
     file: Option<Cow<'static, [u8]>>,
+    /// What has been added, if it is the arena.
+    additions: Option<Vec<Addition>>,
 }
 
 /// Why a map cannot be played. The message names it, and the cause.
@@ -38,22 +41,47 @@ enum Problem {
     File(#[from] FileError),
 }
 
+impl fmt::Debug for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Level").field(&self.name()).finish()
+    }
+}
+
 impl Level {
     /// The built-in arena, which needs no game data.
     pub fn arena() -> Self {
         static ARENA: LazyLock<Level> = LazyLock::new(|| {
-            let map = Map::parse(arena::bsp()).expect("the built-in arena is a valid map");
-            let file = Some(Cow::Borrowed(arena::bsp()));
-            Level(Arc::new(Loaded { name: arena::NAME.to_owned(), map, file }))
+            Level::built(arena::NAME, &[], arena::bsp().into()).expect("the arena is a valid map")
         });
         ARENA.clone()
     }
 
     /// The arena with more in it.
     pub fn arena_with(additions: &[Addition]) -> Result<Self, MapError> {
-        let bytes = arena::bsp_with(additions);
-        let (name, map) = (arena::NAME.to_owned(), Map::parse(&bytes)?);
-        Ok(Self(Arc::new(Loaded { name, map, file: Some(bytes.into()) })))
+        Self::built(arena::NAME, additions, arena::bsp_with(additions).into())
+    }
+
+    /// The arena in place of a map that is not to be had. It has every model that one can name.
+    pub fn standing_in_for(name: &str) -> Self {
+        const MOST_MODELS: usize = 256;
+        let (class, keys) = ("func_static".to_owned(), Vec::new());
+        let speck = Addition::Entity { class, origin: Vec3::ZERO, size: Some(Vec3::ONE), keys };
+        let specks = vec![speck; MOST_MODELS - Self::arena().map().model_count()];
+        Self::built(name, &specks, arena::bsp_with(&specks).into()).expect("it has room for them")
+    }
+
+    fn built(
+        name: &str,
+        additions: &[Addition],
+        file: Cow<'static, [u8]>,
+    ) -> Result<Self, MapError> {
+        let (name, map, additions) = (name.to_owned(), Map::parse(&file)?, additions.to_vec());
+        Ok(Self(Arc::new(Loaded { name, map, file: Some(file), additions: Some(additions) })))
+    }
+
+    /// If it is the arena, with or without more in it: a file of it that a real client can draw.
+    pub fn visible_arena(&self) -> Option<Vec<u8>> {
+        self.0.additions.as_deref().map(arena::visible_bsp_with)
     }
 
     /// Whether it is [`Self::arena`].
@@ -74,8 +102,8 @@ impl Level {
         let name = name.strip_prefix("maps/").unwrap_or(name);
         let name = name.strip_suffix(".bsp").unwrap_or(name);
         if let Some(file) = files.read(&format!("maps/{name}.bsp"))? {
-            let map = parse(&file)?;
-            return Ok(Self(Arc::new(Loaded { name: name.to_owned(), map, file: None })));
+            let (name, map) = (name.to_owned(), parse(&file)?);
+            return Ok(Self(Arc::new(Loaded { name, map, file: None, additions: None })));
         }
         let path = Path::new(typed);
         let is = |kind: &str| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(kind));
@@ -93,7 +121,8 @@ impl Level {
     fn open(path: &Path) -> Result<Self, Problem> {
         let file = File::open(path)?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-        Ok(Self(Arc::new(Loaded { name, map: parse(&file)?, file: Some(file.bytes.into()) })))
+        let (map, file) = (parse(&file)?, Some(file.bytes.into()));
+        Ok(Self(Arc::new(Loaded { name, map, file, additions: None })))
     }
 
     /// The value of the cvar `mapname`.

@@ -63,5 +63,6 @@ pub use level::{Level, LevelError};
 pub use server::{Dismissal, Ending, Server};
 pub use services::RegisteredCvar;
 pub use setup::{Clock, Setup};
+pub use text::info_pairs;
 pub use traps::{BOT_LIBRARY, FilterError, Stopwatch, Tracer};
 pub use userinfo::Userinfo;

@@ -25,13 +25,15 @@ pub(crate) struct Output {
     writer: Option<SharedWriter>,
     /// The last of the output, if there is no writer.
     kept: VecDeque<u8>,
+    /// How many bytes have ever been kept.
+    total: u64,
     /// The first of it in this frame.
     frame: Vec<u8>,
 }
 
 impl Output {
     pub(crate) fn new(writer: Option<SharedWriter>) -> Self {
-        Self { writer, kept: VecDeque::new(), frame: Vec::new() }
+        Self { writer, kept: VecDeque::new(), total: 0, frame: Vec::new() }
     }
 
     pub(crate) fn start_frame(&mut self) {
@@ -51,7 +53,15 @@ impl Output {
         let text = &text[text.len().saturating_sub(KEPT_OUTPUT)..];
         self.kept.drain(..(self.kept.len() + text.len()).saturating_sub(KEPT_OUTPUT));
         self.kept.extend(text);
+        self.total += text.len() as u64;
         Ok(())
+    }
+
+    /// What is kept of all that came after the first `read` bytes. Those then count as read too.
+    pub(crate) fn since(&self, read: &mut u64) -> Vec<u8> {
+        let unread = self.total.saturating_sub(std::mem::replace(read, self.total));
+        let first = (self.kept.len() as u64).saturating_sub(unread);
+        self.kept.range(first as usize..).copied().collect()
     }
 
     pub(crate) fn take(&mut self) -> Vec<u8> {

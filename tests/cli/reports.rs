@@ -30,7 +30,10 @@ fn an_agreement_passes_and_shows_its_coverage() {
     assert!(
         html.contains(r#"<span id="verdict">agree</span>"#) && html.contains("rocket (weapon 5)")
     );
-    assert!(!html.contains("<svg"));
+    for picture in ["From the side", "From above", "Speed", r#"id="cgame-plan""#, "typed  give all"]
+    {
+        assert!(html.contains(picture), "{picture}");
+    }
 }
 
 #[test]
@@ -48,7 +51,7 @@ fn each_pairing_of_two_builds_has_a_suite() {
     let [junit, html] =
         reports(&tree().both(&[ACCEL]), &["--against", old.path().to_str().unwrap()], 1);
     assert_eq!(junit.matches("<testsuite ").count(), 4);
-    assert!(html.contains("so old clients must update"));
+    assert!(html.contains("so old clients must update") && html.contains(r#"class="line old""#));
 }
 
 #[test]
@@ -62,6 +65,18 @@ fn a_modules_words_stay_text() {
         assert!(report.contains(r"&lt;script&gt;]]&gt;\u{1}\u{1b}[2J\u{ffff}"), "{report}");
         assert!(!report.contains("<script") && !report.contains(['\x01', '\x1b']));
     }
+}
+
+#[test]
+fn a_flood_of_markup_stays_text_and_leaves_the_page_small() {
+    const FLOOD: Change = &[edit(
+        "cgame/main.c",
+        "update_snapshot(time);",
+        r#"for (int i = 0; i < 9; i++) trap_Print("</script><script>\"\"\"\"\001\001\n"); @"#,
+    )];
+    let [_, html] = reports(&tree().both(&[FLOOD]), &[], 0);
+    assert!(html.contains("&lt;/script&gt;") && html.contains(" more lines"));
+    assert!(html.matches("<script").count() == 2 && html.len() < 2_000_000, "{}", html.len());
 }
 
 /// A command that runs until it is dropped, and all that it prints.
@@ -135,4 +150,15 @@ fn an_included_file_is_watched_wherever_it_lies_and_before_it_exists() {
     watcher.round_prints("built");
     write(&table, "broken again;;; {");
     watcher.round_prints("error");
+}
+
+#[test]
+fn a_saved_test_is_run_again() {
+    let scratch = tempdir().unwrap();
+    copy_tree(&testdata("rockets"), scratch.path());
+    let watcher = Watcher::start(command().args(["test", "--watch"]).arg(scratch.path()));
+    watcher.round_prints("test jump ... ok");
+    let test = scratch.path().join("tests/jump.toml");
+    write(&test, fs::read_to_string(&test).unwrap().replace("max(", "min("));
+    watcher.round_prints("test jump ... FAILED");
 }

@@ -6,6 +6,7 @@ mod check;
 mod compiler;
 mod conformance;
 mod debugging;
+mod demos;
 mod inspect;
 mod manual;
 mod matches;

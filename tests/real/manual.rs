@@ -17,6 +17,7 @@ fn workplace() -> TempDir {
     copy_tree(&testdata("rockets"), &at("mymod"));
     qvm!("build", at("mymod"), "--pk3", at("mymod-1.0.pk3")).exits(0);
     ["new", "old"].into_iter().for_each(|build| copy_tree(&at("mymod/vm"), &at(build)));
+    qvm!("test", at("mymod"), "--record", at("duel.dm_68")).exits(0);
     write(at("g_main.c"), "int vmMain(void) { return 0; }");
     write(at("game.q3asm"), "-o qagame\ng_main\n");
     #[cfg(unix)]

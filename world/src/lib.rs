@@ -32,7 +32,7 @@
 //! | Modules | Job |
 //! |---|---|
 //! | `error`, `limits` | Why a file is refused, and what a map may cost |
-//! | `geometry`, `material`, `entities`, `visibility` | Boxes and planes; contents; entity text; clusters |
+//! | `geometry`, `polygon`, `material`, `entities`, `visibility` | Boxes, planes and faces; contents; entity text; clusters |
 //! | `brush`, `patch`, `tree` | The two kinds of solid, and the partition that finds them |
 //! | `map` | All of those together |
 //! | `trace`, `portals` | Sweeps through a map; the doors between its areas |
@@ -51,6 +51,7 @@ mod limits;
 mod map;
 mod material;
 mod patch;
+mod polygon;
 mod portals;
 mod trace;
 mod tree;
@@ -61,7 +62,7 @@ pub use glam::Vec3;
 pub use crate::entities::{Entity, next_token};
 pub use crate::error::MapError;
 pub use crate::geometry::{Axes, Bounds, Plane};
-pub use crate::map::{Map, ModelId};
+pub use crate::map::{Floor, Map, ModelId};
 pub use crate::material::{Contents, SurfaceFlags};
 pub use crate::portals::{AreaPortals, PortalError};
 pub use crate::trace::{Hull, Placement, Shape, Sweep, Trace};

@@ -1,14 +1,16 @@
 //! A loaded map, and the questions about it that need no sweep.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use glam::Vec3;
 
 use crate::brush::Brush;
 use crate::patch::Patch;
+use crate::polygon::Polygon;
 use crate::tree::{Solids, Tree};
 use crate::visibility::Visibility;
-use crate::{Bounds, Cluster, Entity, Leaf, entities};
+use crate::{Bounds, Cluster, Contents, Entity, Leaf, entities};
 
 /// The collision and visibility data of a map, with its entity text.
 pub struct Map {
@@ -34,6 +36,16 @@ pub(crate) struct Model {
 /// [gave it out](Map::model) may panic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ModelId(u8);
+
+/// A face of one of the world's brushes that can be seen from above.
+pub struct Floor {
+    /// Its corners, in order.
+    pub corners: Vec<Vec3>,
+    /// The box around the brush.
+    pub bounds: Bounds,
+    /// What the brush is made of.
+    pub contents: Contents,
+}
 
 impl ModelId {
     /// All of the map that does not move.
@@ -70,6 +82,23 @@ impl Map {
     /// The box around a model, with a unit to spare on each side.
     pub fn model_bounds(&self, model: ModelId) -> Bounds {
         self.models[model.index()].bounds
+    }
+
+    /// What a plan of the map shows.
+    pub fn floors(&self) -> impl Iterator<Item = Floor> {
+        /// The work grows with the cube of a brush's sides.
+        const MOST_SIDES: usize = 32;
+        let moving = self.models.iter().flat_map(|model| &model.solids.brushes);
+        let moving = BTreeSet::from_iter(moving.map(|&index| index as usize));
+        let brushes = self.brushes.iter().enumerate();
+        let still = brushes.filter(move |(index, brush)| {
+            !moving.contains(index) && brush.sides.len() <= MOST_SIDES
+        });
+        still.flat_map(|(_, &Brush { bounds, contents, ref sides })| {
+            let planes = Vec::from_iter(sides.iter().map(|side| side.plane));
+            let tops = Polygon::faces(&planes).filter(|(plane, _)| plane.normal.z > 0.0);
+            Vec::from_iter(tops.map(|(_, top)| Floor { corners: top.points, bounds, contents }))
+        })
     }
 
     /// The leaf that holds a point.

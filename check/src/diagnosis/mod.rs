@@ -8,6 +8,8 @@ mod skews;
 pub(crate) mod stops;
 pub(crate) mod wording;
 
+use std::sync::Arc;
+
 use self::causes::Incident;
 pub(crate) use self::requirement::{Requirement, names_a_file};
 use crate::contract::Contract;
@@ -42,7 +44,7 @@ pub(crate) fn report(
         suspect_cvars: Vec::new(),
     };
     let cross_run = predictions::explain(&mut record, &mut played.replay, contract);
-    let Record { mut observations, mut coverage, behaviour, digest, samples } = record;
+    let Record { mut observations, mut coverage, behaviour, digest, samples, footage } = record;
     skews::add(&mut observations, contract, cross_run.as_ref());
     let map = played.game.server().level().name().to_owned();
     let mut findings = policy.judge(observations);
@@ -56,7 +58,7 @@ pub(crate) fn report(
     let seconds = f64::from(played.game.server().time()) / 1000.0;
     let summary = Match { map, verdict, seconds, digest: digest.to_string() };
     let mut report = Report::new(sources, summary, findings, coverage, behaviour);
-    report.experience = experience;
+    (report.experience, report.footage) = (experience, footage.map(Arc::new));
     report
 }
 

@@ -26,7 +26,8 @@ pub(super) fn add(
     let is_own_finding =
         |skew: &&Skew| !has_effect || (skew.weight == Weight::Breaks && contract.skews.len() > 1);
     let (own, behind): (Vec<_>, Vec<_>) = contract.skews.iter().partition(is_own_finding);
-    for seen in observations.iter_mut() {
+    // An expectation is of the game alone.
+    for seen in observations.iter_mut().filter(|seen| seen.finding.kind != Kind::Expectation) {
         let finding = &mut seen.finding;
         if finding.cause == Cause::Stale {
             finding.differing_symbols =

@@ -10,7 +10,7 @@ use qvmkit_world::Vec3;
 use super::inventory::{Inventory, Supply};
 use super::plan::{Part, Plan};
 use super::stations::{Spot, relative};
-use crate::scenario::{Finite, Step, Weapons};
+use crate::scenario::{Expectation, Finite, Step, Weapons};
 use crate::stock;
 use crate::subject::Class;
 
@@ -109,6 +109,14 @@ impl Goal {
 impl Task {
     pub(super) fn wait(ms: i32) -> Self {
         Self::Hold(Keys::default(), ms)
+    }
+
+    /// Tell the referee where the span of each expectation begins or ends.
+    pub(super) fn marks(
+        mark: fn(usize) -> Order,
+        of: &[Expectation],
+    ) -> impl Iterator<Item = Self> {
+        of.iter().map(move |expectation| Self::Order(mark(expectation.offset())))
     }
 }
 
@@ -270,12 +278,7 @@ impl Actor {
                 self.inventory.put_away();
                 self.overriding = None;
             }
-            Steps(part, index) => {
-                if let Some(mut tasks) = part.steps.get(index).map(|step| self.begin(step)) {
-                    tasks.push(Steps(part, index + 1));
-                    return tasks;
-                }
-            }
+            Steps(part, index) => return self.step(part, index),
         }
         Vec::new()
     }
@@ -335,6 +338,18 @@ impl Actor {
             }
         };
         vec![Task::Type(command), Task::NextFrame, Task::Select(weapon, tries + 1)]
+    }
+
+    fn step(&mut self, part: Arc<Part>, index: usize) -> Vec<Task> {
+        let of_scene = if index == 0 { &part.expect[..] } else { &[] };
+        let mut tasks = Vec::from_iter(Task::marks(Order::Begin, of_scene));
+        if let Some(step) = part.steps.get(index) {
+            tasks.extend(Task::marks(Order::Begin, &step.expect));
+            tasks.extend(self.begin(step));
+            tasks.extend(Task::marks(Order::End, &step.expect));
+            tasks.push(Task::Steps(part, index + 1));
+        }
+        tasks
     }
 
     fn begin(&mut self, step: &Step) -> Vec<Task> {

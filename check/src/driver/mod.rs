@@ -14,12 +14,12 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use qvmkit_match::{Halt, Match, Order, Tick};
+use qvmkit_protocol::ClientNumber;
 use qvmkit_vm::Program;
 
 use self::actor::{Actor, Task};
 pub(crate) use self::inventory::Inventory;
-use self::plan::LEAD;
-pub(crate) use self::plan::Plan;
+pub(crate) use self::plan::{LEAD, Plan, role_names};
 pub(crate) use self::stations::{is_playable, landmarks};
 
 /// A player does nothing until cgame has had so many snapshots.
@@ -85,6 +85,11 @@ impl Driver {
     /// A clone that brings in players whose prints and traps nobody is to see.
     pub(crate) fn muted(&self) -> Self {
         Self { plan: Arc::new(self.plan.muted()), ..self.clone() }
+    }
+
+    /// The client that plays each role at present.
+    pub(crate) fn cast(&self) -> impl Iterator<Item = (usize, ClientNumber)> {
+        self.actors.iter().map(|(&role, actor)| (role, actor.client))
     }
 
     /// What the first player has and holds.
@@ -160,6 +165,8 @@ impl Driver {
                 if times > 1 {
                     self.cues.push_front(Cue::Play(scene, times - 1));
                 }
+                let ends = Task::marks(Order::End, &self.plan.scenes[scene].parts[LEAD].expect);
+                self.cues.push_front(Cue::Assign(LEAD, ends.collect()));
             }
             Cue::Leave(role) => {
                 if let Some(actor) = self.actors.remove(&role) {

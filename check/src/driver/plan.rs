@@ -9,12 +9,12 @@ use qvmkit_world::Vec3;
 use super::additions::furnished;
 use super::stations::{Spot, Stations};
 use crate::error::{CheckError, Problem};
-use crate::scenario::{self, Script, Settings, Step, Weapons, Within};
+use crate::scenario::{self, Expectation, Script, Settings, Step, Weapons, Within};
 use crate::stock;
 use crate::workarounds::Workarounds;
 
 /// The index of the first player's role.
-pub(super) const LEAD: usize = 0;
+pub(crate) const LEAD: usize = 0;
 /// What a server has unless it is told otherwise.
 const USUAL_SLOTS: usize = 8;
 
@@ -62,6 +62,8 @@ pub(super) struct Part {
     pub(super) ride: Option<i32>,
     pub(super) weapons: Option<Weapons>,
     pub(super) steps: Vec<Step>,
+    /// The scene's own, if it is the first player's part.
+    pub(super) expect: Vec<Expectation>,
 }
 
 impl Scene {
@@ -94,8 +96,8 @@ impl Plan {
             ..Default::default()
         };
         let lead = scenario::Player::default();
-        let others = script.players.iter().map(|(name, player)| (name.as_str(), player));
-        let players = [("Player", &lead)].into_iter().chain(others).chain([("Target", &target)]);
+        let players = [&lead].into_iter().chain(script.players.values()).chain([&target]);
+        let players = role_names(script).zip(players);
         let clients = setup.clone().with_loading_screen(!workarounds.skips_loading_screen);
         let role = |(index, (name, player))| Role::new(index, name, player, script, &clients);
         Ok(Self {
@@ -118,6 +120,11 @@ impl Plan {
     pub(super) fn target_role(&self) -> usize {
         self.roles.len() - 1
     }
+}
+
+/// In the order of the roles.
+pub(crate) fn role_names(script: &Script) -> impl Iterator<Item = &str> {
+    ["Player"].into_iter().chain(script.players.keys().map(String::as_str)).chain(["Target"])
 }
 
 /// Gives one side the cvars that it does not have yet. Of the tables, the first wins.
@@ -194,6 +201,7 @@ impl Scene {
                 ride: ride.filter(|_| role == LEAD),
                 weapons: weapons.clone(),
                 steps: steps.to_vec(),
+                expect: if role == LEAD { scene.expect.clone() } else { Vec::new() },
             })
         };
         let mut parts = vec![part(LEAD, start, &scene.weapons, &scene.steps)];

@@ -6,9 +6,10 @@ use super::leads::Lead;
 use super::shrunk::Shrunk;
 use super::stage::{Stage, Work};
 use super::trial::{Need, Trial};
-use crate::Policy;
 use crate::diagnosis::wording;
 use crate::report::{Cause, Finding, Kind, Severity};
+use crate::scenario::{Denial, Script};
+use crate::{Policy, Report};
 
 /// What came of following a lead.
 pub(super) struct Answer {
@@ -24,9 +25,7 @@ pub(super) struct Answer {
 pub(super) struct Discovery {
     pub(super) finding: Finding,
     needs: BTreeSet<Need>,
-    /// Unless it is the arena.
-    map: Option<String>,
-    scenario: String,
+    script: Script,
 }
 
 pub(super) fn follow(lead: &Lead, stage: &Stage, is_news: &dyn Fn(&Discovery) -> bool) -> Answer {
@@ -45,8 +44,8 @@ pub(super) fn follow(lead: &Lead, stage: &Stage, is_news: &dyn Fn(&Discovery) ->
 }
 
 fn confirm(lead: &Lead, trial: &Trial, stage: &Stage, work: &mut Work) -> Option<Discovery> {
-    let scenario = trial.script(&stage.prelude).to_string();
-    let mut findings = stage.check(trial.map, &scenario, work)?.findings;
+    let mut script = trial.script(&stage.prelude);
+    let Report { mut findings, footage, .. } = stage.check(trial.map, &script.to_string(), work)?;
     findings.retain(|finding| finding.severity > Severity::Advice);
     // Diagnosis gives one finding for each cause, and may put a misprediction down to the network.
     let is_akin = |finding: &Finding| {
@@ -55,12 +54,9 @@ fn confirm(lead: &Lead, trial: &Trial, stage: &Stage, work: &mut Work) -> Option
     let same = findings.iter().position(|finding| finding.id == lead.id);
     let finding = findings.swap_remove(same.or_else(|| findings.iter().position(is_akin))?);
     let map = Some(&stage.levels[trial.map]).filter(|level| !level.is_arena());
-    Some(Discovery {
-        finding,
-        needs: trial.needs(),
-        map: map.map(|map| map.name().to_owned()),
-        scenario,
-    })
+    script.map = map.map(|map| map.name().to_owned());
+    script.deny = vec![Denial(finding.id.clone())];
+    Some(Discovery { finding: Finding { footage, ..finding }, needs: trial.needs(), script })
 }
 
 impl Discovery {
@@ -76,7 +72,7 @@ impl Discovery {
     }
 
     pub(super) fn into_finding(self, policy: &Policy) -> Finding {
-        let Self { mut finding, needs, map, scenario } = self;
+        let Self { mut finding, needs, script } = self;
         finding.needs = needs.iter().map(|need| need.words.clone()).collect();
         if !needs.is_empty() {
             let names = BTreeSet::from_iter(needs.iter().map(|need| need.name.as_str()));
@@ -84,8 +80,7 @@ impl Discovery {
             finding.summary =
                 format!("with {}, {}", wording::list(&finding.needs), finding.summary);
         }
-        let map = map.map(|map| format!(" --map {}", map.escape_debug())).unwrap_or_default();
-        finding.scenario = Some(format!("# qvm check{map} --scenario FILE\n{scenario}"));
+        finding.scenario = Some(format!("# qvm check --scenario FILE\n{script}"));
 
         // A search does much that no player would, so only a cause that is beyond doubt can fail it.
         let is_ordinary = needs.iter().all(|need| need.is_ordinary);

@@ -21,11 +21,13 @@ impl Library {
     /// `seen` is what the user's scenario covered.
     pub(super) fn new(stage: &Stage, seen: &Coverage) -> Self {
         let mut scenes = stage.scenario.scenes.clone();
-        let default = Scenario::default().0.scenes;
+        let default = Scenario::default().script.scenes;
         scenes.extend(default.into_iter().filter(|scene| !stage.scenario.scenes.contains(scene)));
         scenes.retain(|scene| scene.at.is_some() && !scene.optional);
-        let own =
-            Scenario::parse(include_str!("scenes.toml")).expect("the scenes are valid").0.scenes;
+        let own = Scenario::parse(include_str!("scenes.toml"))
+            .expect("the scenes are valid")
+            .script
+            .scenes;
         let [sampler, firing, meeting, dying] =
             std::array::from_fn(|index| Arc::new(own[index].clone()));
         let scenes = scenes.into_iter().flat_map(|scene| by_weapon(scene, seen)).map(Arc::new);

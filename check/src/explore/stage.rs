@@ -56,12 +56,13 @@ impl Stage {
     /// In the arena if the mod plays there, as only that has stations, and then on these levels.
     pub(super) fn new(
         check: &Check,
-        Scenario(scenario): &Scenario,
+        scenario: &Scenario,
         mut levels: Vec<Level>,
         report: &Report,
     ) -> Option<Self> {
         let mut check = check.clone().with_policy(Policy::default());
         check.setup = check.setup.muted().with_limits(Limits::default().with_fuel(Some(FUEL)));
+        let scenario = scenario.script.only_play();
         let (mut prelude, workarounds) = (scenario.clone(), report.experience.workarounds.clone());
         prelude.scenes = scenario.scenes.iter().take_while(|s| s.at.is_none()).cloned().collect();
 
@@ -73,7 +74,7 @@ impl Stage {
             root.is_complete().then_some((index, root))
         })?;
         levels.drain(..home);
-        Some(Self { check, scenario: scenario.clone(), prelude, levels, workarounds, root })
+        Some(Self { check, scenario, prelude, levels, workarounds, root })
     }
 
     /// The stem's outcome comes first.

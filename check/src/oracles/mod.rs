@@ -3,6 +3,7 @@
 //! The server's state is the truth, and cgame's calls to the sound system and the renderer are what it
 //! shows. Nothing here needs symbols, and memory does not grow with the length of the match.
 
+mod camera;
 mod context;
 mod effects;
 mod entities;
@@ -32,6 +33,7 @@ use qvmkit_syscalls::abi::SharedEntity;
 use qvmkit_syscalls::{Client, Server};
 use qvmkit_world::Vec3;
 
+pub(crate) use self::camera::Camera;
 pub(crate) use self::context::Context;
 pub(crate) use self::record::Record;
 pub(crate) use self::samples::Sample;

@@ -9,7 +9,7 @@ use qvmkit_world::Vec3;
 use super::{Oracle, Sample, View};
 use crate::contract::Contract;
 use crate::diagnosis::Observation;
-use crate::report::{Behaviour, Coverage, Route};
+use crate::report::{Behaviour, Coverage, Footage, Route};
 
 #[derive(Default)]
 pub(crate) struct Record {
@@ -18,6 +18,7 @@ pub(crate) struct Record {
     pub(crate) behaviour: Behaviour,
     pub(crate) digest: Digest,
     pub(crate) samples: Vec<Sample>,
+    pub(crate) footage: Option<Footage>,
 }
 
 /// The way that the server takes the player through each scene, by the scene's index.

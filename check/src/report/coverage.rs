@@ -21,6 +21,9 @@ pub struct Coverage {
     /// Commands that both copies of the movement code were given outside the match.
     #[serde(default)]
     pub cross_runs: u64,
+    /// The scenario's expectations that were judged.
+    #[serde(default)]
+    pub expectations: u64,
     /// Predictions, by what the player was doing during them.
     pub moves: BTreeMap<String, u64>,
     /// Sounds, pickups, shots and whatever else was compared, by its name.
@@ -123,6 +126,7 @@ impl Coverage {
         self.snapshots += other.snapshots;
         self.predictions += other.predictions;
         self.cross_runs += other.cross_runs;
+        self.expectations += other.expectations;
         add_counts(&mut self.entities, other.entities);
         add_counts(&mut self.trajectories, other.trajectories);
         add_counts(&mut self.effects, other.effects);

@@ -1,12 +1,13 @@
 //! One cause of disagreement, or one piece of advice, with its evidence.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use qvmkit_syscalls::abi::Trajectory;
 use qvmkit_world::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{id, saved};
+use super::{Footage, id, saved};
 
 /// A name from a fixed set. Spelt out in a field, serde would try to borrow it from the input.
 type Name = &'static str;
@@ -51,6 +52,9 @@ pub struct Finding {
     /// The variable, field or place in the code that is to blame, if that is known.
     #[serde(skip)]
     pub(crate) culprit: Option<String>,
+    /// Of its scenario, if it has one.
+    #[serde(skip)]
+    pub(crate) footage: Option<Arc<Footage>>,
 }
 
 /// What is behind a finding.
@@ -114,6 +118,8 @@ pub enum Kind {
     Message,
     /// The player's state holds a NaN.
     Nan,
+    /// The match does not do what its scenario expects.
+    Expectation,
 }
 
 /// How much a finding matters. Later variants matter more.
@@ -144,6 +150,7 @@ pub enum Evidence {
     Limit(Limit),
     Skew(Skew),
     Occurrence(Occurrence),
+    Unmet(Unmet),
 }
 
 /// A module that stopped.
@@ -354,6 +361,24 @@ pub struct Occurrence {
     pub count: u64,
 }
 
+/// One of a scenario's expectations that was not met.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Unmet {
+    /// Its line in the scenario.
+    pub line: usize,
+    /// Its text.
+    pub expected: String,
+    /// What happened instead, in words.
+    pub actual: String,
+    /// The scene that it stands in.
+    pub scene: String,
+    /// The game time of the failure in milliseconds, or 0 if the match never came to it.
+    pub time: i32,
+    /// What was typed and printed around then.
+    pub console: Vec<String>,
+}
+
 /// Something that the two modules should have in common, and do not.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -406,6 +431,7 @@ impl Finding {
             needs: Vec::new(),
             scenario: None,
             culprit: None,
+            footage: None,
         }
     }
 
@@ -421,6 +447,20 @@ impl Finding {
             Evidence::Truncation(truncation) => truncation.effect.as_ref(),
             _ => None,
         }
+    }
+
+    /// The game time at which it was first seen, if it belongs to one.
+    #[doc(hidden)]
+    pub fn time(&self) -> Option<i32> {
+        let time = match &self.evidence {
+            Evidence::Stop(Stop { time, .. })
+            | Evidence::State(StateMismatch { time, .. })
+            | Evidence::Limit(Limit { time, .. })
+            | Evidence::Occurrence(Occurrence { time, .. })
+            | Evidence::Unmet(Unmet { time, .. }) => *time,
+            _ => self.divergence()?.first.time,
+        };
+        Some(time).filter(|&time| time > 0)
     }
 
     /// How many comparisons failed, if it is one that counts them.
@@ -482,6 +522,7 @@ impl Kind {
             Self::Motion => "motion",
             Self::Message => "message",
             Self::Nan => "nan",
+            Self::Expectation => "expectation",
         }
     }
 }

@@ -19,6 +19,13 @@ pub(super) fn of(kind: Kind, evidence: &Evidence) -> String {
         Evidence::Aim(aim) => format!("weapon-{}", aim.weapon),
         Evidence::Limit(limit) => limit.limit.clone(),
         Evidence::Occurrence(occurrence) => occurrence.what.clone(),
+        Evidence::Unmet(unmet) => {
+            format!(
+                "{}/{}",
+                slug(&unmet.scene),
+                String::from_iter(unmet.expected.split_whitespace())
+            )
+        }
         Evidence::Skew(skew) => {
             skew.name.clone().unwrap_or_else(|| slug(&format!("{:?}", skew.definition)))
         }

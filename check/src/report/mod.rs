@@ -4,10 +4,12 @@ mod behaviour;
 mod comparison;
 mod coverage;
 mod finding;
+mod footage;
 mod id;
 mod saved;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -17,8 +19,10 @@ pub use self::comparison::{Build, Comparison, Pairing};
 pub use self::coverage::{CodeCoverage, Coverage, Gap, SearchCoverage, WeaponCoverage};
 pub use self::finding::{
     Aim, Cause, Definition, Divergence, Evidence, Finding, Kind, Layout, Limit, Occurrence, Point,
-    Quantity, Resend, SentTrajectory, Severity, Skew, StateMismatch, Stop, Truncation,
+    Quantity, Resend, SentTrajectory, Severity, Skew, StateMismatch, Stop, Truncation, Unmet,
 };
+#[doc(hidden)]
+pub use self::footage::{Channel, Figure, Flight, Footage, Frame, Line, Sighting};
 pub(crate) use self::saved::Unreadable;
 use crate::experience::Experience;
 
@@ -49,6 +53,16 @@ impl Checked {
         match self {
             Self::Pair(report) => &report.findings,
             Self::Builds(comparison) => &comparison.findings,
+        }
+    }
+
+    /// The first report in it that has its verdict.
+    #[doc(hidden)]
+    pub fn deciding_report(&self) -> Option<&Report> {
+        match self {
+            Self::Pair(report) => Some(report),
+            Self::Builds(comparison) => (comparison.pairings.iter().map(|each| &each.report))
+                .find(|report| report.verdict == comparison.verdict),
         }
     }
 }
@@ -87,6 +101,10 @@ pub struct Report {
     behaviour: Behaviour,
     #[serde(skip)]
     pub(crate) experience: Experience,
+    /// Of the first match that has the worst verdict.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub footage: Option<Arc<Footage>>,
 }
 
 /// Whether two modules agree. Later variants are worse.
@@ -144,9 +162,20 @@ impl Report {
             coverage,
             behaviour,
             experience: Experience::default(),
+            footage: None,
         };
         report.add_findings(findings);
         report
+    }
+
+    /// What shows best what it has found: the scenario of a finding, with that, or else the match.
+    #[doc(hidden)]
+    pub fn highlight(&self) -> Option<(&Footage, Option<&Finding>)> {
+        let mut new = self.findings.iter().filter(|finding| !finding.known);
+        match new.find(|finding| finding.fails_check() || finding.footage.is_some()) {
+            Some(finding @ Finding { footage: Some(own), .. }) => Some((own, Some(finding))),
+            _ => Some((self.footage.as_deref()?, None)),
+        }
     }
 
     /// One report on all these matches between the same modules, if there are any.
@@ -170,7 +199,9 @@ impl Report {
     }
 
     fn merge(mut self, other: Self) -> Self {
-        self.verdict = self.verdict.max(other.verdict);
+        if other.verdict > self.verdict {
+            (self.verdict, self.footage) = (other.verdict, other.footage);
+        }
         self.matches.extend(other.matches);
         self.coverage.merge(other.coverage);
         self.experience.merge(other.experience);

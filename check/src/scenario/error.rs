@@ -37,13 +37,28 @@ pub(super) enum Problem {
     Invalid(String),
 }
 
+/// Where the lines of a text end.
+#[derive(Clone, Debug)]
+pub(crate) struct Lines(Vec<usize>);
+
+impl Lines {
+    pub(super) fn of(text: &str) -> Self {
+        Self(text.match_indices('\n').map(|(offset, _)| offset).collect())
+    }
+
+    /// Counted from 1.
+    pub(crate) fn at(&self, offset: usize) -> usize {
+        1 + self.0.partition_point(|&end| end < offset)
+    }
+}
+
 impl Problem {
-    pub(super) fn from_toml(error: &toml::de::Error, text: &str) -> Self {
-        let offset = error.span().map_or(0, |span| span.start);
-        let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+    pub(super) fn from_toml(error: &toml::de::Error, lines: &Lines) -> Self {
+        let line = lines.at(error.span().map_or(0, |span| span.start));
         let message = error.message().trim().replace('\n', "; ");
         let message = message.replace("expected i64", "expected a whole number");
         let message = message.replace("expected f64", "expected a number");
+        let message = message.replace("expected a sequence", "expected a list in [brackets]");
         Self::Syntax { line, message: reword_unknown_key(&message).unwrap_or(message) }
     }
 }

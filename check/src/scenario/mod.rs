@@ -2,24 +2,26 @@
 
 mod additions;
 mod error;
+mod expectation;
 mod print;
 mod values;
 
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use qvmkit_protocol::MAX_CLIENTS;
 use qvmkit_text::Suggestion;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::additions::{Brush, Entity};
-use self::error::Problem;
 pub use self::error::ScenarioError;
 pub(crate) use self::error::unknown;
+use self::error::{Lines, Problem};
+pub(crate) use self::expectation::Expectation;
 use self::print::is_default;
-pub(crate) use self::values::{Button, Finite, Place, Setting, Weapons, Within};
+pub(crate) use self::values::{Button, Denial, Finite, Place, Setting, Weapons, Within};
 use crate::stock;
 
 const VERSION: i64 = 1;
@@ -38,13 +40,22 @@ pub(crate) type Settings = BTreeMap<String, Setting>;
 ///
 /// The default one fires every weapon and moves in every way. `qvm check --print-scenario` prints it.
 #[derive(Clone, Debug)]
-pub struct Scenario(pub(crate) Script);
+pub struct Scenario {
+    pub(crate) script: Script,
+    /// Of its text.
+    pub(crate) lines: Lines,
+    path: Option<PathBuf>,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Script {
     #[serde(rename = "version")]
     _version: i64,
+    /// Unless the check is given another.
+    pub(crate) map: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) deny: Vec<Denial>,
     #[serde(default = "Within::constant::<100>")]
     pub(crate) lag: Lag,
     /// Up to so many milliseconds more, for each packet.
@@ -139,6 +150,8 @@ pub(crate) struct Scene {
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) repeat: Within<1, 100_000>,
     pub(crate) steps: Vec<Step>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) expect: Vec<Expectation>,
     /// What other players do meanwhile, by name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) players: BTreeMap<String, Part>,
@@ -175,6 +188,8 @@ pub(crate) struct Step {
     /// Typed at the server.
     pub(crate) console: Option<String>,
     pub(crate) command_ms: Option<CommandLength>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) expect: Vec<Expectation>,
 }
 
 impl Scenario {
@@ -192,6 +207,7 @@ impl Scenario {
         let path = path.as_ref();
         read_text(path)
             .and_then(|text| Self::from_text(&text))
+            .map(|scenario| Self { path: Some(path.to_owned()), ..scenario })
             .map_err(|problem| ScenarioError { path: Some(path.to_owned()), problem })
     }
 
@@ -199,8 +215,15 @@ impl Scenario {
     pub fn with_lag(self, ms: u16) -> Result<Self, ScenarioError> {
         Within::try_from(i64::from(ms))
             .map_err(|reason| Problem::Invalid(format!("the lag {reason}")))
-            .and_then(|lag| Script { lag, ..self.0 }.validated())
+            .and_then(|lag| Script { lag, ..self.script }.validated())
+            .map(|script| Self { script, lines: self.lines, path: self.path })
             .map_err(|problem| ScenarioError { path: None, problem })
+    }
+
+    /// Says that one of its expectations makes no sense.
+    pub(crate) fn error(&self, at: &Expectation, message: String) -> ScenarioError {
+        let problem = Problem::Syntax { line: self.lines.at(at.offset()), message };
+        ScenarioError { path: self.path.clone(), problem }
     }
 
     fn from_text(text: &str) -> Result<Self, Problem> {
@@ -209,12 +232,14 @@ impl Scenario {
         struct Header {
             version: Option<i64>,
         }
-        let syntax = |error| Problem::from_toml(&error, text);
-        match toml::from_str::<Header>(text).map_err(syntax)?.version {
-            Some(VERSION) => toml::from_str::<Script>(text).map_err(syntax)?.validated(),
-            Some(other) => Err(Problem::Version(other)),
-            None => Err(Problem::NoVersion),
-        }
+        let lines = Lines::of(text);
+        let syntax = |error| Problem::from_toml(&error, &lines);
+        let script = match toml::from_str::<Header>(text).map_err(syntax)?.version {
+            Some(VERSION) => toml::from_str::<Script>(text).map_err(syntax)?.validated()?,
+            Some(other) => return Err(Problem::Version(other)),
+            None => return Err(Problem::NoVersion),
+        };
+        Ok(Self { script, lines, path: None })
     }
 }
 
@@ -225,9 +250,19 @@ impl Default for Scenario {
 }
 
 impl Script {
-    fn validated(self) -> Result<Scenario, Problem> {
-        self.objection().map_or(Ok(()), |reason| Err(Problem::Invalid(reason)))?;
-        Ok(Scenario(self))
+    fn validated(self) -> Result<Self, Problem> {
+        self.objection().map_or(Ok(self), |reason| Err(Problem::Invalid(reason)))
+    }
+
+    /// Only what is done, without where, or what must come of it.
+    pub(crate) fn only_play(&self) -> Self {
+        let mut script = Self { map: None, deny: Vec::new(), ..self.clone() };
+        for Scene { steps, expect, players, .. } in &mut script.scenes {
+            let others = players.values_mut().flat_map(|part| &mut part.steps);
+            steps.iter_mut().chain(others).for_each(|step| step.expect.clear());
+            expect.clear();
+        }
+        script
     }
 
     /// Why it cannot be played, on any map.

@@ -30,6 +30,7 @@ fn values_out_of_range_are_refused_with_their_line() {
     assert!(error_of_step("yaw = nan").starts_with("line 4: NaN is out of range"));
     assert!(error_of_step("ms = '50'").ends_with("expected a whole number"));
     assert!(error_of_step("buttons = [16]").contains("from 0 to 15"));
+    assert!(error_of(&format!("deny = ['sounds/twice']\n{SMALL}")).contains("`sounds` is none"));
     assert!(error_of_step("command-ms = 0").contains("from 1 to 1000"));
 }
 
@@ -74,20 +75,25 @@ fn what_is_printed_reads_back_as_the_same_script() {
         lag = 0
         jitter = 7
         arm = []
+        map = "oa_dm1"
+        deny = ["sound"]
         cvars = { "odd name" = "007", text = "a \"b\"\nc" }
         players.Rival = { mortal = false }
         entity = [{ class = "item_jetpack", at = [1.5, 2, 3], keys = { wait = 0 } }]
         brush = [{ at = "flat", size = [8, 8, 8], contents = 0 }]
         [[scene]]
         name = "a"
-        steps = [{ yaw = 0, push = [0, 0, 0], buttons = ["use", 9] }, {}]
+        steps = [{ yaw = 0, push = [0, 0, 0], buttons = ["use", 9] }, { expect = ["height > 1"] }]
         players.Rival.steps = [{ ms = 5 }]
     "#;
     for text in [Scenario::DEFAULT_TOML, rare] {
-        let Scenario(script) = Scenario::parse(text).unwrap();
-        assert_eq!(Scenario::parse(&script.to_string()).unwrap().0, script);
+        let script = Scenario::parse(text).unwrap().script;
+        assert_eq!(Scenario::parse(&script.to_string()).unwrap().script, script);
     }
     assert!(
-        Scenario::default().0.to_string().contains("    { ms = 50, yaw = 2.2, pitch = -11.3 },\n")
+        Scenario::default()
+            .script
+            .to_string()
+            .contains("    { ms = 50, yaw = 2.2, pitch = -11.3 },\n")
     );
 }

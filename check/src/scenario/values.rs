@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use toml::Value;
 
 use super::error::unknown;
+use crate::report::Kind;
 
 /// A whole number from `MIN` to `MAX`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -205,5 +206,28 @@ impl TryFrom<Value> for Button {
 impl From<Button> for Value {
     fn from(Button(bit): Button) -> Self {
         Button::NAMES.get(usize::from(bit)).map_or(bit.into(), |&name| name.into())
+    }
+}
+
+/// The start of the `id` of findings that are errors, whatever they would be otherwise.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Denial(pub(crate) String);
+
+impl Denial {
+    pub(crate) fn covers(&self, id: &str) -> bool {
+        id.strip_prefix(&self.0).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+}
+
+impl TryFrom<String> for Denial {
+    type Error = String;
+
+    fn try_from(id: String) -> Result<Self, String> {
+        let kind = id.split('/').next().unwrap_or_default();
+        match Value::from(kind).try_into::<Kind>() {
+            Ok(_) => Ok(Self(id.trim_end_matches('/').to_owned())),
+            Err(_) => Err(format!("an id starts with a kind of finding, and `{kind}` is none")),
+        }
     }
 }

@@ -21,6 +21,9 @@ pub(super) fn article(finding: &Finding, matches: usize) -> Markup {
             @if let Evidence::Stop(stop) = &finding.evidence {
                 ol.backtrace start="0" { @for frame in &stop.backtrace { li { (Plain(frame)) } } }
             }
+            @if let Evidence::Unmet(unmet) = &finding.evidence {
+                pre { @for line in &unmet.console { (Plain(line)) "\n" } }
+            }
             p.help { (Plain(&finding.advice)) }
             p { small { (Plain(&identity(finding))) } }
             @if let Some(scenario) = &finding.scenario {
@@ -45,16 +48,19 @@ fn plots(Divergence { series, quantity, .. }: &Divergence) -> Markup {
         Plot {
             title: if *quantity == Quantity::Velocity { "Both velocities" } else { "Both paths" },
             labels: [label(across), label(up)],
+            least_span: 0.0,
             lines: sides(series, |_, value| (value[across].into(), value[up].into())),
         },
         Plot {
             title: "Where they differ most",
             labels: [since.clone(), label(worst)],
+            least_span: 0.0,
             lines: sides(series, |point, value| (time(point), value[worst].into())),
         },
         Plot {
             title: "Error over time",
             labels: [since, unit.to_owned()],
+            least_span: 0.0,
             lines: vec![Line { name: "error", points: errors }],
         },
     ];

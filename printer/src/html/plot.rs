@@ -17,6 +17,8 @@ pub(super) struct Plot {
     pub(super) title: &'static str,
     /// For the horizontal and the vertical axis.
     pub(super) labels: [String; 2],
+    /// Of the vertical axis, so that what is only rounding looks flat.
+    pub(super) least_span: f64,
     pub(super) lines: Vec<Line>,
 }
 
@@ -36,8 +38,8 @@ impl Line {
 impl Render for Plot {
     fn render(&self) -> Markup {
         let points = self.lines.iter().flat_map(Line::finite);
-        let x = Axis::new(points.clone().map(|point| point.0), ACROSS);
-        let y = Axis::new(points.map(|point| point.1), UP);
+        let x = Axis::new(points.clone().map(|point| point.0), 0.0, ACROSS);
+        let y = Axis::new(points.map(|point| point.1), self.least_span, UP);
         let middle = |range: Range<f64>| range.start.midpoint(range.end);
         html! {
             figure {
@@ -86,9 +88,11 @@ struct Axis {
 }
 
 impl Axis {
-    fn new(values: impl Iterator<Item = f64>, picture: Range<f64>) -> Self {
+    fn new(values: impl Iterator<Item = f64>, least_span: f64, picture: Range<f64>) -> Self {
         let range = values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-        let (low, high) = match range.unwrap_or_default() {
+        let (low, high) = range.unwrap_or_default();
+        let margin = (least_span - (high - low)).max(0.0) / 2.0;
+        let (low, high) = match (low - margin, high + margin) {
             (low, high) if low < high => (low, high),
             (only, _) => {
                 (only - (only.abs() / 100.0).max(1.0), only + (only.abs() / 100.0).max(1.0))
@@ -127,7 +131,7 @@ mod tests {
     use super::*;
 
     fn ticks(values: &[f64]) -> Vec<(f64, String)> {
-        Axis::new(values.iter().copied(), 0.0..100.0).ticks().collect()
+        Axis::new(values.iter().copied(), 0.0, 0.0..100.0).ticks().collect()
     }
 
     #[test]

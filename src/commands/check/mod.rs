@@ -1,22 +1,23 @@
 //! `qvm check`: do a game and a cgame agree?
 
+mod pictures;
 mod reports;
 mod search;
 
 use std::path::{Path, PathBuf};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use qvmkit_check::report::Checked;
-use qvmkit_check::{Check, Maps, Pair, Policy, Scenario};
-use qvmkit_syscalls::Setup;
+use qvmkit_check::{Check, Maps, Pair, Scenario};
 use qvmkit_vm::Engine;
 
+pub(crate) use self::pictures::PictureOptions;
 pub(crate) use self::reports::JUNIT_MARK;
 use self::reports::ReportOptions;
 use self::search::{Respite, SearchOptions};
-use crate::options::{MapOption, RunOptions};
+use crate::options::{MapOption, PolicyOptions, RunOptions};
 use crate::outcome::Outcome;
 use crate::output;
+use crate::terminal::progress_bar;
 use crate::watch::Watch;
 
 /// Play a match, and tell whether a mod's game and cgame agree
@@ -86,13 +87,8 @@ pub(crate) struct CheckOptions {
     #[arg(long, value_name = "MS")]
     lag: Option<u16>,
 
-    /// Count warnings as errors
-    #[arg(long, value_name = "WHAT", value_enum)]
-    deny: Option<Deny>,
-
-    /// A report saved from `--json`: its findings are listed as known, and do not count
-    #[arg(long, value_name = "REPORT.json")]
-    baseline: Option<PathBuf>,
+    #[command(flatten)]
+    policy: PolicyOptions,
 
     #[command(flatten)]
     search: SearchOptions,
@@ -102,11 +98,6 @@ pub(crate) struct CheckOptions {
 
     #[command(flatten)]
     run: RunOptions,
-}
-
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Deny {
-    Warnings,
 }
 
 impl Args {
@@ -141,21 +132,21 @@ impl Modules {
         self.path.as_deref().unwrap_or(Path::new("."))
     }
 
-    fn watch(&self) -> Watch {
+    pub(crate) fn watch(&self) -> Watch {
         match (&self.game, &self.cgame) {
             (Some(game), Some(cgame)) => Watch::default().file(game).file(cgame),
             _ => Watch::default().modules(self.path()),
         }
     }
 
-    fn load(&self, run: &RunOptions) -> anyhow::Result<(Pair, Setup)> {
+    pub(crate) fn prepare(&self, engine: &dyn Engine, run: &RunOptions) -> anyhow::Result<Check> {
         let pair = match (&self.game, &self.cgame) {
             (Some(game), Some(cgame)) => Pair::open_files(game, cgame)?,
             _ => Pair::open(self.path())?,
         };
         let pair = self.ui.iter().try_fold(pair, |pair, ui| pair.with_ui_file(ui))?;
         let setup = run.setup(pair.root().or(self.path.as_deref()), &MapOption::default())?;
-        Ok((pair, setup))
+        Ok(Check::with_setup(&pair, engine, setup)?)
     }
 }
 
@@ -177,7 +168,10 @@ impl CheckOptions {
     /// Adds the files that these options name.
     pub(crate) fn watch(&self, watch: Watch) -> Watch {
         let watch = self.against.iter().fold(watch, |watch, old| watch.modules(old));
-        self.scenario.iter().chain(&self.baseline).fold(watch, |watch, path| watch.file(path))
+        self.scenario
+            .iter()
+            .chain(&self.policy.baseline)
+            .fold(watch, |watch, path| watch.file(path))
     }
 
     fn examine(
@@ -186,10 +180,10 @@ impl CheckOptions {
         engine: &dyn Engine,
         respite: &Respite,
     ) -> anyhow::Result<Checked> {
-        let (scenario, policy) = (self.scenario()?, self.policy()?);
+        let (scenario, policy) = (self.scenario()?, self.policy.policy()?);
         let prepare = |modules: &Modules| {
-            let (pair, setup) = modules.load(&self.run)?;
-            anyhow::Ok(Check::with_setup(&pair, engine, setup)?.with_policy(policy.clone()))
+            let check = modules.prepare(engine, &self.run)?.with_policy(policy.clone());
+            anyhow::Ok(self.report.pictures.apply(check))
         };
         let new = self.search.apply(prepare(modules)?, respite);
         let maps = with_progress_bar(Maps::new(&self.maps));
@@ -199,25 +193,10 @@ impl CheckOptions {
         })
     }
 
-    fn policy(&self) -> anyhow::Result<Policy> {
-        let policy = match self.deny {
-            Some(Deny::Warnings) => Policy::default().deny_warnings(),
-            None => Policy::default(),
-        };
-        let Some(baseline) = &self.baseline else { return Ok(policy) };
-        Ok(policy.with_baseline(Checked::open(baseline)?.findings()))
-    }
-
     fn scenario(&self) -> anyhow::Result<Scenario> {
         let scenario = self.scenario.as_ref().map(Scenario::open).transpose()?.unwrap_or_default();
         Ok(self.lag.into_iter().try_fold(scenario, Scenario::with_lag)?)
     }
-}
-
-/// It shows on standard error, if that is a terminal.
-fn progress_bar(template: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(template).expect("the template is valid");
-    ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
 fn with_progress_bar(maps: Maps) -> Maps {

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use qvmkit_check::report::Checked;
 
+use super::PictureOptions;
 use crate::output;
 
 /// What stands near the start of every such file that we write, and of no other.
 pub(crate) const JUNIT_MARK: &str = "<testsuites name=\"qvm ";
-const HTML_MARK: &str = "<title>qvm check: ";
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Reports")]
@@ -26,9 +26,8 @@ pub(crate) struct ReportOptions {
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
 
-    /// Also write a web page with plots, in one file
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) pictures: PictureOptions,
 }
 
 impl ReportOptions {
@@ -37,7 +36,7 @@ impl ReportOptions {
     pub(crate) fn afresh<T>(&self, work: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
         let withdraw = || {
             self.junit.iter().try_for_each(|path| output::withdraw(path, JUNIT_MARK))?;
-            self.html.iter().try_for_each(|path| output::withdraw(path, HTML_MARK))
+            self.pictures.withdraw()
         };
         withdraw()?;
         work().inspect_err(|_| _ = withdraw())
@@ -51,8 +50,8 @@ impl ReportOptions {
                 if self.verbose { qvmkit_printer::verbose_text } else { qvmkit_printer::text };
             output::styled_stdout().write_all(text(checked).as_bytes())?;
         }
-        let junit = self.junit.iter().map(|path| (path, qvmkit_printer::junit(checked)));
-        let html = self.html.iter().map(|path| (path, qvmkit_printer::html(checked)));
-        output::write_all(&Vec::from_iter(junit.chain(html)))
+        let junit =
+            self.junit.iter().map(|path| (path.clone(), qvmkit_printer::junit(checked).into()));
+        output::write_all(&Vec::from_iter(junit.chain(self.pictures.files(checked)?)))
     }
 }

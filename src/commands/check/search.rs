@@ -37,7 +37,7 @@ impl SearchOptions {
         let Some(effort) = self.explore else { return check };
         let search = effort.into_iter().fold(Search::default(), Search::with_effort);
         let search = self.seed.into_iter().fold(search, Search::with_seed);
-        let bar = super::progress_bar("{bar:32} searching, {eta} left, {msg} found");
+        let bar = crate::terminal::progress_bar("{bar:32} searching, {eta} left, {msg} found");
         let respite = respite.clone();
         check.with_search(search.with_progress(move |progress| respite.show(progress, &bar)))
     }

@@ -62,7 +62,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<Outcome> {
-        let (inputs, options) = (Inputs::default(), self.preprocessor.options()?);
+        let (inputs, options) = (Inputs::default(), self.preprocessor.options(Path::new("."))?);
         let options = if self.unsigned_char { options.unsigned_char() } else { options };
         let disk = inputs.disk("");
         let stops_early = self.assembly || self.preprocess;

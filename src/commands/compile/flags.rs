@@ -1,7 +1,7 @@
 //! Flags that more than one of these commands has.
 
 use std::env::VarError;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::{ArgMatches, Command, FromArgMatches};
@@ -20,11 +20,12 @@ pub(super) struct Preprocessor {
 
     /// Search a folder for included files
     #[arg(short = 'I', value_name = "DIR")]
-    pub(super) include: Vec<PathBuf>,
+    include: Vec<PathBuf>,
 }
 
 impl InOrder<Preprocessor> {
-    pub(super) fn options(&self) -> Result<Options> {
+    /// For a compiler that takes relative paths from `top`.
+    pub(super) fn options(&self, top: &Path) -> Result<Options> {
         type Apply = fn(Options, &str) -> Options;
         let defines = self
             .numbered("define", &self.flags.define)
@@ -34,10 +35,15 @@ impl InOrder<Preprocessor> {
             .map(|flag| (flag, Options::undefine as Apply));
         let mut macros: Vec<_> = defines.chain(removals).collect();
         macros.sort_by_key(|((position, _), _)| *position);
-        let options = macros
+        let mut options = macros
             .into_iter()
             .fold(Options::new(), |options, ((_, text), apply)| apply(options, text));
-        let options = self.flags.include.iter().fold(options, Options::include);
+        for folder in &self.flags.include {
+            options = match folder.is_dir() && !top.join(folder).is_dir() {
+                true => options.include(std::path::absolute(folder)?),
+                false => options.include(folder),
+            };
+        }
         Ok(source_date_epoch()?.into_iter().fold(options, Options::timestamp))
     }
 }

@@ -5,11 +5,13 @@ pub(super) mod build;
 pub(super) mod cc;
 mod flags;
 mod pk3;
+mod tree;
 
 use std::path::{Path, PathBuf};
 
 use qvmkit_compiler::{Diagnostics, Linked};
 
+pub(super) use self::tree::{Built, Tree};
 use crate::outcome::Outcome;
 use crate::terminal;
 

@@ -24,11 +24,14 @@ const SYSTEMINFO: usize = 1;
 
 #[derive(Clone)]
 pub(super) struct Connection {
+    pub(super) is_demo: bool,
     /// The arguments for cgame's `INIT`, from the last gamestate.
     pub(super) start: [i32; 3],
     configstrings: Vec<Vec<u8>>,
     snapshots: History<Received>,
     pub(super) commands: History<Vec<u8>>,
+    /// The last of those that cgame has run.
+    executed: i32,
     pub(super) usercmds: History<UserCmd>,
     /// The pieces of a long configstring so far.
     pieces: Vec<u8>,
@@ -49,6 +52,8 @@ struct Received {
 impl Connection {
     pub(super) fn new() -> Self {
         Self {
+            is_demo: false,
+            executed: 0,
             start: [0; _],
             configstrings: vec![Vec::new(); MAX_CONFIGSTRINGS],
             snapshots: History::new("snapshot", KEPT_SNAPSHOTS),
@@ -73,6 +78,12 @@ impl Connection {
             self.configstrings.clone_from(&gamestate.configstrings);
             self.snapshots.restart_at(message.number);
             self.usercmds.restart_at(0);
+            if self.is_demo {
+                // cgame goes on to ask for commands from before the recording.
+                self.start[1] = self.executed;
+                self.commands.skip_to(gamestate.last_command.max(self.commands.newest()));
+                self.snapshots.restart_at(0);
+            }
         }
         if let Some(snapshot) = message.snapshot.clone() {
             let last_command = self.commands.newest();
@@ -81,6 +92,9 @@ impl Connection {
     }
 
     pub(super) fn send(&mut self, command: &[u8]) -> Result<(), ClientLimit> {
+        if self.is_demo {
+            return Ok(());
+        }
         if self.unacknowledged() == MAX_RELIABLE_COMMANDS {
             return Err(ClientLimit::ClientCommands);
         }
@@ -94,6 +108,9 @@ impl Connection {
     }
 
     pub(super) fn apply_systeminfo(&self, cvars: &mut Cvars) -> Result<(), Misuse> {
+        if self.is_demo {
+            return Ok(());
+        }
         for (name, value) in info_pairs(&self.configstrings[SYSTEMINFO]) {
             cvars.admit(name, value)?;
             cvars.impose(name, value);
@@ -171,8 +188,17 @@ impl Connection {
         number: i32,
         services: &mut Services,
     ) -> Result<bool, Stop> {
-        let forgotten = || Misuse::other(format!("server command {number} is no longer kept"));
-        let mut words = Words::split(self.commands.get(number)?.ok_or_else(forgotten)?);
+        let text = match self.commands.get(number)? {
+            Some(text) => text.as_slice(),
+            None if self.is_demo && self.commands.covers(number) => &[],
+            None if self.is_demo => return Ok(false),
+            None => {
+                let forgotten = format!("server command {number} is no longer kept");
+                return Err(Misuse::other(forgotten).into());
+            }
+        };
+        let mut words = Words::split(text);
+        self.executed = number;
         if let [b'b', b'c', b's', part @ b'0'..=b'2'] = *words.get(0) {
             if part == b'0' {
                 self.pieces = [b"cs ", words.get(1), b" \""].concat();

@@ -21,13 +21,19 @@ impl<T> History<T> {
         self.insert(self.newest + 1, item);
     }
 
-    /// Adds an item that is newer than all others.
+    /// Adds the newest item. Only a demo can have had later numbers before.
     pub(super) fn insert(&mut self, number: i32, item: T) {
+        while self.items.pop_back_if(|(later, _)| *later >= number).is_some() {}
+        self.skip_to(number);
+        self.items.push_back((number, item));
+    }
+
+    /// Counts on from `number`, and keeps the items that are recent then.
+    pub(super) fn skip_to(&mut self, number: i32) {
         self.newest = number;
         while self.items.front().is_some_and(|&(oldest, _)| !self.covers(oldest)) {
             self.items.pop_front();
         }
-        self.items.push_back((number, item));
     }
 
     /// Forgets all items, and counts on from `number`.

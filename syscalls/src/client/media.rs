@@ -1,6 +1,7 @@
 //! A renderer and a sound system that only take note of what they are asked.
 
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use glam::Vec3;
 use qvmkit_vm::Memory;
@@ -28,18 +29,34 @@ pub(super) struct Media {
     pub(super) scene: Scene,
     /// What has been added since the last scene was drawn or cleared.
     waiting: Vec<RefEntity>,
-    /// Handle `n` is name `n - 1`.
-    names: Vec<(String, AssetKind)>,
+    /// Handle `n` is asset `n - 1`.
+    assets: Vec<Asset>,
     handles: HashMap<Vec<u8>, i32>,
+}
+
+#[derive(Clone)]
+struct Asset {
+    name: String,
+    kind: AssetKind,
+    /// Of its name. Unlike the handle, that is the same in every cgame.
+    hash: u32,
 }
 
 impl Media {
     pub(super) fn name(&self, handle: i32) -> Option<&str> {
-        self.names.get(usize::try_from(handle).ok()?.checked_sub(1)?).map(|(name, _)| &**name)
+        Some(&self.asset(handle)?.name)
     }
 
     pub(super) fn kind(&self, name: &str) -> Option<AssetKind> {
-        Some(self.names[*self.handles.get(name.as_bytes())? as usize - 1].1)
+        Some(self.asset(*self.handles.get(name.as_bytes())?)?.kind)
+    }
+
+    fn asset(&self, handle: i32) -> Option<&Asset> {
+        self.assets.get(usize::try_from(handle).ok()?.checked_sub(1)?)
+    }
+
+    fn add_trimming(&mut self, shader: i32, numbers: &[f32]) {
+        self.scene.add_trimming(self.asset(shader).map_or(0, |asset| asset.hash), numbers);
     }
 
     #[inline(always)]
@@ -77,9 +94,9 @@ impl Media {
             | AddAdditiveLight(at, intensity, red, green, blue) => {
                 self.scene.add_trimming(0, &[at.x, at.y, at.z, intensity, red, green, blue]);
             }
-            AddPoly(shader, ..) | AddPolys(shader, ..) => self.scene.add_trimming(shader, &[]),
+            AddPoly(shader, ..) | AddPolys(shader, ..) => self.add_trimming(shader, &[]),
             DrawPicture(x, y, width, height, s, t, _, _, shader) => {
-                self.scene.add_trimming(shader, &[x, y, width, height, s, t]);
+                self.add_trimming(shader, &[x, y, width, height, s, t]);
             }
             ClearScene() => self.waiting.clear(),
             AddEntity(entity) => record(&mut self.waiting, drawable(entity.read(memory))?),
@@ -107,12 +124,13 @@ impl Media {
         if let Some(&handle) = self.handles.get(name) {
             return handle;
         }
-        if name.is_empty() || name.len() > limits::PATH_LEN || self.names.len() == limits::ASSETS {
+        if name.is_empty() || name.len() > limits::PATH_LEN || self.assets.len() == limits::ASSETS {
             return 0;
         }
-        self.names.push((lossy(name), kind));
-        self.handles.insert(name.to_vec(), self.names.len() as i32);
-        self.names.len() as i32
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(name) as u32;
+        self.assets.push(Asset { name: lossy(name), kind, hash });
+        self.handles.insert(name.to_vec(), self.assets.len() as i32);
+        self.assets.len() as i32
     }
 
     fn render(&mut self, view: View) {

@@ -23,7 +23,7 @@ use crate::error::{HostError, Stop};
 use crate::services::{CvarFlags, RegisteredCvar};
 use crate::text::{info_pairs, lossy};
 use crate::traps::Serve;
-use crate::{Setup, Side, Userinfo};
+use crate::{Level, Setup, Side, Userinfo};
 
 /// The commands that cgame's `vmMain` takes.
 mod entry {
@@ -61,6 +61,20 @@ impl Client {
         }
     }
 
+    /// One that takes its messages from a demo, and so keeps its own cvars and sends nothing.
+    pub fn for_demo(cgame: &Program, setup: &Setup) -> Self {
+        let setup = (setup.clone().with_default_cvar(Side::Cgame, "sv_cheats", "1"))
+            .with_default_cvar(Side::Cgame, "sv_serverid", "0");
+        let mut client = Self::new(cgame, &setup, &Userinfo::default());
+        client.host.connection.is_demo = true;
+        client
+    }
+
+    /// Gives it the map of the next gamestate.
+    pub fn set_level(&mut self, level: Level) {
+        self.host.services.set_level(level);
+    }
+
     /// Offers cgame a message. After one with a gamestate, call [`init`](Self::init).
     pub fn receive(&mut self, message: &Message, ping: i32) {
         self.host.connection.receive(message, ping);
@@ -68,16 +82,25 @@ impl Client {
 
     /// Takes over the server's systeminfo, and starts cgame afresh.
     pub fn init(&mut self) -> Result<(), Fault> {
-        if std::mem::replace(&mut self.has_started, true) {
-            self.call(&[entry::SHUTDOWN])?;
-            self.instance.reset();
-            self.host.services.restart();
-        }
+        self.shutdown()?;
+        self.has_started = true;
         let applied = self.host.connection.apply_systeminfo(&mut self.host.services.cvars);
         applied.map_err(|misuse| misuse.during("taking the server's cvars"))?;
         let [message, command, client] = self.host.connection.start;
         self.call(&[entry::INIT, message, command, client])?;
-        self.host.services.cvars.reset_cheats();
+        if !self.host.connection.is_demo {
+            self.host.services.cvars.reset_cheats();
+        }
+        Ok(())
+    }
+
+    /// Lets cgame clean up, if it has been started.
+    pub fn shutdown(&mut self) -> Result<(), Fault> {
+        if std::mem::take(&mut self.has_started) {
+            self.call(&[entry::SHUTDOWN])?;
+            self.instance.reset();
+            self.host.services.restart();
+        }
         Ok(())
     }
 
@@ -148,7 +171,8 @@ impl Client {
         self.host.services.time.game = time;
         self.host.media.scene.clear();
         self.host.services.output.start_frame();
-        self.call(&[entry::DRAW_ACTIVE_FRAME, time]).map(drop)
+        let (both_eyes, is_demo) = (0, self.host.connection.is_demo.into());
+        self.call(&[entry::DRAW_ACTIVE_FRAME, time, both_eyes, is_demo]).map(drop)
     }
 
     /// Types at the client's console. What neither it nor cgame knows is for the server.
@@ -217,6 +241,11 @@ impl Client {
     /// [passes it on](crate::Setup::with_output).
     pub fn take_output(&mut self) -> Vec<u8> {
         self.host.services.output.take()
+    }
+
+    /// The same for one who only looks on, and who counts in `read` how far it has come.
+    pub fn output_since(&self, read: &mut u64) -> Vec<u8> {
+        self.host.services.output.since(read)
     }
 
     /// cgame.

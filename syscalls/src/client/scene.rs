@@ -40,7 +40,7 @@ pub struct Scene {
     pub(super) entities: Vec<RefEntity>,
     pub(super) view: Option<View>,
     pub(super) rays: Vec<Ray>,
-    /// A hash of the lights, polygons and pictures, which are too many to keep.
+    /// They are too many to keep.
     trimmings: u64,
 }
 
@@ -75,6 +75,11 @@ impl Scene {
         &self.rays
     }
 
+    /// A hash of the lights, polygons and HUD pictures, without the colours of the last two.
+    pub fn trimmings(&self) -> u64 {
+        self.trimmings
+    }
+
     /// The same for two frames in which a player would see and hear the same.
     pub fn digest(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
@@ -87,8 +92,8 @@ impl Scene {
         hasher.finish() ^ self.trimmings
     }
 
-    pub(super) fn add_trimming(&mut self, handle: i32, numbers: &[f32]) {
-        let words = numbers.iter().map(|number| number.to_bits()).chain([handle.cast_unsigned()]);
+    pub(super) fn add_trimming(&mut self, shader: u32, numbers: &[f32]) {
+        let words = numbers.iter().map(|number| number.to_bits()).chain([shader]);
         self.trimmings =
             words.fold(self.trimmings, |hash, word| hash.wrapping_mul(31) ^ u64::from(word));
     }

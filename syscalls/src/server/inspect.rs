@@ -101,6 +101,11 @@ impl Server {
         self.host.services.output.take()
     }
 
+    /// The same for one who only looks on, and who counts in `read` how far it has come.
+    pub fn output_since(&self, read: &mut u64) -> Vec<u8> {
+        self.host.services.output.since(read)
+    }
+
     /// The game.
     pub fn module(&self) -> &Module {
         self.instance.module()

@@ -61,6 +61,10 @@ impl Services {
         self.output = Output::new(None);
     }
 
+    pub(crate) fn set_level(&mut self, level: Level) {
+        (self.files.level, self.level) = (level.clone(), level);
+    }
+
     /// Forgets what belonged to a module that is being loaded afresh.
     pub(crate) fn restart(&mut self) {
         self.files.close_all();

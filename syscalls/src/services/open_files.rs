@@ -16,7 +16,7 @@ const FAILED: i32 = -1;
 #[derive(Clone)]
 pub(super) struct OpenFiles {
     files: Arc<FileSystem>,
-    level: Level,
+    pub(super) level: Level,
     open: Handles<OpenFile>,
     written: BTreeMap<Name, Vec<u8>>,
     written_len: usize,

@@ -1,7 +1,7 @@
 //! `\key\value` strings.
 
 /// The pairs of an info string.
-pub(crate) fn info_pairs(info: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
+pub fn info_pairs(info: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
     let mut fields = info.strip_prefix(b"\\").unwrap_or(info).split(|&byte| byte == b'\\');
     std::iter::from_fn(move || Some((fields.next()?, fields.next()?)))
 }

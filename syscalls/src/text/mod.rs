@@ -4,7 +4,8 @@ mod info;
 mod numbers;
 mod words;
 
-pub(crate) use self::info::{InfoFormat, info_pairs};
+pub(crate) use self::info::InfoFormat;
+pub use self::info::info_pairs;
 pub(crate) use self::numbers::{leading_float, leading_integer};
 pub(crate) use self::words::Words;
 

@@ -65,7 +65,10 @@ fn a_function_that_is_never_called_is_named() {
         built.gets("agree", &[])["coverage"]["code"]["shared"]["unreached"],
         json!(["somersault", "unknown_trajectory"])
     );
-    built.check(&["-v"]).prints("% of the shared code").prints("never called  somersault, unknown_trajectory");
+    built
+        .check(&["-v"])
+        .prints("% of the shared code")
+        .prints("never called  somersault, unknown_trajectory");
 }
 
 #[test]

@@ -19,6 +19,7 @@ fn the_guide_leads_to_a_green_check() {
     for (_, [sentence, language, block]) in blocks.captures_iter(GUIDE).map(|c| c.extract()) {
         match language {
             "c" => insert(tree.path(), sentence, block),
+            "toml" => _ = write(tree.path().join(sentence.split('`').nth(1).unwrap()), block),
             _ => transcript::follow(block, tree.path()).into_iter().for_each(exits_as_it_says),
         }
     }
@@ -36,6 +37,6 @@ fn insert(tree: &Path, sentence: &str, code: &str) {
 }
 
 fn exits_as_it_says(run: Run) {
-    let status = run.stdout.contains("disagree").into();
+    let status = ["disagree", "FAILED"].iter().any(|word| run.stdout.contains(word)).into();
     run.exits(status);
 }

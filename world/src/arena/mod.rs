@@ -8,6 +8,7 @@
 mod additions;
 mod builder;
 mod fixtures;
+mod looks;
 mod site;
 mod terrain;
 mod writer;
@@ -24,17 +25,23 @@ use crate::Bounds;
 /// The name of the arena as a map.
 pub const NAME: &str = "arena";
 
-/// The arena as a `.bsp` file. It has no surfaces to draw, but a dedicated server can run it.
+/// Its title, which stands near the start of its file.
+pub const TITLE: &str = "The qvmkit arena";
+
+/// The arena as a `.bsp` file. It has no walls to draw, but a dedicated server can run it.
 pub fn bsp() -> &'static [u8] {
-    static BSP: LazyLock<Vec<u8>> = LazyLock::new(|| writer::write(&build()));
+    static BSP: LazyLock<Vec<u8>> = LazyLock::new(|| bsp_with(&[]));
     &BSP
 }
 
 /// The same, with more in it.
 pub fn bsp_with(additions: &[Addition]) -> Vec<u8> {
-    let mut builder = build();
-    additions.iter().for_each(|addition| addition.add_to(&mut builder));
-    writer::write(&builder)
+    writer::write(&build(additions), |_| Vec::new())
+}
+
+/// The same, with all that a client needs to draw it.
+pub fn visible_bsp_with(additions: &[Addition]) -> Vec<u8> {
+    writer::write(&build(additions), looks::tiles)
 }
 
 const HALL: Bounds = Bounds::new(Vec3::new(-4096.0, -4096.0, 0.0), Vec3::splat(4096.0));
@@ -48,9 +55,9 @@ const STATION_LENGTH: f32 = 1152.0;
 /// A name, and the function that builds what is there.
 type Station = (&'static str, fn(&mut Site<'_>));
 
-fn build() -> Builder {
+fn build(additions: &[Addition]) -> Builder {
     let mut builder = Builder::new();
-    builder.entity("worldspawn").set("message", "The qvmkit arena");
+    builder.entity("worldspawn").set("message", TITLE);
     enclose(&mut builder);
 
     let west_end = HALL.mins.x + 128.0;
@@ -64,6 +71,7 @@ fn build() -> Builder {
         furnish(&mut site);
         site.finish(name);
     }
+    additions.iter().for_each(|addition| addition.add_to(&mut builder));
     builder
 }
 

@@ -1,4 +1,4 @@
-//! The records of the file, as they lie in it. Fields that only a renderer needs are left as bytes.
+//! The records of the file, as they lie in it. Fields that nothing here needs are left as bytes.
 
 use bytemuck::{Pod, Zeroable};
 use byteorder::{ByteOrder, LE};
@@ -9,7 +9,9 @@ use crate::MapError;
 const MAGIC: [u8; 4] = *b"IBSP";
 const VERSION: i32 = 46;
 
-/// The [`Surface::kind`] of a curved surface.
+/// The [`Surface::kind`] of a flat surface.
+pub(crate) const PLANAR: i32 = 1;
+/// That of a curved surface.
 pub(crate) const PATCH: i32 = 2;
 
 /// The sections of the file, by their place in the header.
@@ -26,6 +28,7 @@ pub(crate) enum Lump {
     Brushes = 8,
     Sides = 9,
     Vertices = 10,
+    Triangles = 11,
     Surfaces = 13,
     Visibility = 16,
 }
@@ -79,18 +82,22 @@ records! {
     struct Shader { name: [u8; 64], surface: Int, contents: Int }
     struct Plane { normal: Vector, dist: Float }
     /// A child `c` below zero is leaf `!c`.
-    struct Node { plane: Int, front: Int, back: Int, bounds: [u8; 24] }
-    struct Leaf { cluster: Int, area: Int, bounds: [u8; 24], surfaces: Span, brushes: Span }
+    struct Node { plane: Int, front: Int, back: Int, bounds: [[Int; 3]; 2] }
+    struct Leaf { cluster: Int, area: Int, bounds: [[Int; 3]; 2], surfaces: Span, brushes: Span }
     struct Model { mins: Vector, maxs: Vector, surfaces: Span, brushes: Span }
     struct Brush { sides: Span, shader: Int }
     struct Side { plane: Int, shader: Int }
-    struct Vertex { position: Vector, shading: [u8; 32] }
+    struct Vertex { position: Vector, texture: [u8; 16], normal: Vector, colour: [u8; 4] }
     struct Surface {
         shader: Int,
         fog: Int,
         kind: Int,
         vertices: Span,
-        shading: [u8; 76],
+        triangles: Span,
+        light_map: Int,
+        light_map_place: [u8; 28],
+        extent: [Vector; 2],
+        normal: Vector,
         width: Int,
         height: Int,
     }

@@ -3,9 +3,9 @@
 use glam::Vec3;
 
 use super::planes::{NORMAL_TOLERANCE, PlaneList, equal_either_way};
-use super::polygon::Polygon;
 use super::{Border, Facet, Position};
 use crate::geometry::direction_and_length;
+use crate::polygon::Polygon;
 use crate::{MapError, Plane};
 
 /// The engine's limit. Bevels beyond it are left out there, and so they are here.
@@ -20,7 +20,9 @@ pub(super) fn finish(
     mut borders: Vec<Border>,
     planes: &mut PlaneList<'_>,
 ) -> Result<Option<Facet>, MapError> {
-    let Some(outline) = Polygon::enclosed(surface, &borders) else { return Ok(None) };
+    let Some(outline) = Polygon::enclosed(surface, borders.iter().map(Border::outward)) else {
+        return Ok(None);
+    };
     let is_needed = |bevel: &Plane, borders: &[Border]| {
         borders.len() < MOST_BORDERS
             && !equal_either_way(&surface, bevel)
@@ -34,7 +36,7 @@ pub(super) fn finish(
     for bevel in edge_bevels(&outline) {
         if is_needed(&bevel, &borders) {
             let border = planes.border(bevel)?;
-            if outline.clipped(&border).is_some() {
+            if outline.clipped(border.outward()).is_some() {
                 borders.push(border);
             }
         }

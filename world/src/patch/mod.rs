@@ -8,7 +8,6 @@ mod bevel;
 mod cells;
 mod grid;
 mod planes;
-mod polygon;
 
 use glam::Vec3;
 
@@ -16,6 +15,7 @@ use self::grid::Grid;
 use self::planes::{PlaneId, PlaneList};
 use crate::limits::{self, Budget};
 use crate::material::Material;
+use crate::polygon::Position;
 use crate::{Bounds, MapError, Plane};
 
 pub(crate) struct Patch {
@@ -75,30 +75,5 @@ impl PatchBuilder {
             plane_count: facets.iter().map(|facet| facet.borders.len()).sum(),
             facets: facets.into(),
         })
-    }
-}
-
-/// Points nearer than this are the same point, and a point this near a plane is on it.
-const TOLERANCE: f64 = 0.1;
-
-/// Where a point is, seen from a plane.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Position {
-    InFront,
-    On,
-    Behind,
-}
-
-impl Position {
-    fn at(distance: f32) -> Position {
-        match f64::from(distance) {
-            distance if distance > TOLERANCE => Position::InFront,
-            distance if distance < -TOLERANCE => Position::Behind,
-            _ => Position::On,
-        }
-    }
-
-    fn of(point: Vec3, plane: &Plane) -> Position {
-        Position::at(plane.distance(point))
     }
 }

@@ -1,24 +1,60 @@
-//! The outline of a facet.
+//! Flat, convex outlines: of a patch's facets, and of a brush's faces.
 
 use glam::Vec3;
 
-use super::{Border, Position};
 use crate::geometry::direction_and_length;
 use crate::{Bounds, Plane};
 
 /// No map reaches farther than this from its origin.
 const WORLD_REACH: f32 = 65535.0;
 
-/// Flat and convex.
-pub(super) struct Polygon {
-    points: Vec<Vec3>,
+/// Points nearer than this are the same point, and a point this near a plane is on it.
+const TOLERANCE: f64 = 0.1;
+
+/// Where a point lies, seen from a plane.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Position {
+    InFront,
+    On,
+    Behind,
+}
+
+impl Position {
+    pub(crate) fn at(distance: f32) -> Position {
+        match f64::from(distance) {
+            distance if distance > TOLERANCE => Position::InFront,
+            distance if distance < -TOLERANCE => Position::Behind,
+            _ => Position::On,
+        }
+    }
+
+    pub(crate) fn of(point: Vec3, plane: &Plane) -> Position {
+        Position::at(plane.distance(point))
+    }
+}
+
+/// Its points go clockwise, seen from the front.
+pub(crate) struct Polygon {
+    pub(crate) points: Vec<Vec3>,
 }
 
 impl Polygon {
-    /// The part of `surface` within `borders`, if there is one and it is of a sane size.
-    pub(super) fn enclosed(surface: Plane, borders: &[Border]) -> Option<Polygon> {
-        let polygon =
-            borders.iter().try_fold(Polygon::covering(surface), |rest, by| rest.clipped(by))?;
+    /// The faces of the solid that lies behind all these planes.
+    pub(crate) fn faces(planes: &[Plane]) -> impl Iterator<Item = (Plane, Polygon)> {
+        planes.iter().filter_map(|&face| {
+            let others = planes.iter().copied().filter(|&other| other != face);
+            Some((face, Polygon::enclosed(face, others)?))
+        })
+    }
+
+    /// The part of `surface` behind all `borders`, if there is one and it is of a sane size.
+    pub(crate) fn enclosed(
+        surface: Plane,
+        borders: impl IntoIterator<Item = Plane>,
+    ) -> Option<Polygon> {
+        let polygon = borders
+            .into_iter()
+            .try_fold(Polygon::covering(surface), |rest, by| rest.clipped(by))?;
         let Bounds { mins, maxs } = polygon.bounds();
         let is_sane = (maxs - mins).max_element() <= WORLD_REACH
             && mins.max_element() < WORLD_REACH
@@ -36,22 +72,22 @@ impl Polygon {
         Polygon { points: vec![left + up, right + up, right - up, left - up] }
     }
 
-    pub(super) fn bounds(&self) -> Bounds {
+    pub(crate) fn bounds(&self) -> Bounds {
         Bounds::around(self.points.iter().copied())
     }
 
-    pub(super) fn edges(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
+    pub(crate) fn edges(&self) -> impl Iterator<Item = (Vec3, Vec3)> {
         let points = self.points.iter().copied();
         points.clone().zip(points.cycle().skip(1))
     }
 
-    pub(super) fn has_point(&self, position: Position, plane: &Plane) -> bool {
+    pub(crate) fn has_point(&self, position: Position, plane: &Plane) -> bool {
         self.points.iter().any(|&point| Position::of(point, plane) == position)
     }
 
-    /// What lies on the facet's side of a border.
-    pub(super) fn clipped(&self, border: &Border) -> Option<Polygon> {
-        let plane = border.outward().reversed();
+    /// What lies behind a plane.
+    pub(crate) fn clipped(&self, border: Plane) -> Option<Polygon> {
+        let plane = border.reversed();
         if !self.has_point(Position::InFront, &plane) {
             return None;
         }
