@@ -18,7 +18,7 @@ const SIZE: [usize; 2] = [160, 120];
 fn client(home: &Path, demo: &str, settings: &[&str]) -> String {
     let mut client = Command::new(installed(Path::new("/usr/bin/xvfb-run"), "xvfb"));
     client.envs([("LIBGL_ALWAYS_SOFTWARE", "1"), ("SDL_AUDIODRIVER", "dummy")]).env("HOME", home);
-    client.args(["-a", "-s", "-screen 0 320x240x24 -nolisten tcp", "timeout", "120"]);
+    client.args(["-a", "-s", "-screen 0 320x240x24 -nolisten tcp", "timeout", "-k2", "120"]);
     client.arg(installed(Path::new("/usr/lib/ioquake3/ioquake3"), "ioquake3"));
     client.args(["+set", "fs_homepath"]).arg(home);
     client.args(["+set", "fs_basepath"]).arg(data().parent().unwrap());
@@ -94,8 +94,16 @@ fn a_real_client_shows_our_demo_and_gives_cgame_what_we_do() {
 
 #[test]
 fn every_demo_of_openarenas_plays_in_the_cgame_of_its_time() {
-    /// Most are from before the game had a version of its own.
-    const OLDER: Change = &[edit("code/game/bg_public.h", "BASEGAME \"-1\"", "\"baseq3-1\"")];
+    /// Most are from before the game had a version of its own, or runes among its stats.
+    const OLDER: Change = &[
+        edit("code/game/bg_public.h", "BASEGAME \"-1\"", "\"baseq3-1\""),
+        edit("code/game/bg_public.h", "\tSTAT_PERSISTANT_POWERUP,", ""),
+        edit(
+            "code/game/bg_public.h",
+            "\tSTAT_MAX_HEALTH",
+            "STAT_MAX_HEALTH, STAT_PERSISTANT_POWERUP",
+        ),
+    ];
     let (present, older) = (tree().both(&[]), tree().both(&[OLDER]));
     let mut files = FileSystem::new();
     files.mount(data()).unwrap();
