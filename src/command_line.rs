@@ -21,6 +21,11 @@ pub(crate) fn normalise(args: impl Iterator<Item = OsString>) -> Result<Vec<OsSt
             Some("--trace") if words.peek().is_some_and(|next| is_path(next.as_ref())) => {
                 normal.push("--trace=".into())
             }
+            Some("-target") if is_cc => {
+                let target = words.next().unwrap_or_default();
+                from_lcc(&format!("-Wf-target={}", target.display()))?;
+            }
+            Some("-MF" | "-MT" | "-MQ") if is_cc => _ = words.next(),
             Some(flag) if is_cc => normal.extend(from_lcc(flag)?.map(OsString::from)),
             _ => normal.push(word),
         }
@@ -32,7 +37,12 @@ pub(crate) fn normalise(args: impl Iterator<Item = OsString>) -> Result<Vec<OsSt
 fn with_implied_command(mut args: Vec<OsString>) -> Vec<OsString> {
     let program = args.first().and_then(|path| Path::new(path).file_stem()).unwrap_or_default();
     let command: &[&str] = match program.to_ascii_lowercase().to_str() {
-        Some("q3lcc" | "lcc") => &["qvm", "cc", "-S"],
+        Some("lcc") => &["qvm", "cc", "-S", "--retail", "--lenient-errors"],
+        // Only id's own scripts have to name the target.
+        Some("q3lcc") if args.contains(&"-Wf-target=bytecode".into()) => {
+            &["qvm", "cc", "-S", "--retail"]
+        }
+        Some("q3lcc") => &["qvm", "cc", "-S"],
         Some("q3asm") => &["qvm", "asm"],
         _ => return args,
     };
@@ -53,7 +63,9 @@ fn is_path(word: &Path) -> bool {
 /// lcc hands what follows `-Wp` to its preprocessor, and what follows `-Wf` to its compiler.
 fn from_lcc(word: &str) -> Result<Option<&str>> {
     /// They choose warnings or optimisation, ask for line numbers, or say where lcc's parts are.
-    const IDLE: [&str; 7] = ["-W", "-O", "-g", "-std=", "-target=", "-tempdir=", "-lccdir="];
+    /// The last row is gcc's, which Makefiles give to lcc too and lcc passes over.
+    const IDLE: &str = "-W -O -g -target= -tempdir= -lccdir= \
+                        -std= -ansi -pedantic -pipe -f -m -MD -MMD -MP";
     /// The compiler's settings that would change the code, each with the value that it has here.
     const SETTINGS: [(&str, &str); 7] = [
         ("target", "bytecode"),
@@ -82,7 +94,7 @@ fn from_lcc(word: &str) -> Result<Option<&str>> {
         }
         // The first lists dependencies in place of compiling, and the second tests for null pointers.
         Some(("-Wp", "-M") | ("-Wf", "-n")) => bail!("{word} is not supported"),
-        _ if IDLE.iter().any(|start| word.starts_with(start)) => None,
+        _ if IDLE.split(' ').any(|start| word.starts_with(start)) => None,
         _ => Some(word).filter(|word| !matches!(*word, "-A" | "-N" | "-v")),
     })
 }

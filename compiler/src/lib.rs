@@ -19,7 +19,7 @@
 
 // Each module uses only those in the rows below its own.
 //
-//   project       a source tree to targets: `qvm.toml`, `.q3asm` lists, id's layout
+//   project       a source tree to targets: `qvm.toml`, build scripts, id's layout
 //   driver        targets to modules, on all cores, reusing what has not changed
 //   c, link       C to assembly; assembly to a module
 //   assembly      what lies between those two, and its text
@@ -40,6 +40,8 @@ mod memo;
 mod project;
 mod source;
 
+#[doc(hidden)]
+pub use c::HEADERS;
 pub use c::Options;
 pub use diagnostic::{Diagnostic, Diagnostics};
 #[doc(hidden)]
@@ -47,6 +49,6 @@ pub use driver::Translation;
 pub use driver::{Compiler, Target};
 pub use files::{Disk, Files, MemoryFiles};
 pub use link::Linked;
-#[doc(hidden)]
-pub use project::LinkList;
 pub use project::Project;
+#[doc(hidden)]
+pub use project::{LinkList, Survey};

@@ -33,6 +33,11 @@ impl SourceFile {
         self.path.to_string_lossy().replace('\\', "/")
     }
 
+    /// Whether it is part of the compiler, and so named like `<stddef.h>`.
+    pub(crate) fn is_built_in(&self) -> bool {
+        self.path.as_os_str().as_encoded_bytes().starts_with(b"<")
+    }
+
     pub(crate) fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(Path::new(""))
     }

@@ -51,6 +51,19 @@ impl Field {
         self.name
     }
 
+    /// How many bits of it are sent. `None` for a float.
+    pub fn bits(&self) -> Option<u32> {
+        match self.width {
+            Unsigned(bits) | Signed(bits) => Some(bits),
+            Float => None,
+        }
+    }
+
+    /// What arrives of a word that is sent in it.
+    pub fn narrow(&self, word: i32) -> i32 {
+        self.width.narrow(word)
+    }
+
     /// Its whole value, in a state of the sort that it belongs to.
     pub fn value(&self, state: &impl Pod) -> f64 {
         let word = words(state)[self.word];

@@ -15,7 +15,7 @@ mod test;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::compile::{asm, build, cc};
+use self::compile::{asm, build, cc, init, play};
 use crate::outcome::Outcome;
 
 /// Compile, run and check Quake 3 QVM modules
@@ -41,8 +41,10 @@ pub(crate) struct Cli {
 enum Command {
     Demo(demo::Args),
     Check(check::Args),
+    Init(init::Args),
     Build(build::Args),
     Test(test::Args),
+    Play(play::Args),
     Replay(replay::Args),
     Cc(cc::Args),
     Asm(asm::Args),
@@ -61,8 +63,10 @@ impl Cli {
         match self.command {
             Command::Demo(args) => args.run(),
             Command::Check(args) => args.run(),
+            Command::Init(args) => args.run(),
             Command::Build(args) => args.run(),
             Command::Test(args) => args.run(),
+            Command::Play(args) => args.run(),
             Command::Replay(args) => args.run(),
             Command::Cc(args) => args.run(),
             Command::Asm(args) => args.run(),

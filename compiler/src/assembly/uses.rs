@@ -5,7 +5,7 @@ use qvmkit_vm::contract::{Source, Term};
 use super::SymbolId;
 
 /// The definitions that a C file's own functions and variables use, as a graph.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Uses {
     /// The file and all that it includes, with no terms.
     pub(crate) sources: Vec<Source>,

@@ -18,6 +18,7 @@ pub(crate) struct Context {
     pub(crate) sources: SourceMap,
     pub(crate) diagnostics: Diagnostics,
     pub(crate) is_char_unsigned: bool,
+    pub(crate) is_long_long_wide: bool,
 }
 
 impl Context {
@@ -33,6 +34,12 @@ impl Context {
     /// The plain source text that `span` is, or was expanded from.
     pub(crate) fn site(&self, span: Span) -> Site {
         self.sources.site(self.sources.origin(span))
+    }
+
+    /// Whether `span` lies in one of our headers. Mods declare much of the C library for
+    /// themselves, each in its own way, and then theirs is the declaration that counts.
+    pub(crate) fn is_built_in(&self, span: Span) -> bool {
+        self.sources.file(self.sources.origin(span).file).is_built_in()
     }
 
     /// Reports `diagnostic` at `span`, and at the macro that `span` came from.

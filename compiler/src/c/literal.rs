@@ -14,6 +14,7 @@ pub(crate) struct Integer {
     pub(crate) unsigned: bool,
     /// How many `L`s its suffix has.
     pub(crate) longs: usize,
+    pub(crate) is_decimal: bool,
 }
 
 pub(crate) enum FloatSuffix {
@@ -44,7 +45,7 @@ fn integer(text: &str, radix: u32) -> Option<Number> {
     }
     let value = u64::from_str_radix(digits, radix).ok()?;
     let (unsigned, longs) = (suffix.contains('u'), suffix.matches('l').count());
-    Some(Number::Integer(Integer { value, unsigned, longs }))
+    Some(Number::Integer(Integer { value, unsigned, longs, is_decimal: radix == 10 }))
 }
 
 fn float(text: &str, parse: impl Fn(&str) -> Option<f64>) -> Option<Number> {

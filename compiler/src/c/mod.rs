@@ -8,12 +8,13 @@
 //! | [`generate`] | Assembly |
 //! | [`uses`], [`outline`] | Which definitions use which, each with a digest of its text |
 //!
-//! The single files beside them are what several stages share.
+//! [`library`] is the C library. The single files beside them are what several stages share.
 
 mod check;
 mod context;
 mod generate;
 mod lex;
+mod library;
 mod literal;
 mod operator;
 mod options;
@@ -32,6 +33,7 @@ use self::context::{Context, Reported};
 use self::lex::{Lexed, Lexer, Token};
 pub use self::options::Options;
 use self::outline::Outline;
+pub use self::preprocess::HEADERS;
 use self::preprocess::Preprocessed;
 use crate::assembly::Assembly;
 use crate::diagnostic::Diagnostics;
@@ -94,7 +96,8 @@ impl<'a> FrontEnd<'a> {
         options: &Options,
         later_stages: impl FnOnce(&mut Context, Vec<Token>) -> Result<T, Reported>,
     ) -> Translated<T> {
-        let mut cx = Context { is_char_unsigned: options.is_char_unsigned, ..Context::default() };
+        let Options { is_char_unsigned, is_long_long_wide, .. } = *options;
+        let mut cx = Context { is_char_unsigned, is_long_long_wide, ..Context::default() };
         let Preprocessed { tokens, lookups, read_clock } =
             preprocess::preprocess(&mut cx, &self.loader, &self.lexer, options, file);
         let output = tokens.and_then(|tokens| later_stages(&mut cx, tokens));

@@ -12,6 +12,8 @@ pub struct Options {
     pub(super) include_folders: Vec<PathBuf>,
     pub(super) timestamp: Option<i64>,
     pub(super) is_char_unsigned: bool,
+    pub(super) is_long_long_wide: bool,
+    pub(super) only_warns_of_errors: bool,
 }
 
 impl Options {
@@ -57,17 +59,54 @@ impl Options {
         Self { is_char_unsigned: true, ..self.define("__CHAR_UNSIGNED__") }
     }
 
-    /// Whether the last word on `name` is to define it.
+    /// Gives `long long` 64 bits. Otherwise it has 32, as with q3lcc.
+    #[must_use]
+    pub fn wide_long_long(self) -> Self {
+        Self { is_long_long_wide: true, ..self.define("__SIZEOF_LONG_LONG__=8") }
+    }
+
+    /// Makes `#error` a warning, as it is for id's lcc.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn lenient_errors(self) -> Self {
+        Self { only_warns_of_errors: true, ..self }
+    }
+
+    /// The last word on each macro: its value, or `None` if it is removed.
+    #[doc(hidden)]
+    pub fn macros(&self) -> impl DoubleEndedIterator<Item = (&str, Option<&str>)> {
+        let is_last =
+            |at: usize, name| self.macros[at + 1..].iter().all(|(other, _)| other != name);
+        let last = self.macros.iter().enumerate().filter(move |(at, (name, _))| is_last(*at, name));
+        last.map(|(_, (name, value))| (&**name, value.as_deref()))
+    }
+
+    /// The folders to search for included files.
+    #[doc(hidden)]
+    pub fn include_folders(&self) -> &[PathBuf] {
+        &self.include_folders
+    }
+
+    /// Whether the last word on `name` is to define it, if there is any.
+    pub(crate) fn verdict_on(&self, name: &str) -> Option<bool> {
+        self.macros().rfind(|(other, _)| *other == name).map(|(_, value)| value.is_some())
+    }
+
     pub(crate) fn defines(&self, name: &str) -> bool {
-        self.macros
-            .iter()
-            .rfind(|(other, _)| other == name)
-            .is_some_and(|(_, value)| value.is_some())
+        self.verdict_on(name) == Some(true)
+    }
+
+    /// The settings of the language, without the folders and the other macros.
+    pub(super) fn with_only_macro(&self, name: &str) -> Self {
+        let mut kept =
+            if self.is_long_long_wide { Self::new().wide_long_long() } else { Self::new() };
+        kept.macros.extend(self.macros.iter().filter(|(other, _)| other == name).cloned());
+        kept
     }
 
     /// The lines that come before the first line of the source.
     pub(super) fn directives(&self) -> impl DoubleEndedIterator<Item = String> {
-        let lines = self.macros.iter().map(|(name, value)| match value {
+        let lines = self.macros().map(|(name, value)| match value {
             Some(value) => format!("#define {name} {value}"),
             None => format!("#undef {name}"),
         });
@@ -79,6 +118,8 @@ impl Options {
         self.macros.extend_from_slice(&later.macros);
         self.include_folders.extend_from_slice(&later.include_folders);
         self.is_char_unsigned |= later.is_char_unsigned;
+        self.is_long_long_wide |= later.is_long_long_wide;
+        self.only_warns_of_errors |= later.only_warns_of_errors;
         self.timestamp = later.timestamp.or(self.timestamp);
         self
     }

@@ -72,6 +72,16 @@ impl Diagnostic {
         self.note(site, "the earlier one is here")
     }
 
+    /// Puts what was being done before the message.
+    pub(crate) fn context(mut self, context: &str) -> Self {
+        self.0.message = format!("{context}: {}", self.0.message);
+        self
+    }
+
+    pub(crate) fn site(&self) -> Option<&Site> {
+        self.0.site.as_ref()
+    }
+
     /// Whether this stops the build. Otherwise it is a warning.
     pub fn is_error(&self) -> bool {
         self.0.severity != Severity::Warning
@@ -138,6 +148,11 @@ impl Diagnostics {
     fn append(&mut self, diagnostic: Diagnostic) {
         self.errors += usize::from(diagnostic.is_error());
         self.list.push(diagnostic);
+    }
+
+    pub(crate) fn map_errors(self, change: impl Fn(Diagnostic) -> Diagnostic) -> Self {
+        let list = self.list.into_iter().map(|it| if it.is_error() { change(it) } else { it });
+        Self { list: list.collect(), ..self }
     }
 
     /// Joins the reports of several files. What each said of a shared header is said once.

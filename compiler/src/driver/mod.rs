@@ -105,11 +105,20 @@ impl Compiler {
         let said = Diagnostics::merge(units.iter().map(|unit| &unit.diagnostics).chain([&doubts]));
         units.sort_by_key(|unit| !unit.goes_first());
         let assemblies: Option<Vec<_>> = units.iter().map(|unit| unit.assembly.as_ref()).collect();
-        let Some(assemblies) = assemblies else { return Err(said) };
+        let Some(mut assemblies) = assemblies else { return Err(said) };
         let is_q3asms_job = units.iter().all(|unit| unit.c_source.is_none());
         let statics = if is_q3asms_job { Statics::Lent } else { target.statics };
-        let mut linked = link::link(&assemblies, target.version, statics)
-            .map_err(|errors| Diagnostics::merge([&said, &errors]))?;
+        let library = spares::library(front_end, &target.options, &units, statics)?;
+        assemblies.extend(&library);
+        let mut linked = link::link(&assemblies, target.version, statics).map_err(|errors| {
+            let name_module = |error: Diagnostic| match &target.name {
+                Some(name) => error.context(&format!("cannot link {name}.qvm")),
+                None => error,
+            };
+            Diagnostics::merge([&said, &errors.map_errors(name_module)])
+        })?;
+        let c_sources = units.iter().filter_map(|unit| unit.c_source.as_ref());
+        linked.c_files = c_sources.map(|source| source.path().to_owned()).collect();
         linked.warnings = Diagnostics::merge([&said, &linked.warnings]);
         Ok(linked)
     }

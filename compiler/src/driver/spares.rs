@@ -1,4 +1,4 @@
-//! Picks, from files that may belong to a module, those that it needs.
+//! Picks what a module needs from files that may belong to it, and then from the C library.
 
 use std::sync::Arc;
 
@@ -6,9 +6,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::unit::Unit;
 use crate::assembly::Assembly;
-use crate::c;
+use crate::c::{self, FrontEnd, Options};
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::link::ENTRY;
+use crate::link::{ENTRY, Statics};
 
 type Units = Vec<Arc<Unit>>;
 
@@ -75,6 +75,24 @@ pub(super) fn choose(required: &[Arc<Unit>], spares: &[Arc<Unit>]) -> (Units, Un
         if chosen || is_culprit(unit) { &mut needed } else { &mut rest }.push(Arc::clone(unit));
     }
     (needed, rest)
+}
+
+/// As much of the C library as `units` lack, if they lack anything.
+pub(super) fn library(
+    front_end: &FrontEnd<'_>,
+    options: &Options,
+    units: &[Arc<Unit>],
+    statics: Statics,
+) -> Result<Option<Assembly>, Diagnostics> {
+    let names = Names::of(units);
+    let is_lent = |name: &&str| statics == Statics::Lent && names.statics.contains(name);
+    let wanted: HashSet<_> = names.missing().filter(|name| !is_lent(name)).collect();
+    if wanted.is_empty() {
+        return Ok(None);
+    }
+    let is_defined = |name: &str| names.defined.contains(name);
+    let library = front_end.library(options, |name| wanted.contains(name), is_defined);
+    library.output.map(Some).ok_or(library.diagnostics)
 }
 
 /// Warns of each file left out that defines most of what a needed one does. One of the two is

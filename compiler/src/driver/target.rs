@@ -11,6 +11,8 @@ use crate::link::Statics;
 /// The sources and settings of one module.
 #[derive(Clone, Debug, Default)]
 pub struct Target {
+    /// Such as `cgame`, if it is part of a project.
+    pub(crate) name: Option<String>,
     pub(crate) sources: Vec<PathBuf>,
     /// Files that are linked only if they define something that is needed.
     pub(crate) spares: Vec<PathBuf>,
@@ -37,6 +39,12 @@ impl Target {
     #[doc(hidden)]
     pub fn with_version(self, version: Version) -> Self {
         Self { version, ..self }
+    }
+
+    /// The settings for its C files.
+    #[doc(hidden)]
+    pub fn options(&self) -> &Options {
+        &self.options
     }
 
     pub(super) fn file_count(&self) -> usize {

@@ -5,6 +5,8 @@ mod contract;
 mod names;
 mod resolve;
 
+use std::path::PathBuf;
+
 use qvmkit_vm::{Image, LoadError, Module, STACK_SIZE, Symbols, Version};
 
 use self::assemble::{Assembled, Relocation, assemble};
@@ -22,6 +24,7 @@ pub struct Linked {
     symbols: Symbols,
     map: String,
     pub(crate) warnings: Diagnostics,
+    pub(crate) c_files: Vec<PathBuf>,
 }
 
 impl Linked {
@@ -54,6 +57,12 @@ impl Linked {
         self.symbols.to_debug_file(&self.image)
     }
 
+    /// The C files that went into it.
+    #[doc(hidden)]
+    pub fn c_files(&self) -> &[PathBuf] {
+        &self.c_files
+    }
+
     /// The warnings about its sources.
     pub fn warnings(&self) -> &Diagnostics {
         &self.warnings
@@ -79,7 +88,7 @@ pub(crate) fn link(
     if let Err(error) = Module::new(image.clone()) {
         warnings.push(Diagnostic::warning(format!("the module will not load: {error}")));
     }
-    Ok(Linked { image, symbols, map, warnings })
+    Ok(Linked { image, symbols, map, warnings, c_files: Vec::new() })
 }
 
 fn check_entry(files: &[&Assembly]) -> Result<Diagnostics, Diagnostic> {

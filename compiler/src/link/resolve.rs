@@ -111,10 +111,8 @@ impl<'a> Resolver<'a> {
 
     fn help_for(&self, name: &str) -> String {
         let defined = self.shared.iter().filter(|(_, definition)| definition.is_some());
-        did_you_mean(name, defined.map(|(other, _)| other)).unwrap_or_else(|| {
-            "a QVM has no C library: add the file that defines it, or the `.asm` file of traps"
-                .into()
-        })
+        did_you_mean(name, defined.map(|(other, _)| other))
+            .unwrap_or_else(|| "add the file that defines it, or the `.asm` file of traps".into())
     }
 }
 

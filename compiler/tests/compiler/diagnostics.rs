@@ -60,7 +60,7 @@ fn errors_that_end_a_file_say_why() {
         ("/* open", "unterminated comment"),
         ("#if 1\n", "this conditional has no `#endif`"),
         ("#error it  is over", "#error it is over"),
-        ("#include <stdio.h>", "a QVM has no C library"),
+        ("#include <pthread.h>", "the built-in headers are"),
         ("#include \"b.cc\"", "cannot find `b.cc`"),
         ("#define F(x) x\nF(1", "has no `)`"),
         ("void f(void) {\n  if (1) {\n}", "this `{` is never closed"),

@@ -3,9 +3,11 @@
 mod assembler;
 mod diagnostics;
 mod files;
+mod library;
 mod limits;
 mod listing;
 mod manifests;
+mod scripts;
 mod stock;
 
 use qvmkit_compiler::{
@@ -24,6 +26,11 @@ fn build(source: impl Into<Vec<u8>>) -> Result<Linked, Diagnostics> {
 
 /// What `vmMain(0)` returns.
 fn run(linked: &Linked) -> Result<i32, Fault> {
+    call(linked)(&[0])
+}
+
+/// The module's `vmMain`.
+fn call(linked: &Linked) -> impl FnMut(&[i32]) -> Result<i32, Fault> + use<> {
     struct NoTraps;
     impl Host for NoTraps {
         fn trap(&mut self, number: u32, _: &mut Caller<'_>) -> Result<i32, Fault> {
@@ -31,7 +38,8 @@ fn run(linked: &Linked) -> Result<i32, Fault> {
         }
     }
     let program = Interpreter.prepare(&linked.load().unwrap(), &Intrinsics::none()).unwrap();
-    Instance::new(&program, Limits::default()).call(&mut NoTraps, &[0])
+    let mut instance = Instance::new(&program, Limits::default());
+    move |arguments| instance.call(&mut NoTraps, arguments)
 }
 
 /// Each module's name and what its `vmMain` returns.

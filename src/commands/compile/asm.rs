@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use qvmkit_compiler::{Compiler, Diagnostics, Disk, LinkList, Target};
 
+use qvmkit_vm::Version;
+
 use super::flags::{Format, InOrder};
-use super::{failure, module_files, show};
+use super::{RETAIL_MARK, failure, module_files, show};
 use crate::outcome::Outcome;
 use crate::output;
 
@@ -66,9 +68,11 @@ impl Args {
             Err(errors) => return Ok(failure(&errors)),
         };
         ensure!(!inputs.is_empty(), "there are no files to assemble");
-        let target = Target::new(inputs.iter().map(|name| with_default_extension(name)));
+        let inputs = Vec::from_iter(inputs.iter().map(|name| with_default_extension(name)));
+        let is_retail = inputs.iter().any(|input| output::is_ours(input, RETAIL_MARK));
+        let version = if is_retail { Version::V1 } else { self.flags.format.version() };
         let linked = match Compiler::new()
-            .build(&Disk::default(), &target.with_version(self.flags.format.version()))
+            .build(&Disk::default(), &Target::new(inputs).with_version(version))
         {
             Ok(linked) => linked,
             Err(errors) => return Ok(failure(&errors)),

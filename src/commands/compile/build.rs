@@ -7,24 +7,25 @@ use clap::Arg;
 use qvmkit_compiler::Compiler;
 use qvmkit_mods::Mod;
 
-use super::{Built, Tree, pk3};
+use super::assets::Assets;
+use super::{Built, Tree, database, pk3};
 use crate::commands::check::{CheckOptions, Modules};
 use crate::inputs::Inputs;
 use crate::outcome::Outcome;
 use crate::watch::Watch;
-use crate::{modules, output, terminal};
+use crate::{modules, terminal};
 
 /// Build all of a mod's modules from its source tree
 #[derive(clap::Args)]
-#[command(mut_args(needing_check))]
+#[command(mut_args(needing_check), mut_arg("assets", |flag| flag.requires("pk3")))]
 #[command(after_help = "\
 Examples:
   qvm build mymod
   qvm build mymod --pk3 --check
   qvm build mymod --check --watch
-  qvm build ioq3 -D MISSIONPACK --out missionpack
+  qvm build ioq3 --variant missionpack --out missionpack
 
-A tree with code/game and code/cgame needs no configuration; any other has a qvm.toml.
+The macros and files are read from the tree's Makefile, CMake files or scripts, or from a qvm.toml.
 
 Exit status: 0 if all was built, 1 if the code has errors or --check finds a disagreement, 2 if a \
 file could not be read or written.")]
@@ -32,9 +33,20 @@ pub(crate) struct Args {
     #[command(flatten)]
     tree: Tree,
 
-    /// Also put the modules into a pk3, which keeps its other files [default: z-NAME.pk3 beside vm/]
+    /// Also put the modules and assets into a pk3, which keeps its other files [default: z-NAME.pk3 beside vm/]
     #[arg(long, value_name = "FILE", require_equals = true)]
     pk3: Option<Option<PathBuf>>,
+
+    #[command(flatten)]
+    assets: Assets,
+
+    /// Leave the .map and .debug files out of the pk3
+    #[arg(long, requires = "pk3")]
+    no_symbols: bool,
+
+    /// Also write compile_commands.json at the top of the tree, for clangd and other editors' tools
+    #[arg(long)]
+    compile_commands: bool,
 
     /// Go on to check that the game and the cgame agree
     #[arg(long)]
@@ -62,38 +74,46 @@ impl Args {
         if !self.watch {
             return round(&Inputs::default());
         }
-        self.check_options.watch(Watch::default().sources(&self.tree.dir)).repeat(round)
+        self.check_options.watch(Watch::default().sources(&self.tree.source.dir)).repeat(round)
     }
 
     fn build_and_check(&self, compiler: &Compiler, inputs: &Inputs) -> Result<Outcome> {
-        let Built { out, files } = match self.tree.build(compiler, inputs)? {
+        let built = match self.tree.build(compiler, inputs)? {
             Ok(built) => built,
             Err(outcome) => return Ok(outcome),
         };
-        match self.pk3_path(&out)? {
-            None if self.check => return self.check_options.run(&Modules::at(out)),
-            None => {}
-            Some(path) => {
-                // The old pk3 is about to be replaced, so the report need not say that it differs.
-                let check = self.check.then(|| self.check_options.run(&Modules::loose_in(&out)));
-                if let Some(outcome @ (Outcome::Fail | Outcome::Inconclusive)) =
-                    check.transpose()?
-                {
-                    terminal::note(format_args!("{} was not written", path.display()));
-                    return Ok(outcome);
-                }
-                output::write(&path, &pk3::updated(&path, &files)?)?;
-                terminal::say(format_args!("packed {}", path.display()));
-            }
+        if self.compile_commands {
+            database::write(&self.tree.source.dir, &built)?;
         }
-        warn_of_hiding(&out);
+        match self.pk3_path(&built.out)? {
+            None if self.check => return self.check_options.run(&Modules::at(built.out)),
+            None => warn_of_hiding(&built.out),
+            Some(path) => return self.pack(built, &path),
+        }
+        Ok(Outcome::Pass)
+    }
+
+    fn pack(&self, built: Built, path: &Path) -> Result<Outcome> {
+        let mut files = self.assets.read(&self.tree.source.dir, &built)?;
+        // The old pk3 is about to be replaced, so the report need not say that it differs.
+        let check = self.check.then(|| self.check_options.run(&Modules::loose_in(&built.out)));
+        if let Some(outcome @ (Outcome::Fail | Outcome::Inconclusive)) = check.transpose()? {
+            terminal::note(format_args!("{} was not written", path.display()));
+            return Ok(outcome);
+        }
+        let is_wanted = |name: &Path| !self.no_symbols || name.extension() == Some("qvm".as_ref());
+        let (wanted, unwanted): (Vec<_>, Vec<_>) =
+            built.files.into_iter().partition(|(name, _)| is_wanted(name));
+        files.extend(wanted);
+        pk3::update(path, &files, &unwanted)?;
+        warn_of_hiding(&built.out);
         Ok(Outcome::Pass)
     }
 
     /// Engines prefer the pk3 whose name sorts last.
     fn pk3_path(&self, out: &Path) -> Result<Option<PathBuf>> {
         let Some(None) = self.pk3 else { return Ok(self.pk3.clone().flatten()) };
-        let top = self.tree.dir.canonicalize()?;
+        let top = self.tree.source.dir.canonicalize()?;
         Ok(Some(out.join(format!("z-{}.pk3", top.file_name().unwrap_or("mod".as_ref()).display()))))
     }
 }

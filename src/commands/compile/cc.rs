@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use qvmkit_compiler::{Compiler, Diagnostics, Files, Options, Target, Translation};
 
-use super::flags::{Format, InOrder, Preprocessor, Warnings};
-use super::{Output, failure, module_files};
+use super::flags::{Dialect, Format, InOrder, Preprocessor, Warnings};
+use super::{Output, RETAIL_MARK, failure, module_files};
 use crate::inputs::Inputs;
 use crate::outcome::Outcome;
 use crate::output;
@@ -50,6 +50,13 @@ pub(crate) struct Args {
     #[arg(long, hide = true)]
     signed_char: bool,
 
+    /// Only warn of `#error`, as id's lcc does
+    #[arg(long, hide = true)]
+    lenient_errors: bool,
+
+    #[command(flatten)]
+    dialect: Dialect,
+
     #[command(flatten)]
     warnings: Warnings,
 
@@ -64,6 +71,8 @@ impl Args {
     pub(crate) fn run(self) -> Result<Outcome> {
         let (inputs, options) = (Inputs::default(), self.preprocessor.options(Path::new("."))?);
         let options = if self.unsigned_char { options.unsigned_char() } else { options };
+        let options = if self.lenient_errors { options.lenient_errors() } else { options };
+        let options = self.dialect.apply(options);
         let disk = inputs.disk("");
         let stops_early = self.assembly || self.preprocess;
         let made = match self.output.as_deref().filter(|path| !stops_early && !is_assembly(path)) {
@@ -132,7 +141,9 @@ impl Args {
             .files
             .iter()
             .map(|file| self.output.clone().unwrap_or_else(|| assembly_name(file)));
-        Ok((paths.zip(translations.into_iter().map(|done| done.text)).collect(), said))
+        let mark = if self.format.retail && !self.preprocess { RETAIL_MARK } else { "" };
+        let texts = translations.iter().map(|done| [mark.as_bytes(), &done.text].concat());
+        Ok((paths.zip(texts).collect(), said))
     }
 
     fn write(&self, outputs: &[Output], inputs: &Inputs) -> Result<()> {

@@ -66,6 +66,19 @@ fn source_date_epoch() -> Result<Option<i64>> {
 }
 
 #[derive(clap::Args)]
+pub(super) struct Dialect {
+    /// Give `long long` 64 bits, and not 32 as q3lcc does
+    #[arg(long)]
+    wide_long_long: bool,
+}
+
+impl Dialect {
+    pub(super) fn apply(&self, options: Options) -> Options {
+        if self.wide_long_long { options.wide_long_long() } else { options }
+    }
+}
+
+#[derive(clap::Args)]
 pub(super) struct Warnings {
     /// Show no warnings
     #[arg(short = 'w')]

@@ -86,7 +86,7 @@ struct Reports {
 impl Args {
     pub(crate) fn run(mut self) -> Result<Outcome> {
         // `qvm test rocket`, as one would say to cargo.
-        let dir = &mut self.tree.dir;
+        let dir = &mut self.tree.source.dir;
         if self.filter.is_none() && !dir.exists() && Path::new("tests").is_dir() {
             self.filter = Some(std::mem::replace(dir, ".".into()).to_string_lossy().into());
         }
@@ -99,7 +99,7 @@ impl Args {
             return round(&Inputs::default());
         }
         let modules = self.modules.as_ref().map(|path| Modules::at(path).watch());
-        modules.unwrap_or_default().sources(&self.tree.dir).repeat(round)
+        modules.unwrap_or_default().sources(&self.tree.source.dir).repeat(round)
     }
 
     fn build_and_test(&self, compiler: &Compiler, inputs: &Inputs) -> Result<Outcome> {
@@ -116,14 +116,14 @@ impl Args {
             let check = modules.prepare(engine, &self.run)?.with_policy(self.policy.policy()?);
             let check = self.reports.pictures.apply(check);
             let results = Results::new(play(&check, chosen), filtered_out, start.elapsed());
-            self.reports.write(&results, &check, &self.tree.dir)?;
+            self.reports.write(&results, &check, &self.tree.source.dir)?;
             Ok(results.outcome())
         })
     }
 
     /// The names and paths of the tests to run, and the number of the others.
     fn find(&self) -> Result<(Vec<(String, PathBuf)>, usize)> {
-        let (dir, mut all) = (&self.tree.dir, Vec::new());
+        let (dir, mut all) = (&self.tree.source.dir, Vec::new());
         dir.metadata().with_context(|| format!("cannot read {}", dir.display()))?;
         let folder = dir.join("tests");
         let folder = folder.strip_prefix(".").unwrap_or(&folder);

@@ -1,4 +1,4 @@
-// A QVM has no C library, so here is the little that this mod needs.
+// q3lcc has no C library, so here is the little that this mod needs.
 #pragma once
 
 #include <stdbool.h>

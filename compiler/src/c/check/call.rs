@@ -10,9 +10,10 @@ use crate::diagnostic::{Diagnostic, count, did_you_mean};
 use crate::limits;
 
 /// The functions of `math.h` that mods get from traps or from their own library.
-const MATH: [&str; 16] = [
-    "acos", "asin", "atan", "atan2", "atof", "ceil", "cos", "exp", "fabs", "floor", "fmod", "log",
-    "pow", "sin", "sqrt", "tan",
+const MATH: [&str; 28] = [
+    "acos", "asin", "atan", "atan2", "atof", "cbrt", "ceil", "cos", "cosh", "exp", "exp2", "fabs",
+    "floor", "fmax", "fmin", "fmod", "hypot", "log", "log10", "log2", "pow", "round", "sin",
+    "sinh", "sqrt", "tan", "tanh", "trunc",
 ];
 
 fn is_math(name: &str) -> bool {
@@ -55,6 +56,7 @@ impl Checker<'_> {
         if signature.parameters.is_none() && signature.result.is_float() {
             self.warn_of_integers(callee, &arguments);
         }
+        self.check_format(&function, &signature, &arguments);
         Ok(Expr::new(ExprKind::Call(function.into(), arguments), signature.result.clone(), span))
     }
 
@@ -108,7 +110,7 @@ impl Checker<'_> {
         given: usize,
         span: Span,
     ) -> Checked<()> {
-        if given + usize::from(signature.result.is_record()) > limits::ARGUMENTS {
+        if given + usize::from(signature.result.is_passed_by_address()) > limits::ARGUMENTS {
             return self.fail(span, format!("a call has at most {} arguments", limits::ARGUMENTS));
         }
         let wanted = signature.parameters.as_ref().map_or(given, Vec::len);
@@ -139,7 +141,7 @@ impl Checker<'_> {
         })
     }
 
-    /// `va_arg(list, type)`. The slot of a record holds its address.
+    /// `va_arg(list, type)`. A slot may hold the address of the argument.
     pub(super) fn variadic_next(
         &mut self,
         list: &ast::Expr,
@@ -153,7 +155,7 @@ impl Checker<'_> {
         self.size_of(&ty, span, "an argument")?;
         let step = Expr::int(WORD.into(), Type::INT, span);
         let mut address = self.update(list, Some(Arithmetic::Add), step, true, span)?;
-        if ty.is_record() {
+        if ty.is_passed_by_address() {
             address = Expr::place(address, ty.clone().pointer(), None, span);
         }
         Ok(Expr { is_lvalue: false, ..Expr::place(address, ty, None, span) })

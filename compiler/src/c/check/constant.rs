@@ -5,7 +5,6 @@ use super::{Checked, Checker};
 use crate::c::lex::{Span, Token};
 use crate::c::literal::{self, FloatSuffix, Number};
 use crate::c::types::{Integer, Kind, Precision, Type};
-use crate::diagnostic::Diagnostic;
 
 /// The characters of a string literal, with the zero at its end.
 pub(super) struct Text {
@@ -16,13 +15,17 @@ pub(super) struct Text {
 impl Checker<'_> {
     pub(super) fn number(&mut self, token: Token) -> Checked<Expr> {
         match literal::number(self.cx, token)? {
-            Number::Integer(integer) if integer.longs > 1 || integer.value > u32::MAX.into() => {
-                let error = Diagnostic::error("64-bit integers are not supported");
-                Err(self.cx.report(token.span, error.help("a QVM has 32-bit values only")))
-            }
-            Number::Integer(literal::Integer { value, unsigned, longs }) => {
-                let ty = if longs == 0 { Integer::Int } else { Integer::Long };
-                let ty = if unsigned || value > i32::MAX as u64 { ty.unsigned() } else { ty };
+            Number::Integer(literal::Integer { value, unsigned, longs, is_decimal }) => {
+                // Where `long long` is wide, a decimal becomes one before it becomes unsigned.
+                let stays_signed = self.cx.is_long_long_wide && is_decimal && !unsigned;
+                let most = if stays_signed { i32::MAX.cast_unsigned() } else { u32::MAX };
+                let ty = match longs {
+                    0 if value <= most.into() => Integer::Int,
+                    1 if value <= most.into() => Integer::Long,
+                    _ => Integer::Int64,
+                };
+                let is_too_large = value >> (8 * ty.size() - 1) != 0;
+                let ty = if unsigned || is_too_large { ty.unsigned() } else { ty };
                 Ok(Expr::int(value as i64, ty.into(), token.span))
             }
             Number::Float(value, suffix) => {

@@ -4,7 +4,7 @@ use super::tree::{Contents, Expr, ExprKind, Variable, Word};
 use super::{Checked, Checker};
 use crate::c::lex::Span;
 use crate::c::parse::ast;
-use crate::c::types::{Integer, Kind, Type};
+use crate::c::types::{Integer, Kind, Type, WORD};
 use crate::diagnostic::Diagnostic;
 
 impl Expr {
@@ -50,10 +50,14 @@ pub(super) fn kinship(a: &Type, b: &Type) -> Kinship {
         {
             kinship(x, y)
         }
-        (Kind::Pointer(x), Kind::Pointer(y)) if x.is_like(y) => Kinship::SameSize,
+        (Kind::Pointer(_), Kind::Pointer(_)) if differ_only_in_const(a, b) => Kinship::SameSize,
         _ if a.is_integer() && b.is_integer() && a.size() == b.size() => Kinship::SameSize,
         _ => Kinship::Unrelated,
     }
+}
+
+fn differ_only_in_const(a: &Type, b: &Type) -> bool {
+    a.pointee().zip(b.pointee()).map_or_else(|| a.is_like(b), |(a, b)| differ_only_in_const(a, b))
 }
 
 impl Checker<'_> {
@@ -96,6 +100,9 @@ impl Checker<'_> {
         }
         let bits = data.number_at(offset)?;
         Some(match expr.ty.integer() {
+            _ if expr.ty.is_wide() => {
+                ExprKind::Int(i64::from(data.number_at(offset + WORD)?) << 32 | i64::from(bits))
+            }
             Some(integer) => ExprKind::Int(integer.wrap(bits.into())),
             None => ExprKind::Float(f32::from_bits(bits).into()),
         })
@@ -122,8 +129,25 @@ impl Checker<'_> {
     /// A value that is tested for truth.
     pub(super) fn condition(&mut self, expr: &ast::Expr) -> Checked<Expr> {
         match self.value(expr)? {
-            value if value.ty.is_scalar() => Ok(value),
+            value if value.ty.is_scalar() => {
+                self.warn_of_assignment(expr, &value);
+                Ok(value)
+            }
             value => self.fail(value.span, format!("`{}` is neither true nor false", value.ty)),
+        }
+    }
+
+    /// Mods often test what they assign from a call or a pointer, but hardly a plain number.
+    fn warn_of_assignment(&mut self, condition: &ast::Expr, checked: &Expr) {
+        if let ast::ExprKind::Assign(None, operands) = &condition.kind
+            && let ExprKind::Assign(assignment) = &checked.kind
+            && condition.span.start == operands[0].span.start
+            && (assignment.value.truth().is_some()
+                || matches!(operands[1].kind, ast::ExprKind::Name(_)))
+        {
+            let help = "compare with `==`, or put the assignment in parentheses if it is meant";
+            let warning = Diagnostic::warning("this condition is an assignment").help(help);
+            self.cx.report(condition.span, warning);
         }
     }
 

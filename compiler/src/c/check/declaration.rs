@@ -1,7 +1,8 @@
 //! Declarations: what each name comes to mean, and where its object lives.
 
-use super::tree::{Contents, Definition, GlobalId, Linkage, Stmt};
+use super::tree::{Contents, Definition, GlobalId, Helper, Linkage, Stmt};
 use super::{Checked, Checker, Meaning};
+use crate::c::lex::Span;
 use crate::c::literal;
 use crate::c::parse::ast::{
     Assertion, Declaration, Ident, Initializer, NamedType, Specifiers, Storage,
@@ -149,6 +150,13 @@ impl Checker<'_> {
         linkage: Linkage,
     ) -> Checked<()> {
         let (old, name) = (&mut self.program.globals[id.0], self.cx.text(ident.name));
+        if self.cx.is_built_in(old.span) && !self.cx.is_built_in(ident.span) {
+            (old.ty, old.linkage, old.span) = (ty.clone(), linkage, ident.span);
+            return Ok(());
+        }
+        if self.cx.is_built_in(ident.span) && !old.is_implicit {
+            return Ok(());
+        }
         let was_implicit = std::mem::take(&mut old.is_implicit);
         let mut warning = None;
         if old.ty.is_compatible(ty) {
@@ -206,6 +214,17 @@ impl Checker<'_> {
         };
         self.begin_definition(id, ident)?;
         self.initialize_global(id, initializer)
+    }
+
+    /// Declares the library's functions that generated code may call.
+    pub(super) fn declare_helpers(&mut self) {
+        for name in Helper::NAMES {
+            let name = self.cx.names.intern(name.as_bytes());
+            let id = self.program.linked.get(&name).copied().unwrap_or_else(|| {
+                self.add_global(Some(name), Linkage::External, Type::VOID, Span::default())
+            });
+            self.program.helpers.push(id);
+        }
     }
 
     /// Settles what was left open until the end of the file.

@@ -72,19 +72,24 @@ impl Checker<'_> {
             ([] | [Name::INT], 0 | 1) => Integer::Int,
             ([Name::LONG] | [Name::INT, Name::LONG], 0 | 1) => Integer::Long,
             ([Name::LONG, Name::LONG] | [Name::INT, Name::LONG, Name::LONG], 0 | 1) => {
-                self.warn_of_long_long(span);
-                Integer::LongLong
+                self.long_long(span)
             }
+            ([Name::INT64], 0 | 1) => Integer::Int64,
             _ => return self.fail(span, "these words do not make a type"),
         };
         Ok(if unsigned > 0 { integer.unsigned() } else { integer }.into())
     }
 
-    fn warn_of_long_long(&mut self, span: Span) {
+    fn long_long(&mut self, span: Span) -> Integer {
+        if self.cx.is_long_long_wide {
+            return Integer::Int64;
+        }
         if !std::mem::replace(&mut self.warned_of_long_long, true) {
-            let help = "64-bit types are not supported; this is an `int`, as it is for q3lcc";
+            let help = "as with q3lcc; `--wide-long-long`, or `wide-long-long = true` in qvm.toml, \
+                        gives it 64, which `int64_t` always has";
             self.cx.report(span, Diagnostic::warning("`long long` has only 32 bits").help(help));
         }
+        Integer::LongLong
     }
 
     pub(super) fn type_name(&mut self, name: &TypeName) -> Checked<Type> {
@@ -141,7 +146,7 @@ impl Checker<'_> {
             _ if !value.ty.is_integer() => {
                 self.fail(length.span, "the length of an array must be an integer")
             }
-            ExprKind::Int(count) if count >= 0 => Ok(count as u32),
+            ExprKind::Int(count) if count >= 0 => Ok(count.try_into().unwrap_or(u32::MAX)),
             ExprKind::Int(count) => {
                 self.fail(length.span, format!("the length of this array is {count}"))
             }

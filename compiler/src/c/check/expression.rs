@@ -33,7 +33,7 @@ impl Checker<'_> {
             Syntax::Fallback(operands) => self.fallback(operands, span),
             Syntax::Comma(list) => self.comma(list, span),
             Syntax::Call(callee, arguments) => self.call(callee, arguments, span),
-            Syntax::Index(operands) => self.index(operands, span),
+            Syntax::Index(operands) => self.index(operands, false, span),
             Syntax::Member { record, member, arrow } => self.member(record, **member, *arrow, span),
             Syntax::Cast(ty, value) => {
                 let (ty, value) = (self.type_name(ty), self.value(value));

@@ -13,15 +13,21 @@ impl Expr {
         Self::new(ExprKind::Int(ty.representation().wrap(value)), ty, span)
     }
 
+    /// The value of an integer constant.
+    pub(super) fn number(&self) -> Option<i128> {
+        let ExprKind::Int(value) = self.kind else { return None };
+        Some(self.ty.representation().number(value))
+    }
+
     /// The object of type `ty` at `address`.
     pub(super) fn place(address: Self, ty: Type, bits: Option<Bits>, span: Span) -> Self {
         Self { is_lvalue: true, ..Self::new(ExprKind::Place(address.into(), bits), ty, span) }
     }
 
-    /// A variable as an lvalue. The slot of a record parameter holds the address of a copy.
+    /// A variable as an lvalue. The slot of a parameter may hold the address of a copy.
     pub(super) fn variable(variable: Variable, ty: Type, span: Span) -> Self {
         let mut address = Self::variable_address(variable, span);
-        if matches!(variable, Variable::Parameter(_)) && ty.is_record() {
+        if matches!(variable, Variable::Parameter(_)) && ty.is_passed_by_address() {
             address = Self::place(address, ty.clone().pointer(), None, span);
         }
         Self::place(address, ty, None, span)
@@ -54,7 +60,9 @@ impl Expr {
         }
         let kind = match self.kind {
             _ if to.is_void() => ExprKind::Convert(self.into()),
-            ExprKind::Int(value) if to.is_float() => ExprKind::Float(value as f64),
+            _ if let Some(number) = self.number().filter(|_| to.is_float()) => {
+                ExprKind::Float(number as f64)
+            }
             ExprKind::Int(value) => return Self::int(value, to, span),
             ExprKind::Float(value) if let Some(whole) = truncate(value, &to) => {
                 ExprKind::Int(whole)
@@ -70,7 +78,7 @@ impl Expr {
     pub(super) fn negate(self, span: Span) -> Self {
         let ty = self.ty.clone();
         match self.kind {
-            ExprKind::Int(value) => Self::int(-value, ty, span),
+            ExprKind::Int(value) => Self::int(value.wrapping_neg(), ty, span),
             ExprKind::Float(value) => Self::new(ExprKind::Float(-value), ty, span),
             ExprKind::Negate(inner) => Self { ty, span, ..*inner },
             _ => Self::new(ExprKind::Negate(self.into()), ty, span),
@@ -94,8 +102,8 @@ impl Expr {
 
     pub(super) fn arithmetic(op: Arithmetic, operands: [Self; 2], ty: Type, span: Span) -> Self {
         match (&operands[0].kind, &operands[1].kind) {
-            (&ExprKind::Int(a), &ExprKind::Int(b))
-                if let Some(value) = op.apply(a.into(), b.into(), u32::BITS) =>
+            _ if let Some((a, b)) = operands[0].number().zip(operands[1].number())
+                && let Some(value) = op.apply(a, b, 8 * ty.representation().size()) =>
             {
                 Self::int(value as i64, ty, span)
             }
@@ -111,7 +119,9 @@ impl Expr {
 
     pub(super) fn compare(op: Comparison, operands: [Self; 2], span: Span) -> Self {
         let holds = match (&operands[0].kind, &operands[1].kind) {
-            (ExprKind::Int(a), ExprKind::Int(b)) => op.holds(a, b),
+            (ExprKind::Int(_), ExprKind::Int(_)) => {
+                op.holds(operands[0].number(), operands[1].number())
+            }
             (ExprKind::Float(a), ExprKind::Float(b)) => op.holds(a, b),
             _ => return Self::new(ExprKind::Compare(op, operands.into()), Type::INT, span),
         };
@@ -136,8 +146,11 @@ impl Expr {
         }
     }
 
-    /// The value of a scalar, if it is known once the module is linked.
+    /// The value of a word, if it is known once the module is linked.
     pub(super) fn constant(&self) -> Option<Word> {
+        if self.ty.is_wide() {
+            return None;
+        }
         if self.ty.is_float() {
             return Some(Word { base: None, value: (self.float_constant()? as f32).to_bits() });
         }
@@ -202,6 +215,6 @@ fn apply_float(op: Arithmetic, a: f64, b: f64) -> f64 {
 
 /// The whole part of `value`, if `to` is an integer type that can hold it.
 fn truncate(value: f64, to: &Type) -> Option<i64> {
-    let whole = value as i64;
-    (to.integer()?.wrap(whole) == whole && value.is_finite()).then_some(whole)
+    let (whole, to) = (value as i128, to.integer()?);
+    (to.number(to.wrap(whole as i64)) == whole && value.is_finite()).then_some(whole as i64)
 }

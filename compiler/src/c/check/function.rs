@@ -36,7 +36,7 @@ impl Checker<'_> {
         let (id, result, declared) = heading.inspect_err(|_| self.bind(ident, Meaning::Flawed))?;
         self.begin_definition(id, ident)?;
         self.check_heading(id, ident, specifiers, &declared.parameters)?;
-        let first_slot = u32::from(result.is_record());
+        let first_slot = u32::from(result.is_passed_by_address());
         let slots = first_slot + declared.parameters.len() as u32;
         let is_variadic = matches!(parameters, Parameters::Typed { variadic: true, .. });
         self.body = Some(Body::new(ident.name, result, is_variadic.then_some(slots)));
@@ -88,7 +88,8 @@ impl Checker<'_> {
         }
         // Only an old-style definition can get here with other types than its prototype's.
         for (passed, (name, taken)) in signature.parameters.iter().flatten().zip(parameters) {
-            if (passed.is_float(), passed.is_record()) != (taken.is_float(), taken.is_record()) {
+            let manner = |ty: &Type| (ty.is_float(), ty.is_record(), ty.is_wide());
+            if manner(passed) != manner(taken) {
                 let message = format!("this is `{taken}`, but the prototype passes `{passed}`");
                 return self.fail(name.unwrap_or(ident).span, message);
             }
@@ -96,7 +97,9 @@ impl Checker<'_> {
         if !matches!(specifiers.storage, None | Some(Storage::Static | Storage::Extern)) {
             return self.fail(specifiers.span, "a function can only be `static` or `extern`");
         }
-        if parameters.len() + usize::from(signature.result.is_record()) > limits::ARGUMENTS {
+        if parameters.len() + usize::from(signature.result.is_passed_by_address())
+            > limits::ARGUMENTS
+        {
             let message = format!("a function has at most {} parameters", limits::ARGUMENTS);
             return self.fail(ident.span, message);
         }

@@ -24,6 +24,7 @@ impl Checker<'_> {
         let Some(found) = layout.find(member.name) else {
             return Err(self.no_member(&ty, &layout, member));
         };
+        self.note_member(&ty, member, span);
         let is_lvalue = arrow || record.is_lvalue;
         let base = if arrow { record } else { self.address(record, Type::ADDRESS) };
         let (address, ty) = (base.offset(found.offset), found.ty.qualified(ty.constant));

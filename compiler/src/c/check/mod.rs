@@ -11,9 +11,11 @@ mod declaration;
 mod declarator;
 mod expression;
 mod fold;
+mod format;
 mod function;
 mod initializer;
 mod member;
+mod network;
 mod operators;
 mod statement;
 mod switch;
@@ -47,6 +49,7 @@ pub(crate) fn check(cx: &mut Context, unit: ast::Unit) -> Checked<Program> {
         in_static_initializer: false,
         initializer_steps: 0,
         warned_of_long_long: false,
+        network_members: Vec::new(),
     };
     for (item, tokens) in unit.items {
         match &item {
@@ -59,6 +62,7 @@ pub(crate) fn check(cx: &mut Context, unit: ast::Unit) -> Checked<Program> {
         checker.program.items.push(Item { tokens, ..std::mem::take(&mut checker.item) });
     }
     checker.finish_globals();
+    checker.declare_helpers();
     if checker.cx.diagnostics.has_errors() { Err(Reported) } else { Ok(checker.program) }
 }
 
@@ -78,6 +82,8 @@ struct Checker<'a> {
     in_static_initializer: bool,
     initializer_steps: usize,
     warned_of_long_long: bool,
+    /// The uses of members that cross the network, each with the tag of its struct.
+    network_members: Vec<(Span, &'static str, Name)>,
 }
 
 #[derive(Clone)]
@@ -115,6 +121,8 @@ impl Checker<'_> {
             let repeats = match (old, &meaning) {
                 (Meaning::Flawed, _) | (_, Meaning::Flawed) => true,
                 (Meaning::Global(a), Meaning::Global(b)) => a == b,
+                (Meaning::Type(_), Meaning::Type(_)) if self.cx.is_built_in(ident.span) => return,
+                (Meaning::Type(_), Meaning::Type(_)) if self.cx.is_built_in(*earlier) => true,
                 (Meaning::Type(a), Meaning::Type(b)) => a.is_compatible(b),
                 _ => false,
             };
@@ -179,7 +187,7 @@ impl Checker<'_> {
 /// Help for the names that people expect to be there.
 fn well_known(name: &str) -> Option<&'static str> {
     Some(match name {
-        "int64_t" | "uint64_t" => "64-bit types are not supported: a QVM has 32-bit values only",
+        "int64_t" | "uint64_t" => "add `#include <stdint.h>`",
         "bool" | "true" | "false" => "add `#include <stdbool.h>`",
         "NULL" | "size_t" | "ptrdiff_t" | "wchar_t" => "add `#include <stddef.h>`",
         "va_list" => "add `#include <stdarg.h>`",

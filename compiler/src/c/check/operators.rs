@@ -31,7 +31,11 @@ impl Checker<'_> {
         {
             return self.fail(span, "a `register` variable has no address");
         }
-        match self.expression(operand)? {
+        let place = match &operand.kind {
+            ast::ExprKind::Index(operands) => self.index(operands, true, operand.span),
+            _ => self.expression(operand),
+        };
+        match place? {
             Expr { kind: ExprKind::Place(_, Some(_)), .. } => {
                 self.fail(span, "a bit-field has no address")
             }
@@ -50,12 +54,18 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn index(&mut self, [array, index]: &[ast::Expr; 2], span: Span) -> Checked<Expr> {
+    /// If only its address is wanted, the element may be the one past the end.
+    pub(super) fn index(
+        &mut self,
+        [array, index]: &[ast::Expr; 2],
+        is_for_address: bool,
+        span: Span,
+    ) -> Checked<Expr> {
         let (array, index) = (self.expression(array), self.value(index));
         let (array, index) = (array?, index?);
         if let (Kind::Array(_, Some(length @ 2..)), &ExprKind::Int(at)) =
             (&array.ty.kind, &index.kind)
-            && !(0..=i64::from(*length)).contains(&at)
+            && !(0..i64::from(*length) + i64::from(is_for_address)).contains(&at)
         {
             self.cx.warn(index.span, format!("the index {at} is outside `{}`", array.ty));
         }
@@ -100,8 +110,11 @@ impl Checker<'_> {
             (Div | Rem, ExprKind::Int(0)) if integers => {
                 self.cx.warn(span, "this divides by zero, which kills most engines")
             }
-            (Shl | Shr, ExprKind::Int(..0 | 32..)) => {
-                self.cx.warn(span, "the count of this shift is taken modulo 32")
+            (Shl | Shr, ExprKind::Int(count))
+                if let bits = 8 * a.representation().promoted().size()
+                    && !(0..bits.into()).contains(count) =>
+            {
+                self.cx.warn(span, format!("the count of this shift is taken modulo {bits}"))
             }
             _ => {}
         }
@@ -235,8 +248,11 @@ impl Checker<'_> {
         [target, value]: &[ast::Expr; 2],
         span: Span,
     ) -> Checked<Expr> {
-        let (target, value) = (self.expression(target), self.value(value));
-        self.update(target?, op, value?, false, span)
+        let since = self.network_members.len();
+        let (place, value) = (self.expression(target), self.value(value));
+        let (place, value) = (place?, value?);
+        self.warn_of_truncation(since, target, op, &value);
+        self.update(place, op, value, false, span)
     }
 
     pub(super) fn step(

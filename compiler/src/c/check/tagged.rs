@@ -121,6 +121,14 @@ impl Checker<'_> {
                 return self.fail(*span, "no member can follow an array without a length");
             }
             let added = if let Some(width) = width {
+                // A bit-field lies within one word.
+                let ty = match ty.integer() {
+                    Some(Integer::Int64) => Type::INT.qualified(ty.constant),
+                    Some(Integer::UnsignedInt64) => {
+                        Type::from(Integer::UnsignedInt).qualified(ty.constant)
+                    }
+                    _ => ty,
+                };
                 let width = self.bit_width(&ty, width, name.is_some())?;
                 layout.add_bits(name, ty, width)
             } else {
@@ -187,6 +195,7 @@ impl Checker<'_> {
             values.push((*ident, value));
             next = value.wrapping_add(1);
         }
+        self.warn_of_outgrown_enum(&values);
         let ty = Type::from(Kind::Enum(enumeration));
         if constants.is_some() {
             self.note_definition(tag, Definition::Enum(ty.clone(), values));

@@ -19,6 +19,38 @@ pub(crate) struct Program {
     pub(crate) linked: HashMap<Name, GlobalId>,
     pub(crate) items: Vec<Item>,
     pub(super) records: Records,
+    /// By [`Helper`].
+    pub(super) helpers: Vec<GlobalId>,
+}
+
+impl Program {
+    pub(crate) fn helper(&self, helper: Helper) -> GlobalId {
+        self.helpers[helper as usize]
+    }
+}
+
+/// An operation on 64-bit integers that the library carries out.
+#[derive(Clone, Copy)]
+pub(crate) enum Helper {
+    Divide,
+    DivideUnsigned,
+    Remainder,
+    RemainderUnsigned,
+    ToFloat,
+    UnsignedToFloat,
+    FromFloat,
+}
+
+impl Helper {
+    pub(super) const NAMES: [&str; 7] = [
+        "__divide_i64",
+        "__divide_u64",
+        "__remainder_i64",
+        "__remainder_u64",
+        "__i64_to_float",
+        "__u64_to_float",
+        "__float_to_i64",
+    ];
 }
 
 /// A function or a declaration at file scope.
@@ -129,7 +161,7 @@ pub(crate) struct Local {
 pub(crate) enum Variable {
     /// An index into [`Function::locals`].
     Local(usize),
-    /// The number of an argument slot. A function that returns a record has a hidden slot 0.
+    /// The number of an argument slot. A result that is passed by address has slot 0.
     Parameter(u32),
 }
 
@@ -187,7 +219,7 @@ pub(crate) struct Expr {
 }
 
 pub(crate) enum ExprKind {
-    /// An integer or a pointer, within the range of its type.
+    /// An integer or a pointer, within the range of its type, or else the bits of a `uint64_t`.
     Int(i64),
     /// Rounded to 32 bits only when it is emitted.
     Float(f64),
@@ -241,7 +273,34 @@ impl Expr {
             }
             _ => false,
         };
-        Self { kind, ty, span, is_lvalue: false, has_call }
+        let expr = Self { kind, ty, span, is_lvalue: false, has_call };
+        Self { has_call: has_call || expr.helper().is_some(), ..expr }
+    }
+
+    /// The helper that works this out, if it takes one, and its arguments.
+    pub(crate) fn helper(&self) -> Option<(Helper, &[Self])> {
+        let is_signed = |expr: &Self| expr.ty.representation().is_signed();
+        match &self.kind {
+            ExprKind::Arithmetic(op, operands) if self.ty.is_wide() => {
+                let helper = match (op, is_signed(self)) {
+                    (Arithmetic::Div, true) => Helper::Divide,
+                    (Arithmetic::Div, false) => Helper::DivideUnsigned,
+                    (Arithmetic::Rem, true) => Helper::Remainder,
+                    (Arithmetic::Rem, false) => Helper::RemainderUnsigned,
+                    _ => return None,
+                };
+                Some((helper, &operands[..]))
+            }
+            ExprKind::Convert(inner) if inner.ty.is_wide() && self.ty.is_float() => {
+                let helper =
+                    if is_signed(inner) { Helper::ToFloat } else { Helper::UnsignedToFloat };
+                Some((helper, std::slice::from_ref(inner)))
+            }
+            ExprKind::Convert(inner) if inner.ty.is_float() && self.ty.is_wide() => {
+                Some((Helper::FromFloat, std::slice::from_ref(inner)))
+            }
+            _ => None,
+        }
     }
 
     /// Whether a constant is true.

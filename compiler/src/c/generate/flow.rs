@@ -14,7 +14,7 @@ pub(super) fn tidy(mut steps: Vec<Step>, label_count: usize) -> Vec<Step> {
     for target in steps.iter_mut().flat_map(|step| step.action.targets_mut()) {
         *target = destinations[target.0];
     }
-    let live = reachable(&mut steps, &positions);
+    let live = reachable(&steps, &positions);
     let mut tidied = Vec::with_capacity(steps.len());
     for (step, _) in steps.into_iter().zip(live).filter(|(_, live)| *live) {
         if let Action::Label(label) = step.action {
@@ -50,16 +50,16 @@ fn destinations(steps: &[Step], label_count: usize) -> Vec<Label> {
 }
 
 /// Which steps can run. A label counts only if something jumps to it.
-fn reachable(steps: &mut [Step], positions: &[Option<usize>]) -> Vec<bool> {
+fn reachable(steps: &[Step], positions: &[Option<usize>]) -> Vec<bool> {
     let (mut reached, mut targeted) = (vec![false; steps.len()], vec![false; steps.len()]);
     let mut pending = vec![0];
     while let Some(index) = pending.pop() {
         if std::mem::replace(&mut reached[index], true) {
             continue;
         }
-        let action = &mut steps[index].action;
+        let action = &steps[index].action;
         pending.extend(action.falls_through().then_some(index + 1));
-        for position in action.targets_mut().iter().filter_map(|target| positions[target.0]) {
+        for position in action.targets().iter().filter_map(|target| positions[target.0]) {
             targeted[position] = true;
             pending.push(position);
         }

@@ -14,13 +14,16 @@ mod narrow_loads;
 mod sharing;
 mod simplify;
 mod step;
+mod unset;
 
 use foldhash::HashMap;
 
+use self::lower::Lowered;
 use crate::assembly::{Assembly, Segment, Statement, Symbol, SymbolId};
-use crate::c::check::tree::{Contents, GlobalId, Linkage, Program};
+use crate::c::check::tree::{Contents, Function, GlobalId, Linkage, Program};
 use crate::c::context::{Context, Reported};
 use crate::c::lex::{FileId, Name, Span};
+use crate::diagnostic::Diagnostic;
 
 /// Also returns the symbol of each global that has one.
 pub(crate) fn generate(
@@ -112,8 +115,26 @@ impl Unit<'_> {
                 let function = &self.program.functions[*index];
                 let mut lowered = lower::lower(self.program, function);
                 lowered.steps = flow::tidy(lowered.steps, lowered.label_count);
+                self.warn_of_unset(function, &lowered);
                 emit::emit(self, symbol, function, &lowered);
             }
+        }
+    }
+
+    fn warn_of_unset(&mut self, function: &Function, lowered: &Lowered) {
+        // Mods compile `noreturn` away for the QVM, so such functions are known by their names.
+        let never_returns = |id: GlobalId| {
+            let name = self.program.globals[id.0].name.map(|name| self.cx.names.bytes(name));
+            name.is_some_and(|name| name.ends_with(b"Error") || name == b"abort" || name == b"exit")
+        };
+        for (local, read) in unset::reads(function, lowered, never_returns) {
+            let declared = function.locals[local].span;
+            let site = self.cx.sources.site(declared);
+            let name = &site.file.text()[site.range.start as usize..site.range.end as usize];
+            let message =
+                format!("`{}` may be read before it is set", String::from_utf8_lossy(name));
+            let warning = Diagnostic::warning(message);
+            self.cx.report(read, warning.note(self.cx.site(declared), "it is declared here"));
         }
     }
 

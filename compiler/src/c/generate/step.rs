@@ -60,6 +60,14 @@ impl Action {
         operands.into_iter().flatten()
     }
 
+    pub(super) fn targets(&self) -> &[Label] {
+        match self {
+            Self::Jump(target) | Self::Branch { target, .. } => std::slice::from_ref(target),
+            Self::Dispatch { targets, .. } => targets,
+            _ => &[],
+        }
+    }
+
     pub(super) fn targets_mut(&mut self) -> &mut [Label] {
         match self {
             Self::Jump(target) | Self::Branch { target, .. } => std::slice::from_mut(target),

@@ -29,7 +29,7 @@ fn classify(keyword: Name) -> Option<Specifier> {
         Name::VOID | Name::BOOL | Name::CHAR | Name::SHORT | Name::INT | Name::LONG => {
             Specifier::Word
         }
-        Name::FLOAT | Name::DOUBLE | Name::SIGNED | Name::UNSIGNED => Specifier::Word,
+        Name::FLOAT | Name::DOUBLE | Name::INT64 | Name::SIGNED | Name::UNSIGNED => Specifier::Word,
         Name::CONST => Specifier::Const,
         Name::GNU_INLINE => Specifier::Inline,
         Name::VOLATILE | Name::GNU_RESTRICT | Name::NORETURN | Name::THREAD_LOCAL => {
@@ -41,7 +41,6 @@ fn classify(keyword: Name) -> Option<Specifier> {
         Name::ALIGNAS => Specifier::AlignAs,
         Name::ATOMIC => Specifier::Unsupported("atomic types are"),
         Name::COMPLEX => Specifier::Unsupported("complex types are"),
-        Name::INT64 => Specifier::Unsupported("64-bit types are"),
         _ => return None,
     })
 }

@@ -33,6 +33,9 @@ impl Preprocessor<'_> {
             Name::LINE => self.renumber(keyword, line)?,
             Name::PRAGMA => self.pragma(&line),
             Name::IDENT => {}
+            Name::ERROR if self.only_warns_of_errors => {
+                self.cx.warn(keyword.span, self.quote("#error", &line))
+            }
             Name::ERROR => return Err(self.cx.error(keyword.span, self.quote("#error", &line))),
             Name::WARNING => self.cx.warn(keyword.span, self.quote("#warning", &line)),
             _ if keyword.kind == TokenKind::Number => {
@@ -79,7 +82,11 @@ impl Preprocessor<'_> {
         let Ok(new) = Macro::parse(self.cx, name, &line[1..]) else { return };
         if let Some(old) = self.macros.get(name.text)
             && !old.is_same_as(&new)
+            && !old.span.is_some_and(|span| self.cx.is_built_in(span))
         {
+            if self.cx.is_built_in(name.span) {
+                return;
+            }
             let message = format!("the macro `{}` is redefined", self.cx.text(name.text));
             let site = old.span.map(|span| self.cx.site(span));
             self.cx.report(name.span, Diagnostic::warning(message).earlier(site));

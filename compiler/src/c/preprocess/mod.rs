@@ -21,6 +21,7 @@ use self::groups::Conditional;
 
 use self::macros::{Macro, Macros};
 pub(crate) use self::print::print;
+pub use self::search::HEADERS;
 use self::search::Search;
 use crate::c::Options;
 use crate::c::context::{Context, Reported};
@@ -68,6 +69,7 @@ pub(crate) fn preprocess(
         argument_depth: 0,
         counter: 0,
         timestamp: options.timestamp,
+        only_warns_of_errors: options.only_warns_of_errors,
         end: Span::default(),
     };
     let tokens = preprocessor.run(main, options);
@@ -87,6 +89,7 @@ struct Preprocessor<'a> {
     macros: Macros,
     /// What `#pragma push_macro` has put aside.
     saved_macros: HashMap<Name, Vec<Option<Rc<Macro>>>>,
+    only_warns_of_errors: bool,
     steps: usize,
     argument_depth: usize,
     counter: u32,

@@ -15,9 +15,11 @@ macro_rules! headers {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("headers/", $name))),)*] };
 }
 
-const BUILT_IN: &[(&str, &str)] = headers! {
-    "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdbool.h" "stddef.h" "stdint.h"
-    "stdnoreturn.h"
+/// The name and the text of each built-in header.
+pub const HEADERS: &[(&str, &str)] = headers! {
+    "assert.h" "ctype.h" "float.h" "inttypes.h" "iso646.h" "limits.h" "math.h" "memory.h"
+    "stdalign.h" "stdarg.h" "stdbool.h" "stddef.h" "stdint.h" "stdio.h" "stdlib.h" "stdnoreturn.h"
+    "string.h"
 };
 
 pub(super) struct Search<'a> {
@@ -86,7 +88,7 @@ impl<'a> Search<'a> {
             }
         }
         let built_in =
-            BUILT_IN.iter().find(|(known, _)| name.as_os_str().eq_ignore_ascii_case(known));
+            HEADERS.iter().find(|(known, _)| name.as_os_str().eq_ignore_ascii_case(known));
         let file =
             built_in.map(|(name, text)| SourceFile::new(format!("<{name}>"), text.as_bytes()));
         Ok(file.map(Arc::new))
@@ -101,8 +103,8 @@ impl<'a> Search<'a> {
         let help = did_you_mean(&file_name, nearby).unwrap_or_else(|| match includer {
             Some(_) => "name its folder with `-I`".into(),
             None => {
-                let names: Vec<_> = BUILT_IN.iter().map(|(name, _)| *name).collect();
-                format!("a QVM has no C library; the built-in headers are {}", names.join(", "))
+                let names: Vec<_> = HEADERS.iter().map(|(name, _)| *name).collect();
+                format!("the built-in headers are {}", names.join(", "))
             }
         });
         Diagnostic::error(format!("cannot find `{}`", name.display())).help(help)

@@ -17,6 +17,10 @@ impl Title {
         Self { tag, alias: OnceCell::new() }
     }
 
+    pub(crate) fn has_tag(&self, tag: &str) -> bool {
+        self.tag.as_deref() == Some(tag)
+    }
+
     fn spell(&self, keyword: &str) -> String {
         let by_tag = || format!("{keyword} {}", self.tag.as_deref().unwrap_or("{...}"));
         self.alias.get().cloned().unwrap_or_else(by_tag)

@@ -15,6 +15,9 @@ pub(crate) enum Integer {
     UnsignedLong,
     LongLong,
     UnsignedLongLong,
+    /// What `long long` means too, if it is widened.
+    Int64,
+    UnsignedInt64,
 }
 
 impl Integer {
@@ -22,6 +25,7 @@ impl Integer {
         match self {
             Self::Bool | Self::Char | Self::SignedChar | Self::UnsignedChar => 1,
             Self::Short | Self::UnsignedShort => 2,
+            Self::Int64 | Self::UnsignedInt64 => 8,
             _ => 4,
         }
     }
@@ -37,6 +41,7 @@ impl Integer {
             Self::Int => Self::UnsignedInt,
             Self::Long => Self::UnsignedLong,
             Self::LongLong => Self::UnsignedLongLong,
+            Self::Int64 => Self::UnsignedInt64,
             unsigned => unsigned,
         }
     }
@@ -45,10 +50,14 @@ impl Integer {
         self.max(Self::Int)
     }
 
-    /// The type in which two operands meet. All are one size, so unsigned always wins.
+    /// The type in which two operands meet. Of two that are one size, unsigned wins.
     pub(crate) fn common(self, other: Self) -> Self {
         let (a, b) = (self.promoted(), other.promoted());
-        if a.is_signed() && b.is_signed() { a.max(b) } else { a.max(b).unsigned() }
+        if a.size() != b.size() || (a.is_signed() && b.is_signed()) {
+            a.max(b)
+        } else {
+            a.max(b).unsigned()
+        }
     }
 
     /// The value of this type that has the low bits of `value`.
@@ -59,6 +68,11 @@ impl Integer {
         } else {
             ((value as u64) << spare >> spare) as i64
         }
+    }
+
+    /// The number that a value of this type stands for. The largest ones look negative.
+    pub(crate) fn number(self, value: i64) -> i128 {
+        if self == Self::UnsignedInt64 { value.cast_unsigned().into() } else { value.into() }
     }
 
     /// Whether every value of `other` is one of this type too.
@@ -84,6 +98,8 @@ impl Integer {
             Self::UnsignedLong => "unsigned long",
             Self::LongLong => "long long",
             Self::UnsignedLongLong => "unsigned long long",
+            Self::Int64 => "int64_t",
+            Self::UnsignedInt64 => "uint64_t",
         }
     }
 }

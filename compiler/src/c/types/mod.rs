@@ -143,6 +143,21 @@ impl Type {
         matches!(self.kind, Kind::Record(_))
     }
 
+    /// Whether it is an integer of 64 bits.
+    pub(crate) fn is_wide(&self) -> bool {
+        self.integer().is_some_and(|integer| integer.size() > WORD)
+    }
+
+    /// Whether a value is an operand of the machine's. Any other is handled by its address.
+    pub(crate) fn is_word(&self) -> bool {
+        self.is_scalar() && !self.is_wide()
+    }
+
+    /// Whether an argument is the address of a copy, and a result goes where a hidden one says.
+    pub(crate) fn is_passed_by_address(&self) -> bool {
+        self.is_record() || self.is_wide()
+    }
+
     pub(crate) fn is_function(&self) -> bool {
         self.signature().is_some()
     }
@@ -177,7 +192,7 @@ impl Type {
 
     pub(crate) fn alignment(&self) -> u32 {
         match &self.kind {
-            Kind::Integer(integer) => integer.size(),
+            Kind::Integer(integer) => integer.size().min(WORD),
             Kind::Array(element, _) => element.alignment(),
             _ => WORD,
         }

@@ -24,14 +24,17 @@ struct Versioned {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(super) struct Manifest {
     #[serde(rename = "version")]
     _version: IgnoredAny,
     pub(super) defines: Vec<String>,
     pub(super) include: Vec<Spanned<String>>,
     pub(super) out: Option<Spanned<String>>,
-    pub(super) retail: bool,
+    pub(super) retail: Option<bool>,
+    pub(super) variant: Option<String>,
+    pub(super) wide_long_long: bool,
+    pub(super) assets: Option<Vec<Spanned<String>>>,
     pub(super) modules: BTreeMap<Spanned<String>, Module>,
 }
 

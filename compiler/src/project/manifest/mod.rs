@@ -2,35 +2,45 @@
 
 mod format;
 
-use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use foldhash::HashSet;
-use globset::GlobBuilder;
 use qvmkit_vm::Version;
 use toml::Spanned;
 
 use self::format::{BACKSLASH_HELP, Document, Module};
-use super::stock::{self, Tree};
-use super::{Project, USUAL_MODULES, new_target};
+use super::stock::Stock;
+use super::{Project, USUAL_MODULES, new_target, wildcard};
 use crate::c::Options;
 use crate::diagnostic::{Diagnostic, Diagnostics, did_you_mean};
 use crate::driver::Target;
-use crate::files::{Language, Loader, folded, normalize, portable_path};
+use crate::files::{Loader, folded, portable_path};
 use crate::source::SourceFile;
 
 type Read<T> = Result<T, Diagnostic>;
 
-/// `extra` comes after the manifest's own settings.
-pub(super) fn project(loader: &Loader<'_>, file: &SourceFile, extra: &Options) -> Read<Project> {
+/// `extra` and `variant` come after the manifest's own settings.
+pub(super) fn project(
+    loader: &Loader<'_>,
+    file: &SourceFile,
+    extra: &Options,
+    variant: Option<&str>,
+) -> Read<Project> {
     let document = Document::new(file);
     let manifest = document.parse()?;
-    let mut reader = Reader { loader, document, warnings: Diagnostics::default() };
+    let is_stock = |module: &Module| module.sources.is_none();
+    let needs_stock = manifest.modules.is_empty() || manifest.modules.values().any(is_stock);
+    let variant = variant.or(manifest.variant.as_deref());
+    let stock =
+        (needs_stock || variant.is_some()).then(|| Stock::find(loader, variant)).transpose()?;
+    let mut reader = Reader { loader, document, stock, warnings: Diagnostics::default() };
     let out = manifest.out.map(|out| reader.path(&out)).transpose()?.unwrap_or_default();
+    let assets = manifest.assets.map(|all| all.iter().map(|it| reader.path(it)).collect());
     let shared = reader.options(&manifest.defines, &manifest.include)?;
-    let mut modules = Vec::new();
-    if manifest.modules.is_empty() {
-        modules = stock::modules(loader, &shared.clone().then(extra), &mut reader.warnings)?;
+    let shared = if manifest.wide_long_long { shared.wide_long_long() } else { shared };
+    let (mut modules, all) = (Vec::new(), shared.clone().then(extra));
+    if let Some(stock) = reader.stock.as_ref().filter(|_| manifest.modules.is_empty()) {
+        modules = stock.modules(&all, &mut reader.warnings)?;
     }
     for (key, module) in &manifest.modules {
         let name = reader.name(key, &modules)?;
@@ -38,16 +48,18 @@ pub(super) fn project(loader: &Loader<'_>, file: &SourceFile, extra: &Options) -
         let target = reader.target(&name, module, &shared.clone().then(&own).then(extra))?;
         modules.push((name.into_inner(), target));
     }
-    if manifest.retail {
-        modules.iter_mut().for_each(|(_, target)| target.version = Version::V1);
+    if let Some(is_retail) = manifest.retail {
+        let version = if is_retail { Version::V1 } else { Version::V2 };
+        modules.iter_mut().for_each(|(_, target)| target.version = version);
     }
-
-    Ok(Project { modules, out, warnings: reader.warnings })
+    let survey = reader.stock.and_then(|stock| stock.survey(&all));
+    Ok(Project { modules, out, assets: assets.transpose()?, survey, warnings: reader.warnings })
 }
 
 struct Reader<'a> {
     loader: &'a Loader<'a>,
     document: Document,
+    stock: Option<Stock<'a>>,
     warnings: Diagnostics,
 }
 
@@ -99,8 +111,8 @@ impl Reader<'_> {
 
     fn stock_target(&mut self, key: &Spanned<String>, options: &Options) -> Read<Target> {
         let name = key.get_ref();
-        if let Some(tree) = Tree::find(self.loader)?
-            && let Some(target) = tree.target(name, options, &mut self.warnings)?
+        if let Some(stock) = &self.stock
+            && let Some(target) = stock.target(name, options, &mut self.warnings)?
         {
             return Ok(target);
         }
@@ -113,7 +125,7 @@ impl Reader<'_> {
         let (mut paths, mut seen) = (Vec::new(), HashSet::default());
         for pattern in patterns {
             let path = self.path(pattern)?;
-            let found = matches(self.loader, &path);
+            let found = wildcard::matches(self.loader, &path);
             if found.is_empty() {
                 let error =
                     self.document.error(pattern.span(), format!("no file matches `{pattern}`"));
@@ -123,30 +135,4 @@ impl Reader<'_> {
         }
         Ok(paths)
     }
-}
-
-/// The files that a path names. In it, `*` stands for any part of a name and `**` for any folders.
-fn matches(loader: &Loader<'_>, pattern: &Path) -> Vec<PathBuf> {
-    /// Links could lead on for ever.
-    const DEEPEST: usize = 12;
-    let is_fixed = |part: &&OsStr| !part.as_encoded_bytes().contains(&b'*');
-    let fixed: PathBuf = pattern.iter().take_while(is_fixed).collect();
-    let wild: Vec<_> = pattern.iter().skip_while(is_fixed).map(folded).collect();
-    let Some(root) = loader.find(&fixed).map(|root| normalize(&root)) else { return Vec::new() };
-    if wild.is_empty() {
-        return vec![root];
-    }
-
-    // Other signs, such as `[`, are part of a name.
-    let glob = Vec::from_iter(wild.join("/").split('*').map(globset::escape)).join("*");
-    let glob = GlobBuilder::new(&glob).literal_separator(true).backslash_escape(false).build();
-    let Ok(glob) = glob.map(|glob| glob.compile_matcher()) else { return Vec::new() };
-    let depth = if wild.iter().any(|part| part == "**") { DEEPEST } else { wild.len() };
-    let (mut found, mut level) = (Vec::new(), vec![root.clone()]);
-    for _ in 0..depth {
-        level = level.iter().flat_map(|folder| loader.entries(folder)).collect();
-        found.extend(level.iter().filter(|path| Language::is_linkable(path)).cloned());
-    }
-    found.retain(|path| path.strip_prefix(&root).is_ok_and(|rest| glob.is_match(folded(rest))));
-    found
 }

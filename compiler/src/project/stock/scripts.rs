@@ -1,15 +1,14 @@
-//! What a tree's own build scripts say. They are searched, not run.
+//! The `.q3asm` lists and the batch files of a stock tree.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
-use qvmkit_text::decode;
-
-use super::Tree;
+use super::tree::stem;
+use super::{TEAM_ARENA, Tree};
 use crate::c::Options;
 use crate::diagnostic::Diagnostic;
+use crate::files::folded_name;
 use crate::project::LinkList;
-use crate::source::SourceFile;
+use crate::project::scripts::{self, Command, text_of};
 
 impl Tree<'_> {
     /// The `.q3asm` list of the module in `folder`, from a folder of scripts, from beside the
@@ -18,21 +17,39 @@ impl Tree<'_> {
         let outer = self.loader.entries(self.top());
         let near = vec![self.code.join(folder), self.code.clone(), self.top().to_owned()];
         let deeper = outer.iter().flat_map(|folder| self.loader.entries(folder)).collect();
-        let places = [outer, near, deeper].concat();
-        let file = self.script(&places, folder, is_team_arena, &["q3asm"]);
-        file.map_or_else(|| Ok(LinkList::default()), |file| LinkList::parse(&file))
+        let path = self.script(&[outer, near, deeper].concat(), folder, is_team_arena, &["q3asm"]);
+        path.map_or(Ok(LinkList::default()), |path| LinkList::parse(&self.loader.require(&path)?))
     }
 
-    /// The macros that a script such as `game/game.bat` gives to lcc.
-    pub(super) fn macros(&self, folder: &str, is_team_arena: bool) -> Options {
-        let file = self.script(&[self.code.join(folder)], folder, is_team_arena, &["bat", "sh"]);
-        let text = file.as_ref().map(|file| decode(file.text())).unwrap_or_default();
-        let words = text.lines().find(|line| runs_lcc(line)).unwrap_or_default().split_whitespace();
-        let definitions = words.filter_map(|word| word.trim_end_matches('"').strip_prefix("-D"));
-        let is_plain = |text: &&str| {
-            !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_=.".contains(c))
+    /// The macros that a script such as `game/game.bat` gives to lcc, or else any script that
+    /// compiles the module's main file. Also returns the script.
+    pub(super) fn macros(&self, folder: &str, is_team_arena: bool) -> Option<(Options, PathBuf)> {
+        let own = self.script(&[self.code.join(folder)], folder, is_team_arena, &["bat", "sh"]);
+        if let Some(path) = own
+            && let Some(command) = self.compilations(&path).next()
+        {
+            return Some((command.macros(), path));
+        }
+        let is_main = |path: PathBuf| {
+            let is_here =
+                |place: &Path| place.as_os_str().is_empty() || folded_name(place) == folder;
+            self.main_file(folder).is_some_and(|main| stem(&main) == stem(&path))
+                && path.parent().is_some_and(is_here)
         };
-        definitions.filter(is_plain).fold(Options::new(), Options::define)
+        let paths = scripts::folders(self.loader).flat_map(|folder| self.loader.entries(&folder));
+        let found = paths.filter_map(|path| {
+            let command = self.compilations(&path).find(|command| command.inputs().any(is_main))?;
+            Some((command.macros(), path))
+        });
+        found.min_by_key(|(macros, _)| macros.defines(TEAM_ARENA) != is_team_arena)
+    }
+
+    fn compilations(&self, script: &Path) -> impl Iterator<Item = Command> + use<> {
+        let name = folded_name(script);
+        let is_batch = name.ends_with(".bat") || name.ends_with(".cmd");
+        let text = (is_batch || name.ends_with(".sh")).then(|| text_of(self.loader, script));
+        let commands = scripts::commands(&text.flatten().unwrap_or_default(), is_batch);
+        commands.into_iter().filter(Command::compiles)
     }
 
     /// Whether a Makefile descended from ioquake3's takes the usual menus from `ui`.
@@ -52,8 +69,7 @@ impl Tree<'_> {
 
     /// Empty if there is none.
     fn makefile(&self) -> String {
-        let file = self.loader.load(&self.top().join("Makefile")).ok().flatten();
-        file.map(|file| decode(file.text()).into_owned()).unwrap_or_default()
+        text_of(self.loader, &self.top().join("Makefile")).unwrap_or_default()
     }
 
     /// The first file in `places` that is named after `folder`.
@@ -63,19 +79,13 @@ impl Tree<'_> {
         folder: &str,
         is_team_arena: bool,
         extensions: &[&str],
-    ) -> Option<Arc<SourceFile>> {
+    ) -> Option<PathBuf> {
         let suffixes = if is_team_arena && folder != "ui" { &["_ta", "_mp"][..] } else { &[""] };
         let names: Vec<_> = suffixes
             .iter()
             .flat_map(|suffix| extensions.iter().map(move |end| format!("{folder}{suffix}.{end}")))
             .collect();
         let mut paths = places.iter().flat_map(|place| names.iter().map(|name| place.join(name)));
-        paths.find_map(|path| self.loader.load(&path).ok()?)
+        paths.find_map(|path| Some(self.loader.load(&path).ok()??.path().to_owned()))
     }
-}
-
-fn runs_lcc(line: &str) -> bool {
-    let lowercase = line.trim_start_matches([' ', '\t', '@']).to_lowercase();
-    let is_comment = ["rem ", "rem\t", "::", "#"].iter().any(|mark| lowercase.starts_with(mark));
-    !is_comment && lowercase.contains("lcc") && line.contains("-D")
 }

@@ -11,7 +11,7 @@ use crate::files::{Language, Loader, folded};
 const MODULE_FOLDERS: [(&str, &[&str]); 4] =
     [("game", &["g_", "ai_"]), ("cgame", &["cg_"]), ("ui", &["ui_"]), ("q3_ui", &["ui_"])];
 
-pub(in crate::project) struct Tree<'a> {
+pub(super) struct Tree<'a> {
     pub(super) loader: &'a Loader<'a>,
     /// The folder that holds those of the modules.
     pub(super) code: PathBuf,
@@ -19,7 +19,7 @@ pub(in crate::project) struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     /// Looks in `code`, at the top, and then one and two folders down.
-    pub(in crate::project) fn find(loader: &'a Loader<'a>) -> Result<Option<Self>, Diagnostic> {
+    pub(super) fn find(loader: &'a Loader<'a>) -> Result<Option<Self>, Diagnostic> {
         let at = |code| Self { loader, code };
         let mut usual = ["code", ""].iter().filter_map(|code| loader.find(Path::new(code))).map(at);
         if let Some(tree) = usual.find(|tree| MODULE_FOLDERS.iter().any(|(f, _)| tree.has_c(f))) {
@@ -58,6 +58,11 @@ impl<'a> Tree<'a> {
 
     pub(super) fn has_c(&self, folder: &str) -> bool {
         self.files(folder).any(|path| is_c(&path))
+    }
+
+    /// Such as `g_main.c`.
+    pub(super) fn main_file(&self, folder: &str) -> Option<PathBuf> {
+        self.files(folder).find(|path| is_c(path) && stem(path).ends_with("_main"))
     }
 
     /// The files that may belong to the module in `folder`, the likeliest first. A trap is

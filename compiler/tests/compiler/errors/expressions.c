@@ -43,8 +43,7 @@ void g(void) {
     two(1, ip); // error: expected `int`
     ip = (answer)i; // error: found `answer`
     i = 09; // error: not a valid number
-    i = 1LL; // error: 64-bit integers are not supported
-    i = 0x100000000; // error: 64-bit integers are not supported
+    i = 0x10000000000000000; // error: not a valid number
     i = ''; // error: empty character constant
     i = _Generic(f, int: 1); // error: no choice for `float`
     ip = (int *)__builtin_va_start; // error: end in `...`

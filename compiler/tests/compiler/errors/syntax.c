@@ -5,7 +5,7 @@ struct open { int a; } int after; // error: expected a name or `;` after the typ
 int list[] = { 1, 2 3 }; // error: expected `,` or `}`
 } // error: expected a declaration
 static extern int both; // error: at most one storage class
-__int64 wide; // error: 64-bit types are not supported
+_Complex float root; // error: complex types are not supported
 struct tight { int a; } __attribute__((packed)); // error: `packed` is not supported
 vec3 position; // error: unknown type `vec3`
 #defin X // error: unknown directive

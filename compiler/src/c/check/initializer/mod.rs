@@ -251,6 +251,9 @@ impl Checker<'_> {
         });
         if let Some(word) = word {
             values.data.set_scalar(part, word);
+        } else if let (true, ExprKind::Int(wide)) = (may_be_data && part.ty.is_wide(), &value.kind)
+        {
+            values.data.set_bytes(part.offset, &wide.to_le_bytes());
         } else if !target.is_static {
             values.store(part.clone(), value);
         } else if let Some(words) = self.literal_words(&value) {

@@ -22,7 +22,7 @@ impl Lowerer<'_> {
             .map(|argument| argument.has_call.then(|| self.argument(argument)))
             .collect();
         let outer = std::mem::replace(&mut self.span, span);
-        let record = result.is_record().then(|| self.temporary(result));
+        let record = result.is_passed_by_address().then(|| self.temporary(result));
         record.into_iter().for_each(|address| self.push(Action::Argument(address)));
         for (argument, early) in arguments.iter().zip(early) {
             let value = early.unwrap_or_else(|| self.argument(argument));

@@ -32,13 +32,21 @@ impl Lowerer<'_> {
             }
             ExprKind::Compare(op, operands) => {
                 self.span = condition.span;
-                let values = [self.value(&operands[0]), self.value(&operands[1])];
-                let op = if when { *op } else { op.opposite() };
-                self.compare(Test(op, class(&operands[0].ty)), values, target);
+                let test = Test(if when { *op } else { op.opposite() }, class(&operands[0].ty));
+                if operands[0].ty.is_wide() {
+                    let pairs = operands.each_ref().map(|operand| self.pair(operand));
+                    return self.compare_pairs(test, pairs, target);
+                }
+                let values = operands.each_ref().map(|operand| self.value(operand));
+                self.compare(test, values, target);
             }
             _ => {
                 self.span = condition.span;
-                let values = [self.value(condition), self.graph.constant(0)];
+                let value = match condition.ty.is_wide().then(|| self.pair(condition)) {
+                    Some(pair) => self.any_bit(pair),
+                    None => self.value(condition),
+                };
+                let values = [value, self.graph.constant(0)];
                 let op = if when { Comparison::Ne } else { Comparison::Eq };
                 self.compare(Test(op, class(&condition.ty)), values, target);
             }

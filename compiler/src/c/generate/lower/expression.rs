@@ -45,6 +45,7 @@ impl Lowerer<'_> {
         match &expr.kind {
             ExprKind::Convert(inner) => self.effects(inner),
             ExprKind::Comma(list) => list.iter().for_each(|expr| self.effects(expr)),
+            _ if expr.ty.is_wide() => _ = self.pair(expr),
             ExprKind::Assign(assignment) => _ = self.assign(assignment, &expr.ty),
             ExprKind::Logical(op, operands) => {
                 let end = self.new_label();
@@ -56,9 +57,19 @@ impl Lowerer<'_> {
         }
     }
 
+    /// For a record this is its address, and for a 64-bit integer that of a copy.
     pub(super) fn value(&mut self, expr: &Expr) -> Value {
+        let needs_copy = expr.ty.is_wide() && !matches!(expr.kind, ExprKind::Call(..));
+        if needs_copy { self.spill(expr) } else { self.word(expr) }
+    }
+
+    /// A word, or the address of anything larger.
+    pub(super) fn word(&mut self, expr: &Expr) -> Value {
         let ty = &expr.ty;
         match &expr.kind {
+            _ if let Some((helper, operands)) = expr.helper() => {
+                self.call_helper(helper, operands, ty)
+            }
             ExprKind::Int(value) => self.graph.constant(*value as i32),
             ExprKind::Float(value) => self.graph.constant((*value as f32).to_bits() as i32),
             ExprKind::GlobalAddress(id) => self.graph.add(Node::Address(Object::Global(*id), 0)),
@@ -116,7 +127,8 @@ impl Lowerer<'_> {
             self.effects(operand);
             return self.graph.constant(0);
         }
-        let (value, target) = (self.value(operand), to.representation());
+        let value = if operand.ty.is_wide() { self.pair(operand).low } else { self.value(operand) };
+        let target = to.representation();
         match (class(&operand.ty), class(to)) {
             _ if !operand.ty.is_scalar() => value,
             (Class::Float, Class::Float) => value,
@@ -143,7 +155,7 @@ impl Lowerer<'_> {
     }
 
     fn load(&mut self, Place { address, bits }: Place, ty: &Type) -> Value {
-        if !ty.is_scalar() {
+        if !ty.is_word() {
             return address;
         }
         let held = ty.representation();
@@ -164,7 +176,7 @@ impl Lowerer<'_> {
         let size = ty.size().unwrap_or(0);
         let opcode = match size {
             0 => return,
-            _ if !ty.is_scalar() => {
+            _ if !ty.is_word() => {
                 let size = size.next_multiple_of(WORD);
                 return self.push(Action::Copy { to: address, from: value, size });
             }
@@ -196,9 +208,14 @@ impl Lowerer<'_> {
         previous.unwrap_or(value)
     }
 
+    /// Makes a whole object what [`ExprKind::Previous`] reads.
+    pub(super) fn aim_at(&mut self, address: Value) {
+        self.target = Some(Place { address, bits: None });
+    }
+
     /// The address of a temporary for a value of type `ty`.
     pub(super) fn temporary(&mut self, ty: &Type) -> Value {
-        let variable = self.graph.frame.temporary(ty.size().unwrap_or(0), !ty.is_scalar());
+        let variable = self.graph.frame.temporary(ty.size().unwrap_or(0), !ty.is_word());
         self.graph.variable(variable)
     }
 

@@ -4,6 +4,7 @@ mod call;
 mod condition;
 mod expression;
 mod switch;
+mod wide;
 
 use qvmkit_vm::Opcode;
 
@@ -142,6 +143,7 @@ impl Lowerer<'_> {
             && let (ExprKind::Place(tested, None), &ExprKind::Int(limit)) =
                 (&operands[0].kind, &operands[1].kind)
             && matches!(tested.kind, ExprKind::VariableAddress(tested) if tested == stored)
+            && !operands[0].ty.is_wide()
         {
             return op.holds(operands[0].ty.representation().wrap(start.into()), limit);
         }
@@ -150,7 +152,7 @@ impl Lowerer<'_> {
 
     fn leave(&mut self, value: Option<&Expr>) {
         let result = match value {
-            Some(value) if value.ty.is_record() => {
+            Some(value) if value.ty.is_passed_by_address() => {
                 let from = self.value(value);
                 let slot = self.graph.variable(Variable::Parameter(0));
                 let to = self.graph.load(Opcode::Load4, slot);

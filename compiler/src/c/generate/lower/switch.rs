@@ -28,6 +28,9 @@ impl Lowerer<'_> {
             let case = cases.iter().find(|case| (case.first..=case.last).contains(&known));
             return self.push(Action::Jump(case.map_or(*default, |case| case.label)));
         }
+        if value.ty.is_wide() {
+            return self.wide_switch(value, cases, *default);
+        }
         let subject =
             Subject { value: self.value(value), class: class(&value.ty), default: *default };
         self.search(subject, &clusters(cases));

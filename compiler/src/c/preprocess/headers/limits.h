@@ -20,3 +20,8 @@
 #define LONG_MIN (-LONG_MAX - 1)
 #define LONG_MAX 0x7fffffffL
 #define ULONG_MAX 0xffffffffUL
+#if __SIZEOF_LONG_LONG__ == 8
+#define LLONG_MIN (-LLONG_MAX - 1)
+#define LLONG_MAX 0x7fffffffffffffffLL
+#define ULLONG_MAX 0xffffffffffffffffULL
+#endif

@@ -1,4 +1,3 @@
-/* A QVM has no 64-bit integers, so the widest types here have 32 bits. */
 #pragma once
 
 typedef signed char int8_t;
@@ -49,14 +48,42 @@ typedef unsigned int uint_fast32_t;
 #define UINT_FAST16_MAX 65535
 #define UINT_FAST32_MAX 0xffffffffU
 
-typedef int intptr_t, intmax_t;
-typedef unsigned int uintptr_t, uintmax_t;
-#define INTPTR_MIN INT32_MIN
-#define INTPTR_MAX INT32_MAX
-#define UINTPTR_MAX UINT32_MAX
+typedef __int64 int64_t, int_least64_t, int_fast64_t;
+typedef unsigned __int64 uint64_t, uint_least64_t, uint_fast64_t;
+#define INT64_MIN (-0x7fffffffffffffffLL - 1)
+#define INT64_MAX 0x7fffffffffffffffLL
+#define UINT64_MAX 0xffffffffffffffffULL
+#define INT_LEAST64_MIN INT64_MIN
+#define INT_LEAST64_MAX INT64_MAX
+#define UINT_LEAST64_MAX UINT64_MAX
+#define INT_FAST64_MIN INT64_MIN
+#define INT_FAST64_MAX INT64_MAX
+#define UINT_FAST64_MAX UINT64_MAX
+
+/* These are as wide as `long long`. */
+#if __SIZEOF_LONG_LONG__ == 8
+typedef int64_t intmax_t;
+typedef uint64_t uintmax_t;
+#define INTMAX_MIN INT64_MIN
+#define INTMAX_MAX INT64_MAX
+#define UINTMAX_MAX UINT64_MAX
+#define INTMAX_C(value) value##LL
+#define UINTMAX_C(value) value##ULL
+#else
+typedef int intmax_t;
+typedef unsigned int uintmax_t;
 #define INTMAX_MIN INT32_MIN
 #define INTMAX_MAX INT32_MAX
 #define UINTMAX_MAX UINT32_MAX
+#define INTMAX_C(value) value
+#define UINTMAX_C(value) value##U
+#endif
+
+typedef int intptr_t;
+typedef unsigned int uintptr_t;
+#define INTPTR_MIN INT32_MIN
+#define INTPTR_MAX INT32_MAX
+#define UINTPTR_MAX UINT32_MAX
 #define PTRDIFF_MIN INT32_MIN
 #define PTRDIFF_MAX INT32_MAX
 #define SIZE_MAX UINT32_MAX
@@ -66,8 +93,8 @@ typedef unsigned int uintptr_t, uintmax_t;
 #define INT8_C(value) value
 #define INT16_C(value) value
 #define INT32_C(value) value
-#define INTMAX_C(value) value
+#define INT64_C(value) value##LL
 #define UINT8_C(value) value
 #define UINT16_C(value) value
 #define UINT32_C(value) value##U
-#define UINTMAX_C(value) value##U
+#define UINT64_C(value) value##ULL

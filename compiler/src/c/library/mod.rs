@@ -1,0 +1,52 @@
+//! Our C library. It is compiled for each module that needs it, and gives only what that module
+//! uses and does not define. Where the module has a function of its own, the library calls that.
+
+use std::sync::{Arc, LazyLock};
+
+use super::check::tree::{Contents, Linkage};
+use super::{FrontEnd, Options, Translated, check, generate, parse};
+use crate::assembly::{Assembly, Uses};
+use crate::source::SourceFile;
+
+/// The only macro of the module's that the library sees.
+const HEAP_SIZE: &str = "QVM_HEAP_SIZE";
+
+static SOURCE: LazyLock<Arc<SourceFile>> = LazyLock::new(|| {
+    let text = concat!(
+        include_str!("ctype.c"),
+        include_str!("format.c"),
+        include_str!("heap.c"),
+        include_str!("int64.c"),
+        include_str!("math.c"),
+        include_str!("stdlib.c"),
+        include_str!("string.c"),
+    );
+    SourceFile::new("<library>", text.as_bytes()).into()
+});
+
+impl FrontEnd<'_> {
+    /// The functions that are `wanted`, and all that they need which is not `defined`.
+    pub(crate) fn library(
+        &self,
+        options: &Options,
+        wanted: impl Fn(&str) -> bool,
+        defined: impl Fn(&str) -> bool,
+    ) -> Translated<Assembly> {
+        self.translate(&SOURCE, &options.with_only_macro(HEAP_SIZE), |cx, mut tokens| {
+            let syntax = parse::parse(cx, &mut tokens)?;
+            let mut program = check::check(cx, syntax)?;
+            for global in &mut program.globals {
+                let Some(name) = global.name.map(|name| cx.text(name)) else { continue };
+                match global.linkage {
+                    _ if matches!(global.contents, Contents::Absent) => {}
+                    Linkage::None => {}
+                    Linkage::External if defined(&name) => global.contents = Contents::Absent,
+                    Linkage::External if wanted(&name) => {}
+                    _ => (global.linkage, global.is_inline) = (Linkage::Internal, true),
+                }
+            }
+            let (assembly, _) = generate::generate(cx, &program)?;
+            Ok(Assembly { uses: Some(Uses::default()), ..assembly })
+        })
+    }
+}

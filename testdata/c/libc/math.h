@@ -1,3 +1,0 @@
-#pragma once
-
-double sin(double x);
