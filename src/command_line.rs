@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use qvmkit_text::Slashed;
 
 pub(crate) fn normalise(args: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
     let args = with_implied_command(args.collect());
@@ -23,7 +24,7 @@ pub(crate) fn normalise(args: impl Iterator<Item = OsString>) -> Result<Vec<OsSt
             }
             Some("-target") if is_cc => {
                 let target = words.next().unwrap_or_default();
-                from_lcc(&format!("-Wf-target={}", target.display()))?;
+                from_lcc(&format!("-Wf-target={}", target.slashed()))?;
             }
             Some("-MF" | "-MT" | "-MQ") if is_cc => _ = words.next(),
             Some(flag) if is_cc => normal.extend(from_lcc(flag)?.map(OsString::from)),

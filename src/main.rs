@@ -24,9 +24,19 @@ use clap::Parser;
 use crate::commands::Cli;
 use crate::outcome::Outcome;
 
+/// Windows gives the main thread an eighth of this.
+const STACK_SIZE: usize = 8 << 20;
+
 fn main() -> ExitCode {
+    let thread = std::thread::Builder::new().name("main".into()).stack_size(STACK_SIZE).spawn(run);
+    let ended = thread.expect("a thread can be started").join();
+    ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn run() -> ExitCode {
+    // The shells of Windows leave wildcards to the program.
     let outcome =
-        command_line::normalise(std::env::args_os()).and_then(|args| Cli::parse_from(args).run());
+        command_line::normalise(wild::args_os()).and_then(|args| Cli::parse_from(args).run());
     let outcome = outcome.unwrap_or_else(|error| {
         terminal::error(format_args!("{error:#}"));
         Outcome::Inconclusive

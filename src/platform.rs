@@ -1,10 +1,17 @@
 //! All that depends on the operating system.
 
 use std::fs::{self, File};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
 const IS_LINUX: bool = cfg!(target_os = "linux");
+
+/// Whether something other than a file is there, such as /dev/null or a pipe.
+pub(crate) fn is_device(path: &Path) -> bool {
+    (cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("NUL"))
+        || path.metadata().is_ok_and(|existing| !existing.is_file())
+}
 
 /// The most memory that this process has had resident, in bytes. Only Linux is asked.
 pub(crate) fn peak_memory() -> Option<u64> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use qvmkit_mods::{Foreign, ModError};
 use qvmkit_syscalls::LevelError;
 use qvmkit_syscalls::files::FileError;
+use qvmkit_text::Slashed;
 use qvmkit_vm::{EngineError, Fault};
 
 use crate::ScenarioError;
@@ -39,7 +40,7 @@ pub(crate) enum Problem {
     /// The host or our own engine failed while a module was running.
     #[error(transparent)]
     Host(Arc<Fault>),
-    #[error("cannot read the report {}: {cause}", .path.display())]
+    #[error("cannot read the report {}: {cause}", .path.slashed())]
     Report { path: PathBuf, cause: Unreadable },
     #[error("`--map all` found no maps: name a game folder with `--data`")]
     NoMaps,

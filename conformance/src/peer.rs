@@ -8,6 +8,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use qvmkit_text::Slashed;
 use qvmkit_world::arena;
 
 /// The engines take a missing or empty `default.cfg` for a broken installation.
@@ -68,7 +69,7 @@ impl Peer {
             .ok_or_else(|| {
                 io::Error::other(format!(
                     "{} is not an ioquake3 or Quake3e server",
-                    program.display()
+                    program.slashed()
                 ))
             })?;
         let banner = banner.split_whitespace().take(2).collect::<Vec<_>>().join(" ");
@@ -132,7 +133,7 @@ fn launch(
     let scratch = tempfile::tempdir().map_err(failed("make a scratch folder".to_owned()))?;
     let root = scratch.path();
     install_game(&root.join(GAME_FOLDER), module)
-        .map_err(failed(format!("write to {}", root.display())))?;
+        .map_err(failed(format!("write to {}", root.slashed())))?;
     // A file keeps the two streams in order, and unlike a pipe it never makes the server wait.
     let log_path = root.join("output.log");
     let log = File::create(&log_path)?;
@@ -149,7 +150,7 @@ fn launch(
         .stdout(log.try_clone()?)
         .stderr(log)
         .spawn()
-        .map_err(failed(format!("start {}", program.display())))?;
+        .map_err(failed(format!("start {}", program.slashed())))?;
     let transcript = watch(&mut server, log_reader, time_limit);
     server.kill()?;
     server.wait()?;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use qvmkit_syscalls::files::{FileError, Origin};
+use qvmkit_text::Slashed;
 use qvmkit_vm::LoadError;
 
 use super::{Foreign, WrongKind};
@@ -14,7 +15,7 @@ pub struct ModError(#[from] Problem);
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Problem {
-    #[error("{} has no {name}{hint}", .root.display())]
+    #[error("{} has no {name}{hint}", .root.slashed())]
     Missing { root: PathBuf, name: &'static str, hint: String },
     #[error("cannot load {origin}: {cause}")]
     Load { origin: Origin, cause: LoadError },
@@ -22,7 +23,7 @@ pub(super) enum Problem {
     WrongKind { origin: Origin, cause: WrongKind },
     #[error("{origin}: this is a module for another engine: {cause}")]
     Foreign { origin: Origin, cause: Foreign },
-    #[error("{} is a single module; a mod is a folder or a pk3", .0.display())]
+    #[error("{} is a single module; a mod is a folder or a pk3", .0.slashed())]
     SingleModule(PathBuf),
     #[error(transparent)]
     File(FileError),

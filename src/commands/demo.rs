@@ -8,6 +8,7 @@ use anstyle::Style;
 use anyhow::{Context, Result, bail};
 use qvmkit_check::{Check, Pair, Scenario, Verdict};
 use qvmkit_compiler::{Compiler, Linked, MemoryFiles, Options, Project};
+use qvmkit_text::Slashed;
 use qvmkit_vm::Engine;
 
 use super::compile::module_files;
@@ -114,10 +115,10 @@ fn leave_in(dir: &Path, modules: [(&str, &Linked); 2]) -> Result<()> {
         match fs::read(path) {
             Ok(existing) if existing == *contents => {}
             Ok(_) => {
-                bail!("{} exists and is not the demo's; choose another folder", path.display())
+                bail!("{} exists and is not the demo's; choose another folder", path.slashed())
             }
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            Err(error) => return Err(error).context(format!("cannot write {}", path.display())),
+            Err(error) => return Err(error).context(format!("cannot write {}", path.slashed())),
         }
     }
     output::write_all(&files)

@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use clap_mangen::Man;
+use qvmkit_text::Slashed;
 
 use crate::outcome::Outcome;
 use crate::{output, terminal};
@@ -34,7 +35,7 @@ impl Args {
         let pages =
             qvm.get_subcommands().chain([&qvm]).map(placed).collect::<io::Result<Vec<_>>>()?;
         output::write_all(&pages)?;
-        terminal::say(format_args!("wrote {} pages to {}", pages.len(), folder.display()));
+        terminal::say(format_args!("wrote {} pages to {}", pages.len(), folder.slashed()));
         Ok(Outcome::Pass)
     }
 }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::Context;
 use inferno::flamegraph;
 use qvmkit_syscalls::Side;
+use qvmkit_text::Slashed;
 use qvmkit_vm::{Profile, Routine};
 
 use crate::modules::side_of;
@@ -34,7 +35,7 @@ pub(crate) fn show_profiles(profiles: &[Profile], graph: &Path) -> anyhow::Resul
     options.deterministic = true;
     let mut svg = Vec::new();
     flamegraph::from_lines(&mut options, folded.iter().map(String::as_str), &mut svg)
-        .with_context(|| format!("cannot draw {}", graph.display()))?;
+        .with_context(|| format!("cannot draw {}", graph.slashed()))?;
     output::write(graph, &svg)
 }
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use qvmkit_mods::{Located, Mod, ModuleKind};
 use qvmkit_syscalls::Side;
+use qvmkit_text::Slashed;
 
 pub(crate) use self::names::{Names, is_identifier, side_of};
 use crate::terminal::{self, Plain};
@@ -25,7 +26,7 @@ pub(crate) fn open(path: &Path, kinds: &[ModuleKind]) -> anyhow::Result<Vec<Loca
         vec![Located::open(path)?]
     };
     let kinds: Vec<String> = kinds.iter().map(ModuleKind::to_string).collect();
-    ensure!(!modules.is_empty(), "{} holds no {} module", path.display(), kinds.join(" or "));
+    ensure!(!modules.is_empty(), "{} holds no {} module", path.slashed(), kinds.join(" or "));
     modules.iter().for_each(warn);
     Ok(modules)
 }

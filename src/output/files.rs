@@ -10,10 +10,12 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use qvmkit_text::Slashed;
 use tempfile::{NamedTempFile, TempPath};
 
 use super::interrupts;
 use super::streams::unless_unread;
+use crate::platform;
 
 const DRAFT_SUFFIX: &str = ".qvm-draft";
 
@@ -26,8 +28,7 @@ pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<()> {
 pub(crate) fn write_all(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<()> {
     let files = files.iter().map(|(path, contents)| (path.as_ref(), contents.as_ref()));
     // A device or a pipe, such as /dev/stdout, may wait for ever, so Ctrl-C must work meanwhile.
-    let (devices, files): (Vec<_>, Vec<_>) =
-        files.partition(|(path, _)| path.metadata().is_ok_and(|existing| !existing.is_file()));
+    let (devices, files): (Vec<_>, Vec<_>) = files.partition(|(path, _)| platform::is_device(path));
     for (path, contents) in devices {
         unless_unread(fs::write(path, contents)).with_context(|| failed(path))?;
     }
@@ -46,7 +47,7 @@ pub(crate) fn is_ours(path: &Path, mark: &str) -> bool {
 pub(crate) fn withdraw(path: &Path, mark: &str) -> Result<()> {
     if is_ours(path, mark) {
         fs::remove_file(target_of(path))
-            .with_context(|| format!("cannot remove {}", path.display()))?;
+            .with_context(|| format!("cannot remove {}", path.slashed()))?;
     }
     Ok(())
 }
@@ -82,7 +83,7 @@ fn commit(drafts: Vec<Draft>) -> Result<()> {
                     Some(old) => old.persist(&earlier).map_err(io::Error::from),
                     None => fs::remove_file(&earlier),
                 };
-                undone.with_context(|| format!("cannot restore {}", earlier.display()))?;
+                undone.with_context(|| format!("cannot restore {}", earlier.slashed()))?;
             }
             return Err(failure.error).with_context(|| failed(&target));
         }
@@ -134,7 +135,7 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 fn failed(path: &Path) -> String {
-    format!("cannot write {}", path.display())
+    format!("cannot write {}", path.slashed())
 }
 
 #[cfg(test)]

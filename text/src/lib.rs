@@ -6,6 +6,7 @@
 
 mod caseless;
 mod encoding;
+mod paths;
 mod plain;
 pub mod style;
 mod suggest;
@@ -13,6 +14,7 @@ mod wrap;
 
 pub use crate::caseless::{find_path, names_in};
 pub use crate::encoding::{clean_text, decode, latin_1};
+pub use crate::paths::Slashed;
 pub use crate::plain::Plain;
 pub use crate::suggest::{Suggestion, did_you_mean};
 pub use crate::wrap::paragraph;

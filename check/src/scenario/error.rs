@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{fmt, io};
 
-use qvmkit_text::Suggestion;
+use qvmkit_text::{Slashed, Suggestion};
 
 use super::VERSION;
 
@@ -17,7 +17,7 @@ pub struct ScenarioError {
 impl fmt::Display for ScenarioError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.path {
-            Some(path) => write!(f, "{}: {}", path.display(), self.problem),
+            Some(path) => write!(f, "{}: {}", path.slashed(), self.problem),
             None => self.problem.fmt(f),
         }
     }

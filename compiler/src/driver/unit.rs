@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use qvmkit_text::Slashed;
+
 use crate::assembly::{self, Assembly};
 use crate::c::{FrontEnd, Options, Translated};
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -69,6 +71,6 @@ pub(super) fn open(
 ) -> Result<(Arc<SourceFile>, Language), Diagnostic> {
     let source = loader.require(path)?;
     let unknown =
-        || Diagnostic::unreadable(format!("`{}` is not a `.c` or `.asm` file", path.display()));
+        || Diagnostic::unreadable(format!("`{}` is not a `.c` or `.asm` file", path.slashed()));
     Ok((source, Language::of(path).ok_or_else(unknown)?))
 }

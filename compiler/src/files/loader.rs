@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use qvmkit_text::find_path;
+use qvmkit_text::{Slashed, find_path};
 
 use super::{Files, normalize};
 use crate::diagnostic::{Diagnostic, did_you_mean};
@@ -46,7 +46,7 @@ impl<'a> Loader<'a> {
                 "there is no such file"
             };
             let help = self.suggest(path);
-            Diagnostic::unreadable(format!("cannot read `{}`: {cause}", path.display()))
+            Diagnostic::unreadable(format!("cannot read `{}`: {cause}", path.slashed()))
                 .maybe_help(help)
         })
     }
@@ -88,10 +88,14 @@ impl<'a> Loader<'a> {
     fn read(&self, path: &Path) -> Loaded {
         use io::ErrorKind::{InvalidFilename, IsADirectory, NotADirectory, NotFound};
         match self.files.read(path) {
-            Ok(bytes) => Ok(Some(Arc::new(SourceFile::new(normalize(path), &bytes)))),
+            // A disk that ignores letter case must not change `__FILE__`.
+            Ok(bytes) => {
+                let name = normalize(self.find(path).as_deref().unwrap_or(path));
+                Ok(Some(Arc::new(SourceFile::new(name, &bytes))))
+            }
             Err(error) => match error.kind() {
                 NotFound | NotADirectory | IsADirectory | InvalidFilename => Ok(None),
-                _ => Err(format!("cannot read `{}`: {error}", path.display())),
+                _ => Err(format!("cannot read `{}`: {error}", path.slashed())),
             },
         }
     }

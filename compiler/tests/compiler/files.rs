@@ -160,3 +160,21 @@ fn a_name_that_starts_with_a_dollar_is_shared_like_any_other() {
     ]);
     assert_eq!(run(&build_from(&files, &["a.c", "b.c"]).unwrap()).unwrap(), 8);
 }
+
+#[test]
+fn a_disk_that_ignores_letter_case_gives_the_same_module() {
+    struct Caseless(MemoryFiles);
+    impl qvmkit_compiler::Files for Caseless {
+        fn read(&self, path: &std::path::Path) -> std::io::Result<Vec<u8>> {
+            self.0.read(path.as_os_str().to_ascii_lowercase().as_ref())
+        }
+        fn list(&self, folder: &std::path::Path) -> Vec<std::ffi::OsString> {
+            self.0.list(folder)
+        }
+    }
+    let header = "char *vmMain(void) { return __FILE__; }";
+    let files = MemoryFiles::from_iter([("a.c", "#include \"Sub/B.H\""), ("sub/b.h", header)]);
+    let bytes =
+        |files: &dyn qvmkit_compiler::Files| build_from(files, &["a.c"]).unwrap().to_bytes();
+    assert_eq!(bytes(&files), bytes(&Caseless(files.clone())));
+}

@@ -84,8 +84,8 @@ impl CodeMemory {
                 .map_err(failed)?;
         }
         // It panics if the system has come to refuse since the probe.
-        let finished = panic::catch_unwind(AssertUnwindSafe(|| self.linker.finalize_definitions()));
-        finished.map_err(|_| failed("the system refused"))?.map_err(failed)?;
+        let finish = AssertUnwindSafe(|| self.linker.finalize_definitions().map_err(failed));
+        panic::catch_unwind(finish).map_err(|_| failed("the system refused"))??;
 
         let place = |(id, Piece { code, .. })| {
             let start = self.linker.get_finalized_function(id).expose_provenance();

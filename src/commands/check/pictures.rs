@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use qvmkit_check::Check;
 use qvmkit_check::report::Checked;
+use qvmkit_text::Slashed;
 use qvmkit_world::arena;
 
 use crate::demos::{self, Protocol};
@@ -54,17 +55,17 @@ impl PictureOptions {
 
 fn recording(path: &Path, checked: &Checked) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     let Some((footage, finding)) = checked.deciding_report().and_then(|one| one.highlight()) else {
-        terminal::warning(format_args!("{} is not written: no player got in", path.display()));
+        terminal::warning(format_args!("{} is not written: no player got in", path.slashed()));
         return Ok(Vec::new());
     };
     if let Some(finding) = finding {
-        terminal::note(format_args!("{} shows the scenario of {}", path.display(), finding.id));
+        terminal::note(format_args!("{} shows the scenario of {}", path.slashed(), finding.id));
     }
     let mut files = vec![(path.to_owned(), footage.demo.clone())];
     if let Some(bytes) = footage.level.visible_arena() {
         let map = demos::map_beside(path, arena::NAME);
         let is_free = !map.exists() || output::is_ours(&map, arena::TITLE);
-        ensure!(is_free, "{} is another map than ours: record elsewhere", map.display());
+        ensure!(is_free, "{} is another map than ours: record elsewhere", map.slashed());
         files.push((map, bytes));
     }
     Ok(files)

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use qvmkit_compiler::{Compiler, Diagnostics, Disk, LinkList, Target};
+use qvmkit_text::Slashed;
 
 use qvmkit_vm::Version;
 
@@ -84,7 +85,7 @@ impl Args {
             writeln!(
                 output::stdout(),
                 "{}: {} instructions",
-                path.display(),
+                path.slashed(),
                 linked.image().code.len()
             )?;
         }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use qvmkit_text::Slashed;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Built, Output};
@@ -29,14 +30,14 @@ impl Assets {
         };
         let mut files = Vec::new();
         for folder in folders {
-            ensure!(folder.is_dir(), "there is no folder of assets at {}", folder.display());
+            ensure!(folder.is_dir(), "there is no folder of assets at {}", folder.slashed());
             let walk = WalkDir::new(&folder).min_depth(1).follow_links(true).sort_by_file_name();
             for entry in walk.into_iter().filter_entry(is_asset) {
                 let entry = entry?;
                 if entry.file_type().is_file() {
                     let path = entry.path();
                     let contents = fs::read(path)
-                        .with_context(|| format!("cannot read {}", path.display()))?;
+                        .with_context(|| format!("cannot read {}", path.slashed()))?;
                     files.push((path.strip_prefix(&folder)?.to_owned(), contents));
                 }
             }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::Arg;
 use qvmkit_compiler::Compiler;
 use qvmkit_mods::Mod;
+use qvmkit_text::Slashed;
 
 use super::assets::Assets;
 use super::{Built, Tree, database, pk3};
@@ -98,7 +99,7 @@ impl Args {
         // The old pk3 is about to be replaced, so the report need not say that it differs.
         let check = self.check.then(|| self.check_options.run(&Modules::loose_in(&built.out)));
         if let Some(outcome @ (Outcome::Fail | Outcome::Inconclusive)) = check.transpose()? {
-            terminal::note(format_args!("{} was not written", path.display()));
+            terminal::note(format_args!("{} was not written", path.slashed()));
             return Ok(outcome);
         }
         let is_wanted = |name: &Path| !self.no_symbols || name.extension() == Some("qvm".as_ref());
@@ -114,7 +115,7 @@ impl Args {
     fn pk3_path(&self, out: &Path) -> Result<Option<PathBuf>> {
         let Some(None) = self.pk3 else { return Ok(self.pk3.clone().flatten()) };
         let top = self.tree.source.dir.canonicalize()?;
-        Ok(Some(out.join(format!("z-{}.pk3", top.file_name().unwrap_or("mod".as_ref()).display()))))
+        Ok(Some(out.join(format!("z-{}.pk3", top.file_name().unwrap_or("mod".as_ref()).slashed()))))
     }
 }
 

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use qvmkit_compiler::{Compiler, Diagnostics, Files, Options, Target, Translation};
+use qvmkit_text::Slashed;
 
 use super::flags::{Dialect, Format, InOrder, Preprocessor, Warnings};
 use super::{Output, RETAIL_MARK, failure, module_files};
 use crate::inputs::Inputs;
 use crate::outcome::Outcome;
-use crate::output;
+use crate::{output, platform};
 
 /// Compile and link C and assembly files
 #[derive(clap::Args)]
@@ -109,7 +110,7 @@ impl Args {
         let linked = Compiler::new().build(disk, &target)?;
         let mut outputs = Vec::from(module_files(path, &linked));
         // Nothing belongs beside a device such as /dev/null.
-        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+        if platform::is_device(path) {
             outputs.truncate(1);
         }
         Ok((outputs, linked.warnings().clone()))
@@ -157,7 +158,7 @@ impl Args {
             ensure!(
                 !is_source && !inputs.includes(path),
                 "{} is a source, and will not be overwritten",
-                path.display()
+                path.slashed()
             );
         }
         output::write_all(outputs)

@@ -5,6 +5,7 @@ use std::path::{self, Path};
 
 use anyhow::Result;
 use qvmkit_compiler::HEADERS;
+use qvmkit_text::Slashed;
 use serde_json::json;
 
 use super::Built;
@@ -28,7 +29,7 @@ pub(super) fn write(top: &Path, built: &Built) -> Result<()> {
             None => format!("-U{name}"),
         }));
         let folders = target.options().include_folders().iter();
-        arguments.extend(folders.map(|folder| format!("-I{}", folder.display())));
+        arguments.extend(folders.map(|folder| format!("-I{}", folder.slashed())));
         // An editor takes one command for a file, so a shared one is shown as the game sees it.
         for file in linked.c_files().iter().map(|file| file.to_string_lossy()) {
             let arguments = [&arguments[..], &["-c".into(), file.to_string()]].concat();
@@ -40,6 +41,6 @@ pub(super) fn write(top: &Path, built: &Built) -> Result<()> {
     let text = serde_json::to_string_pretty(&Vec::from_iter(entries.values()))? + "\n";
     let headers = HEADERS.iter().map(|(name, text)| (top.join(HEADER_FOLDER).join(name), *text));
     output::write_all(&Vec::from_iter(headers.chain([(path.clone(), &*text)])))?;
-    terminal::say(format_args!("wrote {}", path.display()));
+    terminal::say(format_args!("wrote {}", path.slashed()));
     Ok(())
 }

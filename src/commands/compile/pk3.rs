@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use qvmkit_syscalls::files::{FileSystem, Name, Origin};
+use qvmkit_text::Slashed;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
@@ -18,10 +19,10 @@ pub(super) fn update(path: &Path, files: &[Output], unwanted: &[Output]) -> Resu
     let ours = files.iter().chain(unwanted).map(|(name, _)| entry_name(name).to_lowercase());
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     keep_others(path, &ours.collect(), &mut archive).with_context(|| {
-        format!("cannot read {}, which may hold other files; move it away", path.display())
+        format!("cannot read {}, which may hold other files; move it away", path.slashed())
     })?;
     output::write(path, &finish(archive, files)?)?;
-    terminal::say(format_args!("packed {}", path.display()));
+    terminal::say(format_args!("packed {}", path.slashed()));
     if path.file_name().is_some_and(|name| name.as_encoded_bytes().contains(&b' ')) {
         terminal::warning("a pure server cannot tell clients of a pk3 with a space in its name");
     }
@@ -86,10 +87,10 @@ fn warn_of_rivals(path: &Path, files: &[Output]) {
         }
     }
     for (rival, name) in rivals {
-        let rival = rival.file_name().unwrap_or_default().display();
+        let rival = rival.file_name().unwrap_or_default().slashed();
         terminal::warning(format_args!(
             "{rival} would win over {}: it has {name} too, and its name sorts later",
-            path.display()
+            path.slashed()
         ));
     }
 }

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use qvmkit_compiler::Compiler;
+use qvmkit_text::Slashed;
 
 use super::assets::Assets;
 use super::{Tree, pk3};
@@ -29,6 +30,10 @@ const SERVERS: [&str; 5] =
     ["openarena-server", "quake3-server", "ioq3ded", "ioq3ded.x86_64", "quake3e.ded.x64"];
 /// Where Debian keeps them, which is not on every PATH.
 const OTHER_FOLDERS: [&str; 2] = ["/usr/games", "/usr/lib/ioquake3"];
+
+/// Quake 3 and OpenArena both have these. Engines take only so many commands, so for any others the
+/// game is left to add one every ten seconds.
+const BOTS: [&str; 7] = ["sarge", "major", "grunt", "sarge", "major", "grunt", "sarge"];
 
 /// The mod's folder in the scratch home.
 const GAME: &str = "qvm-play";
@@ -64,7 +69,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAME")]
     map: Option<String>,
 
-    /// Let the game fill up with this many bots
+    /// Add this many bots
     #[arg(long, value_name = "N", requires = "map", value_parser = clap::value_parser!(u8).range(..64))]
     bots: Option<u8>,
 
@@ -105,14 +110,14 @@ impl Args {
         let words = Vec::from_iter(words.map(|word| quoted(word.to_string_lossy())));
         terminal::say(format_args!("running {}", words.join(" ")));
         let status =
-            command.status().with_context(|| format!("cannot start {}", engine.display()))?;
+            command.status().with_context(|| format!("cannot start {}", engine.slashed()))?;
         Ok(if status.success() { Outcome::Pass } else { Outcome::Fail })
     }
 
     fn engine(&self) -> Result<PathBuf> {
         if let Some(named) = &self.engine {
             let found = which::which(named).or_else(|_| which::which(Path::new(".").join(named)));
-            return found.ok().with_context(|| format!("there is no program {}", named.display()));
+            return found.ok().with_context(|| format!("there is no program {}", named.slashed()));
         }
         let names = if self.dedicated { &SERVERS[..] } else { &CLIENTS };
         let places =
@@ -128,7 +133,7 @@ impl Args {
         let mut set = |name: &str, value: OsString| _ = command.args(["+set", name]).arg(value);
         set("fs_homepath", home.into());
         if let Some(data) = &self.data {
-            ensure!(data.is_dir(), "there is no game folder at {}", data.display());
+            ensure!(data.is_dir(), "there is no game folder at {}", data.slashed());
             let data = PathBuf::from_iter(path::absolute(data)?.components());
             set("fs_basepath", data.parent().unwrap_or(&data).into());
             // ioquake3 reads the first, and Quake3e the second.
@@ -153,7 +158,9 @@ impl Args {
             set("bot_minplayers", players.to_string().into());
             set("sv_maxclients", (players + 1).max(8).to_string().into());
         }
-        command.args(self.map.iter().flat_map(|map| ["+devmap", map])).args(&self.more);
+        command.args(self.map.iter().flat_map(|map| ["+devmap", map]));
+        let bots = BOTS.iter().take(self.bots.unwrap_or(0).into());
+        command.args(bots.flat_map(|name| ["+addbot", name, "3"])).args(&self.more);
         Ok(command)
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use qvmkit_compiler::{Compiler, Diagnostics, Files, Linked, Options, Project, Survey, Target};
+use qvmkit_text::Slashed;
 
 use super::flags::{Dialect, Format, InOrder, Preprocessor, Warnings};
 use super::{Output, failure, module_files};
@@ -57,7 +58,7 @@ pub(crate) struct Built {
 
 impl Source {
     pub(super) fn options(&self) -> Result<Options> {
-        let dir = self.dir.display();
+        let dir = self.dir.slashed();
         let is_folder = self.dir.metadata().with_context(|| format!("cannot read {dir}"))?.is_dir();
         ensure!(is_folder, "{dir} is not a folder: give the top of the source tree");
         self.preprocessor.options(&self.dir)
@@ -77,7 +78,7 @@ impl Source {
 
 pub(super) fn describe(Survey { origin, variant, other_variants, macros }: &Survey) -> String {
     let mut line = match variant {
-        Some(variant) => format!("found {variant} in {}", origin.display()),
+        Some(variant) => format!("found {variant} in {}", origin.slashed()),
         None => format!(
             "found the mod in {}",
             origin.to_str().filter(|it| !it.is_empty()).unwrap_or(".")
@@ -144,7 +145,7 @@ fn write(out: &Path, modules: &[(PathBuf, &Linked)]) -> Result<Vec<Output>> {
     output::write_all(&Vec::from_iter(files.iter().map(|(name, bytes)| (out.join(name), bytes))))?;
     for (name, linked) in modules {
         let (path, size) = (out.join(name), linked.image().code.len());
-        terminal::say(format_args!("built {} ({size} instructions)", path.display()));
+        terminal::say(format_args!("built {} ({size} instructions)", path.slashed()));
     }
     Ok(files)
 }

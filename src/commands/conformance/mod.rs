@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use qvmkit_conformance::Case;
 use qvmkit_conformance::peer::{Mode, Peer};
+use qvmkit_text::Slashed;
 
 use self::results::Results;
 use self::subject::Subject;
@@ -71,7 +72,7 @@ impl Args {
                 output::stdout(),
                 "wrote {} modules to {}; see its README.txt",
                 cases.len(),
-                folder.display()
+                folder.slashed()
             )?;
             return Ok(Outcome::Pass);
         }

@@ -13,7 +13,7 @@ use anyhow::{Context, bail};
 use qvmkit_jit::{Jit, Listing};
 use qvmkit_mods::{Located, ModuleKind};
 use qvmkit_syscalls::Setup;
-use qvmkit_text::Suggestion;
+use qvmkit_text::{Slashed, Suggestion};
 use qvmkit_vm::{CodeAddress, Function, Intrinsics, Module, Version};
 
 use self::code::CodeLister;
@@ -99,7 +99,7 @@ impl Args {
         match <[Located; 1]>::try_from(modules::open(&self.module, kinds)?) {
             Ok([module]) => Ok(module),
             Err(_) => {
-                bail!("{} holds several modules; choose one with --kind", self.module.display())
+                bail!("{} holds several modules; choose one with --kind", self.module.slashed())
             }
         }
     }

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use qvmkit_protocol::{DemoReader, Gamestate};
 use qvmkit_syscalls::files::FileSystem;
 use qvmkit_syscalls::info_pairs;
+use qvmkit_text::Slashed;
 use serde::Serialize;
 
 use crate::demos::Protocol;
@@ -41,7 +42,7 @@ pub(super) struct Description {
 
 impl Demo {
     pub(super) fn open(path: &Path, files: &FileSystem) -> Result<Self> {
-        let name = path.display();
+        let name = path.slashed();
         let protocol = match Protocol::of(path) {
             Protocol::Known(number) => Some(number),
             Protocol::Unnamed => None,
@@ -70,12 +71,12 @@ impl Demo {
     }
 
     pub(super) fn failed(&self) -> String {
-        format!("cannot read {}", self.path.display())
+        format!("cannot read {}", self.path.slashed())
     }
 
     /// Reads all of it.
     pub(super) fn describe(&self) -> Result<Description> {
-        let (demo, protocol) = (self.path.display().to_string(), self.protocol);
+        let (demo, protocol) = (self.path.slashed(), self.protocol);
         let mut all = Description { demo, protocol, ..Description::default() };
         let (mut messages, mut last_command, mut last_time, mut ms) =
             (self.messages()?, 0, None, 0);

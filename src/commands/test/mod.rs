@@ -10,6 +10,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail, ensure};
 use qvmkit_check::{Check, Maps, Scenario};
 use qvmkit_compiler::Compiler;
+use qvmkit_text::Slashed;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
@@ -124,7 +125,7 @@ impl Args {
     /// The names and paths of the tests to run, and the number of the others.
     fn find(&self) -> Result<(Vec<(String, PathBuf)>, usize)> {
         let (dir, mut all) = (&self.tree.source.dir, Vec::new());
-        dir.metadata().with_context(|| format!("cannot read {}", dir.display()))?;
+        dir.metadata().with_context(|| format!("cannot read {}", dir.slashed()))?;
         let folder = dir.join("tests");
         let folder = folder.strip_prefix(".").unwrap_or(&folder);
         let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
@@ -141,11 +142,11 @@ impl Args {
                 all.push((name.to_string_lossy().replace('\\', "/"), path));
             }
         }
-        ensure!(!all.is_empty(), "there are no tests: put scenarios in {}", folder.display());
+        ensure!(!all.is_empty(), "there are no tests: put scenarios in {}", folder.slashed());
         let (count, filter) = (all.len(), self.filter.as_deref().unwrap_or_default());
         all.retain(|(name, path)| name.contains(filter) || path == Path::new(filter));
         match all.len() {
-            0 => bail!("no test in {} has `{filter}` in its name", folder.display()),
+            0 => bail!("no test in {} has `{filter}` in its name", folder.slashed()),
             chosen => Ok((all, count - chosen)),
         }
     }

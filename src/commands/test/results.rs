@@ -8,6 +8,7 @@ use anyhow::Result;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use qvmkit_check::report::Severity;
 use qvmkit_check::{Report, Verdict};
+use qvmkit_text::Slashed;
 use qvmkit_text::style::{BOLD, GREEN, RED, YELLOW};
 use serde::Serialize;
 
@@ -66,7 +67,7 @@ impl Test {
             Ok(Verdict::Inconclusive) | Err(_) => Status::Inconclusive,
         };
         let error = played.as_ref().err().map(|error| format!("{error:#}"));
-        Self { name, path: path.display().to_string(), status, error, report: played.ok(), time }
+        Self { name, path: path.slashed(), status, error, report: played.ok(), time }
     }
 
     fn warnings(&self) -> usize {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use qvmkit_text::Plain;
+use qvmkit_text::{Plain, Slashed};
 
 use crate::limits;
 
@@ -92,7 +92,7 @@ pub(super) enum Problem {
     BadPk3 { path: PathBuf, cause: String },
     #[error("{origin} is too large: it has {len} bytes, and the limit is {}", limits::FILE_BYTES.most)]
     TooLarge { origin: Origin, len: u64 },
-    #[error("{} holds several games; name one of its folders: {}", .path.display(), .games.join(", "))]
+    #[error("{} holds several games; name one of its folders: {}", .path.slashed(), .games.join(", "))]
     SeveralGames { path: PathBuf, games: Vec<String> },
 }
 

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use qvmkit_text::Slashed;
+
 use crate::bytecode::{FormatError, Layout, VerifyError};
 
 /// The largest module file. Real ones are under 2 MiB.
@@ -27,7 +29,7 @@ pub enum LoadError {
 
 /// A [`LoadError`] with the file that it concerns.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot load {}", path.display())]
+#[error("cannot load {}", path.slashed())]
 #[non_exhaustive]
 pub struct OpenError {
     /// The module's file.

@@ -50,3 +50,26 @@ impl FrontEnd<'_> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::{Loader, MemoryFiles};
+
+    #[test]
+    fn it_draws_no_warning_and_defines_all_that_its_headers_declare() {
+        let files = MemoryFiles::new();
+        let front_end = FrontEnd::new(Loader::new(&files));
+        let library = front_end.library(&Options::new(), |_| true, |_| false);
+        assert_eq!(library.diagnostics.to_string(), "");
+        let mut absent = Vec::new();
+        front_end.translate(&SOURCE, &Options::new(), |cx, mut tokens| {
+            let syntax = parse::parse(cx, &mut tokens)?;
+            let globals = check::check(cx, syntax)?.globals.into_iter();
+            let globals = globals.filter(|global| matches!(global.contents, Contents::Absent));
+            absent.extend(globals.filter_map(|global| Some(cx.text(global.name?).into_owned())));
+            Ok(())
+        });
+        assert_eq!(absent, ["trap_Error"]);
+    }
+}

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use qvmkit_text::Slashed;
 
 use crate::c::Options;
 use crate::diagnostic::{Diagnostic, did_you_mean};
@@ -107,6 +108,6 @@ impl<'a> Search<'a> {
                 format!("the built-in headers are {}", names.join(", "))
             }
         });
-        Diagnostic::error(format!("cannot find `{}`", name.display())).help(help)
+        Diagnostic::error(format!("cannot find `{}`", name.slashed())).help(help)
     }
 }

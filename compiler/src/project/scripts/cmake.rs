@@ -5,6 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
+use qvmkit_text::Slashed;
 
 use super::{Budget, Command, Recipe, Variant, text_of};
 use crate::c::Options;
@@ -29,7 +30,7 @@ type Call<'a> = (String, Vec<&'a str>);
 
 pub(super) fn variants(loader: &Loader<'_>, folder: &Path) -> Vec<Variant> {
     let script = folder.join("CMakeLists.txt");
-    let top = format!("{TOP}/{}", folder.display());
+    let top = format!("{TOP}/{}", folder.slashed());
     let names = ["CMAKE_SOURCE_DIR", "PROJECT_SOURCE_DIR", "CMAKE_CURRENT_SOURCE_DIR"];
     let variables = names.into_iter().map(|name| (name.into(), top.clone())).collect();
     let (common_flags, variants) = Default::default();
@@ -102,7 +103,7 @@ impl CMake<'_> {
             ("file", ["GLOB", name, patterns @ ..]) => {
                 let found =
                     patterns.iter().flat_map(|it| wildcard::matches(self.loader, &self.path(it)));
-                let found = Vec::from_iter(found.map(|path| format!("{TOP}/{}", path.display())));
+                let found = Vec::from_iter(found.map(|path| format!("{TOP}/{}", path.slashed())));
                 self.set(name, found.join(";"));
             }
             ("include", [name, ..]) => {
@@ -115,7 +116,7 @@ impl CMake<'_> {
             }
             ("add_subdirectory", [name, ..]) if self.budget.spend(64 * self.variables.len()) => {
                 let (folder, outer) = (self.path(name), self.variables.clone());
-                self.set("CMAKE_CURRENT_SOURCE_DIR", format!("{TOP}/{}", folder.display()));
+                self.set("CMAKE_CURRENT_SOURCE_DIR", format!("{TOP}/{}", folder.slashed()));
                 self.read(&folder.join("CMakeLists.txt"));
                 self.variables = outer;
             }

@@ -9,6 +9,7 @@ mod tree;
 
 use std::path::{Path, PathBuf};
 
+use qvmkit_text::Slashed;
 use qvmkit_vm::Version;
 
 use self::tree::{Tree, is_c, is_for_traps, stem};
@@ -212,7 +213,7 @@ impl Tree<'_> {
                 Some(index) => sources.push(spares.remove(index)),
                 None if let Some(path) = self.anywhere(&wanted) => sources.push(path),
                 None => {
-                    let name = entry.file_name().unwrap_or_default().display();
+                    let name = entry.file_name().unwrap_or_default().slashed();
                     let warning = Diagnostic::warning(format!("there is no source for `{name}`"));
                     warnings.push(warning.at(site));
                 }
@@ -234,7 +235,7 @@ fn folder_of(module: &str, menus: &'static str) -> Option<&'static str> {
 fn warn_of_missing_traps(candidates: &[PathBuf], warnings: &mut Diagnostics) {
     let native = candidates.iter().find(|path| is_for_traps(path));
     if let Some(native) = native.filter(|_| candidates.iter().all(|path| is_c(path))) {
-        let message = format!("`{}` is missing", native.with_extension("asm").display());
+        let message = format!("`{}` is missing", native.with_extension("asm").slashed());
         let help = "it numbers the engine's traps; copy it from the source that the mod began with";
         warnings.push(Diagnostic::warning(message).help(help));
     }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
+use qvmkit_text::Slashed;
 
 use crate::diagnostic::Diagnostic;
 use crate::files::{Language, Loader, folded};
@@ -37,7 +38,7 @@ impl<'a> Tree<'a> {
                 (None, _) => {}
                 (only, None) => return Ok(only),
                 (Some(first), Some(second)) => {
-                    let (first, second) = (first.code.display(), second.code.display());
+                    let (first, second) = (first.code.slashed(), second.code.slashed());
                     let message = format!("there are mods in both `{first}` and `{second}`");
                     return Err(Diagnostic::unreadable(message).help("name the folder to build"));
                 }

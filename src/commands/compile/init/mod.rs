@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use qvmkit_compiler::{Disk, Options, Project};
+use qvmkit_text::Slashed;
 
 use super::assets::USUAL_FOLDER;
 use super::failure;
@@ -48,7 +49,7 @@ impl Args {
         for (verb, files) in [("kept", kept), ("wrote", new)] {
             files
                 .iter()
-                .for_each(|(path, _)| terminal::say(format_args!("{verb} {}", path.display())));
+                .for_each(|(path, _)| terminal::say(format_args!("{verb} {}", path.slashed())));
         }
         terminal::note("try `qvm test`. The workflow needs the repository variable QVMKIT_URL.");
         Ok(Outcome::Pass)

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use qvmkit_text::Slashed;
+
 use super::{Make, Variable};
 use crate::project::wildcard;
 
@@ -154,9 +156,7 @@ impl Make<'_> {
             ("addsuffix", [suffix]) => each(&|word| format!("{word}{}", suffix.trim())),
             ("dir", []) => each(&|word| word[..split(word)].into()),
             ("notdir", []) => each(&|word| word[split(word)..].into()),
-            ("basename", []) => {
-                each(&|word| Path::new(word).with_extension("").display().to_string())
-            }
+            ("basename", []) => each(&|word| Path::new(word).with_extension("").slashed()),
             ("firstword", []) => words.take(1).collect(),
             ("strip" | "sort" | "abspath" | "realpath", []) => each(&|word| word.into()),
             ("or", _) => {
