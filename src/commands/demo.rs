@@ -76,7 +76,7 @@ impl Args {
             return Ok(Outcome::Fail);
         }
         writeln!(out, "\nAs expected, the fresh pair agrees and the stale cgame is caught.")?;
-        match self.dir.as_deref().map(Path::display) {
+        match self.dir.as_deref().map(Path::slashed) {
             Some(dir) => writeln!(out, "The mod is in {dir}. Try `qvm build {dir} --check`.")?,
             None => writeln!(out, "To get the sources, run `qvm demo DIR`.")?,
         }

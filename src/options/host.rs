@@ -12,7 +12,7 @@ use qvmkit_vm::Limits;
 pub(crate) struct HostOptions {
     /// A game folder such as `baseoa`, or a pk3; may be repeated, and later ones hide earlier ones
     #[arg(long, value_name = "DIR")]
-    data: Vec<PathBuf>,
+    pub(super) data: Vec<PathBuf>,
 
     /// Set a cvar on both sides before the modules start; may be repeated
     #[arg(long = "set", value_name = "CVAR=VALUE", value_parser = setting)]

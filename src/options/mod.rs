@@ -5,7 +5,7 @@ mod host;
 mod inspect;
 mod policy;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use qvmkit_syscalls::{Setup, Tracer};
@@ -43,6 +43,13 @@ impl RunOptions {
         work: impl FnOnce(&dyn Engine) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
         self.inspect.with_engine(self.engine, work)
+    }
+
+    /// With more game folders, which hide those of `--data`.
+    pub(crate) fn with_data(&self, folders: &[PathBuf]) -> Self {
+        let mut options = self.clone();
+        options.host.data.extend_from_slice(folders);
+        options
     }
 
     /// The mod's own files hide those of `--data`.

@@ -30,7 +30,9 @@ pub(crate) fn write_all(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Resul
     // A device or a pipe, such as /dev/stdout, may wait for ever, so Ctrl-C must work meanwhile.
     let (devices, files): (Vec<_>, Vec<_>) = files.partition(|(path, _)| platform::is_device(path));
     for (path, contents) in devices {
-        unless_unread(fs::write(path, contents)).with_context(|| failed(path))?;
+        let device = File::options().write(true).open(path);
+        unless_unread(device.and_then(|mut device| device.write_all(contents)))
+            .with_context(|| failed(path))?;
     }
     interrupts::deferred(|| commit(stage(&files)?))
 }

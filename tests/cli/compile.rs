@@ -80,6 +80,19 @@ fn scripts_for_q3lcc_and_q3asm_work_with_only_the_tools_changed() {
     assert_eq!(fs::read(&module).unwrap()[0], 0x44, "the older format");
     assert!(module.with_extension("map").exists());
 
+    // id's scripts compile a file that says not to, and give q3asm no flag.
+    write(top.join("game/g_syscalls.c"), "#error not for a QVM\nint unused;");
+    run_in(&build, tool("lcc"), "-S ../game/g_syscalls.c").exits(0).complains("warning: #error");
+    run_in(&build, tool("q3lcc"), "-S ../game/g_syscalls.c").exits(1);
+    let usual = "-DSIDE=2 -I../shared -target bytecode -pipe -MMD -MF a.d -pedantic -fno-builtin";
+    for (name, flags, format) in
+        [("lcc", usual, 0x44), ("q3lcc", flags, 0x44), ("q3lcc", usual, 0x45)]
+    {
+        run_in(&build, tool(name), &format!("{flags} ../game/g_main.c")).exits(0);
+        run_in(&build, tool("q3asm"), "-f ../game").exits(0);
+        assert_eq!(fs::read(&module).unwrap()[0], format, "{name} {flags}");
+    }
+
     run_in(top, tool("q3lcc"), "-DSIDE=2 -I shared -o again.asm game/g_main.c").exits(0);
     qvm_in(top, "asm -o first -o last.bin again.asm g_syscalls").exits(0);
     assert!(top.join("last.qvm").exists() && !top.join("last.map").exists());

@@ -18,4 +18,5 @@ mod run;
 mod runaway;
 mod shapes;
 mod shell;
+mod shipping;
 mod testing;

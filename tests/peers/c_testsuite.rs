@@ -5,15 +5,9 @@ use std::fs;
 use qvmkit_testkit::{ENGINES, files_in, qvm, testdata};
 
 /// The programs that are outside the dialect, and what the compiler says of each.
-const REFUSED: [(&str, &str); 11] = [
-    ("00104", "64-bit types are not supported"),
-    ("00133", "64-bit integers are not supported"),
-    ("00134", "64-bit integers are not supported"),
-    ("00135", "64-bit integers are not supported"),
+const REFUSED: [(&str, &str); 5] = [
     ("00187", "unknown type `FILE`"),
     ("00189", "unknown type `FILE`"),
-    ("00203", "64-bit integers are not supported"),
-    ("00204", "64-bit integers are not supported"),
     ("00207", "variable-length arrays are not supported"),
     ("00210", "the attribute `packed` is not supported"),
     ("00216", "the value for a range of elements must be constant"),
@@ -31,6 +25,7 @@ fn every_program_within_the_dialect_passes() {
         let name = source.file_stem().unwrap().to_str().unwrap();
         let built = qvm!(
             "cc",
+            "--wide-long-long",
             "-I",
             libc,
             "-o",

@@ -15,3 +15,4 @@ mod probe;
 mod rockets;
 mod services;
 mod support;
+mod trees;

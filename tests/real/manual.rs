@@ -30,8 +30,9 @@ fn every_command_without_a_transcript_succeeds() {
     let command = Regex::new(r"(?m)^qvm ([^#\n]*)").unwrap();
     let (folder, mut count) = (workplace(), 0);
     for page in pages().iter().map(|path| fs::read_to_string(path).unwrap()) {
-        // The first suite has its own tests of the commands that never end.
-        for found in command.captures_iter(&page).filter(|found| !found[1].contains("--watch")) {
+        // The commands that never end have tests of their own.
+        let ends = |line: &str| !line.contains("--watch") && !line.starts_with("play");
+        for found in command.captures_iter(&page).filter(|found| ends(&found[1])) {
             let briefly = if found[1].starts_with("bench") { "--runs 1 --scale 1" } else { "" };
             let line = format!("\"$0\" {} {briefly}", &found[1]);
             let mut shell = Command::new("sh");

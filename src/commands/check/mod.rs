@@ -65,6 +65,10 @@ pub(crate) struct Modules {
     /// The ui module that goes with those two.
     #[arg(skip)]
     ui: Option<PathBuf>,
+
+    /// Folders in a source tree whose files belong beside the modules.
+    #[arg(skip)]
+    assets: Vec<PathBuf>,
 }
 
 /// How to check a pair, and how to report on it.
@@ -118,14 +122,18 @@ impl Args {
 impl Modules {
     /// The modules of a mod folder, a `vm` folder or a pk3.
     pub(crate) fn at(path: impl Into<PathBuf>) -> Self {
-        Self { path: Some(path.into()), game: None, cgame: None, ui: None }
+        Self { path: Some(path.into()), game: None, cgame: None, ui: None, assets: Vec::new() }
     }
 
     /// The loose modules of a mod folder, whatever its pk3s hold.
     pub(crate) fn loose_in(folder: &Path) -> Self {
         let [game, cgame] = ["vm/qagame.qvm", "vm/cgame.qvm"].map(|name| Some(folder.join(name)));
         let ui = Some(folder.join("vm/ui.qvm")).filter(|ui| ui.is_file());
-        Self { path: Some(folder.to_owned()), game, cgame, ui }
+        Self { game, cgame, ui, ..Self::at(folder) }
+    }
+
+    pub(crate) fn with_assets(self, folders: &[PathBuf]) -> Self {
+        Self { assets: folders.to_vec(), ..self }
     }
 
     fn path(&self) -> &Path {
@@ -145,6 +153,7 @@ impl Modules {
             _ => Pair::open(self.path())?,
         };
         let pair = self.ui.iter().try_fold(pair, |pair, ui| pair.with_ui_file(ui))?;
+        let run = run.with_data(&self.assets);
         let setup = run.setup(pair.root().or(self.path.as_deref()), &MapOption::default())?;
         Ok(Check::with_setup(&pair, engine, setup)?)
     }

@@ -4,46 +4,44 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use qvmkit_compiler::Project;
 use qvmkit_text::Slashed;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Built, Output};
+use super::Output;
 
 /// Where many trees keep them.
 pub(super) const USUAL_FOLDER: &str = "assets";
 
-#[derive(clap::Args)]
-pub(super) struct Assets {
-    /// A folder of maps, models and the like; may be repeated [default: `assets` in qvm.toml, or
-    /// the folder of that name]
-    #[arg(long, value_name = "DIR")]
-    assets: Vec<PathBuf>,
+/// Those that are `given`, or else those of the manifest, or else the usual one.
+pub(super) fn folders(given: &[PathBuf], top: &Path, project: &Project) -> Result<Vec<PathBuf>> {
+    let folders = match project.assets() {
+        _ if !given.is_empty() => given.to_vec(),
+        Some(folders) => folders.iter().map(|folder| top.join(folder)).collect(),
+        None => Vec::from_iter(Some(top.join(USUAL_FOLDER)).filter(|usual| usual.is_dir())),
+    };
+    for folder in &folders {
+        ensure!(folder.is_dir(), "there is no folder of assets at {}", folder.slashed());
+    }
+    Ok(folders)
 }
 
-impl Assets {
-    /// Each file, named from its folder.
-    pub(super) fn read(&self, top: &Path, built: &Built) -> Result<Vec<Output>> {
-        let folders = match built.project.assets() {
-            _ if !self.assets.is_empty() => self.assets.clone(),
-            Some(folders) => folders.iter().map(|folder| top.join(folder)).collect(),
-            None => Vec::from_iter(Some(top.join(USUAL_FOLDER)).filter(|usual| usual.is_dir())),
-        };
-        let mut files = Vec::new();
-        for folder in folders {
-            ensure!(folder.is_dir(), "there is no folder of assets at {}", folder.slashed());
-            let walk = WalkDir::new(&folder).min_depth(1).follow_links(true).sort_by_file_name();
-            for entry in walk.into_iter().filter_entry(is_asset) {
-                let entry = entry?;
-                if entry.file_type().is_file() {
-                    let path = entry.path();
-                    let contents = fs::read(path)
-                        .with_context(|| format!("cannot read {}", path.slashed()))?;
-                    files.push((path.strip_prefix(&folder)?.to_owned(), contents));
-                }
+/// Each file, named from its folder.
+pub(super) fn read(folders: &[PathBuf]) -> Result<Vec<Output>> {
+    let mut files = Vec::new();
+    for folder in folders {
+        let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
+        for entry in walk.into_iter().filter_entry(is_asset) {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                let path = entry.path();
+                let contents =
+                    fs::read(path).with_context(|| format!("cannot read {}", path.slashed()))?;
+                files.push((path.strip_prefix(folder)?.to_owned(), contents));
             }
         }
-        Ok(files)
     }
+    Ok(files)
 }
 
 /// The folder may be the mod's own, with earlier builds in it.

@@ -8,8 +8,7 @@ use qvmkit_compiler::Compiler;
 use qvmkit_mods::Mod;
 use qvmkit_text::Slashed;
 
-use super::assets::Assets;
-use super::{Built, Tree, database, pk3};
+use super::{Built, Tree, assets, database, pk3};
 use crate::commands::check::{CheckOptions, Modules};
 use crate::inputs::Inputs;
 use crate::outcome::Outcome;
@@ -18,7 +17,7 @@ use crate::{modules, terminal};
 
 /// Build all of a mod's modules from its source tree
 #[derive(clap::Args)]
-#[command(mut_args(needing_check), mut_arg("assets", |flag| flag.requires("pk3")))]
+#[command(mut_args(needing_check))]
 #[command(after_help = "\
 Examples:
   qvm build mymod
@@ -37,9 +36,6 @@ pub(crate) struct Args {
     /// Also put the modules and assets into a pk3, which keeps its other files [default: z-NAME.pk3 beside vm/]
     #[arg(long, value_name = "FILE", require_equals = true)]
     pk3: Option<Option<PathBuf>>,
-
-    #[command(flatten)]
-    assets: Assets,
 
     /// Leave the .map and .debug files out of the pk3
     #[arg(long, requires = "pk3")]
@@ -87,7 +83,9 @@ impl Args {
             database::write(&self.tree.source.dir, &built)?;
         }
         match self.pk3_path(&built.out)? {
-            None if self.check => return self.check_options.run(&Modules::at(built.out)),
+            None if self.check => {
+                return self.check_options.run(&Modules::at(built.out).with_assets(&built.assets));
+            }
             None => warn_of_hiding(&built.out),
             Some(path) => return self.pack(built, &path),
         }
@@ -95,9 +93,10 @@ impl Args {
     }
 
     fn pack(&self, built: Built, path: &Path) -> Result<Outcome> {
-        let mut files = self.assets.read(&self.tree.source.dir, &built)?;
+        let mut files = assets::read(&built.assets)?;
         // The old pk3 is about to be replaced, so the report need not say that it differs.
-        let check = self.check.then(|| self.check_options.run(&Modules::loose_in(&built.out)));
+        let modules = Modules::loose_in(&built.out).with_assets(&built.assets);
+        let check = self.check.then(|| self.check_options.run(&modules));
         if let Some(outcome @ (Outcome::Fail | Outcome::Inconclusive)) = check.transpose()? {
             terminal::note(format_args!("{} was not written", path.slashed()));
             return Ok(outcome);

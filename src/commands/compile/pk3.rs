@@ -16,7 +16,7 @@ use crate::{output, terminal};
 
 /// Puts `files` into the pk3 at `path`, and takes `unwanted` out. Its other files stay.
 pub(super) fn update(path: &Path, files: &[Output], unwanted: &[Output]) -> Result<()> {
-    let ours = files.iter().chain(unwanted).map(|(name, _)| entry_name(name).to_lowercase());
+    let ours = files.iter().chain(unwanted).map(|(name, _)| name.slashed().to_lowercase());
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     keep_others(path, &ours.collect(), &mut archive).with_context(|| {
         format!("cannot read {}, which may hold other files; move it away", path.slashed())
@@ -37,7 +37,7 @@ pub(super) fn pack(files: &[Output]) -> Result<Vec<u8>> {
 
 /// Of two files with one name, the later counts. Nothing of the time or the system is recorded.
 fn finish(mut archive: ZipWriter<Cursor<Vec<u8>>>, files: &[Output]) -> Result<Vec<u8>> {
-    let files = files.iter().map(|(name, contents)| (entry_name(name), contents));
+    let files = files.iter().map(|(name, contents)| (name.slashed(), contents));
     let files: BTreeMap<_, _> = files.map(|file| (file.0.to_lowercase(), file)).collect();
     for (name, contents) in files.into_values() {
         let options = SimpleFileOptions::default().last_modified_time(zip::DateTime::default());
@@ -45,10 +45,6 @@ fn finish(mut archive: ZipWriter<Cursor<Vec<u8>>>, files: &[Output]) -> Result<V
         archive.write_all(contents)?;
     }
     Ok(archive.finish()?.into_inner())
-}
-
-fn entry_name(path: &Path) -> String {
-    path.to_string_lossy().replace('\\', "/")
 }
 
 fn keep_others(
@@ -76,7 +72,7 @@ fn warn_of_rivals(path: &Path, files: &[Output]) {
         return;
     }
     let mut rivals = BTreeMap::<PathBuf, String>::new();
-    for name in files.iter().map(|(name, _)| entry_name(name)) {
+    for name in files.iter().map(|(name, _)| name.slashed()) {
         let Some(known) = Name::new(&name) else { continue };
         let winner = folder.copies(&known).find_map(|found| match found.origin {
             Origin::Packed { pk3, .. } => Some(pk3),

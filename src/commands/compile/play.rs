@@ -9,8 +9,7 @@ use anyhow::{Context, Result, ensure};
 use qvmkit_compiler::Compiler;
 use qvmkit_text::Slashed;
 
-use super::assets::Assets;
-use super::{Tree, pk3};
+use super::{Tree, assets, pk3};
 use crate::inputs::Inputs;
 use crate::outcome::Outcome;
 use crate::output::{self, Deferral};
@@ -53,9 +52,6 @@ be started.")]
 pub(crate) struct Args {
     #[command(flatten)]
     tree: Tree,
-
-    #[command(flatten)]
-    assets: Assets,
 
     /// The engine's program [default: one that is installed]
     #[arg(long, value_name = "PROGRAM")]
@@ -101,7 +97,7 @@ impl Args {
         let _deferral = Deferral::begin();
         let scratch = tempfile::tempdir().context("cannot make a scratch home")?;
         let home = path::absolute(self.home.as_deref().unwrap_or(scratch.path()))?;
-        let files = [self.assets.read(&self.tree.source.dir, &built)?, built.files].concat();
+        let files = [assets::read(&built.assets)?, built.files].concat();
         // Quake3e prefers any pk3, even the base game's, to a loose file.
         output::write(&home.join(GAME).join("mod.pk3"), &pk3::pack(&files)?)?;
 

@@ -7,7 +7,7 @@ use qvmkit_compiler::{Compiler, Diagnostics, Files, Linked, Options, Project, Su
 use qvmkit_text::Slashed;
 
 use super::flags::{Dialect, Format, InOrder, Preprocessor, Warnings};
-use super::{Output, failure, module_files};
+use super::{Output, assets, failure, module_files};
 use crate::inputs::Inputs;
 use crate::outcome::Outcome;
 use crate::{output, terminal};
@@ -36,6 +36,11 @@ pub(crate) struct Tree {
     #[arg(short, long, value_name = "DIR", alias = "output")]
     out: Option<PathBuf>,
 
+    /// A folder of the mod's maps, models and the like; may be repeated [default: `assets` in
+    /// qvm.toml, or the folder of that name]
+    #[arg(long, value_name = "DIR")]
+    assets: Vec<PathBuf>,
+
     #[command(flatten)]
     warnings: Warnings,
 
@@ -51,6 +56,8 @@ pub(crate) struct Built {
     pub(crate) out: PathBuf,
     /// As named within that.
     pub(super) files: Vec<Output>,
+    /// The folders of the mod's other files.
+    pub(crate) assets: Vec<PathBuf>,
     pub(super) project: Project,
     /// One for each of the project's targets.
     pub(super) modules: Vec<Linked>,
@@ -112,11 +119,12 @@ impl Tree {
         };
         self.warnings.show(project.warnings());
         self.warnings.show(&Diagnostics::merge(modules.iter().map(Linked::warnings)));
+        let assets = assets::folders(&self.assets, top, &project)?;
         let usual_out = || top.join(project.out()).components().collect();
         let out: PathBuf = self.out.clone().unwrap_or_else(usual_out);
         let names = project.targets().map(|(name, _)| Path::new("vm").join(format!("{name}.qvm")));
         let files = write(&out, &names.zip(&modules).collect::<Vec<_>>())?;
-        Ok(Ok(Built { out, files, project, modules }))
+        Ok(Ok(Built { out, files, assets, project, modules }))
     }
 
     fn compile(

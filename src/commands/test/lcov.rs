@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use qvmkit_check::{FileRun, LinesRun};
+use qvmkit_text::Slashed;
 
 use crate::terminal::Plain;
 
@@ -13,7 +14,7 @@ pub(super) const MARK: &str = "TN:qvm_test\n";
 pub(super) fn render(files: &LinesRun, top: &Path) -> String {
     let top = top.strip_prefix(".").unwrap_or(top);
     let record = |(path, file): (&std::sync::Arc<str>, _)| {
-        let path = top.join(&**path).to_string_lossy().replace('\\', "/");
+        let path = top.join(&**path).slashed();
         format!("{MARK}SF:{}\n{}end_of_record\n", Plain(&path), fmt::from_fn(|f| counts(f, file)))
     };
     files.iter().map(record).collect()

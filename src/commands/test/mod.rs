@@ -108,7 +108,7 @@ impl Args {
         let modules = match &self.modules {
             Some(path) => Modules::at(path),
             None => match self.tree.build(compiler, inputs)? {
-                Ok(built) => Modules::loose_in(&built.out),
+                Ok(built) => Modules::loose_in(&built.out).with_assets(&built.assets),
                 Err(outcome) => return Ok(outcome),
             },
         };
@@ -139,7 +139,7 @@ impl Args {
                 && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"))
             {
                 let name = path.strip_prefix(folder)?.with_extension("");
-                all.push((name.to_string_lossy().replace('\\', "/"), path));
+                all.push((name.slashed(), path));
             }
         }
         ensure!(!all.is_empty(), "there are no tests: put scenarios in {}", folder.slashed());

@@ -76,7 +76,7 @@ impl fmt::Display for Origin {
 
 /// Whoever made a download chose its name.
 fn shown(path: &Path) -> String {
-    Plain(&path.to_string_lossy()).to_string()
+    Plain(&path.slashed()).to_string()
 }
 
 /// Why a folder, a pk3 or a file in one cannot be read. The message names it, and the cause.

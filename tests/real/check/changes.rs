@@ -12,7 +12,7 @@ pub(crate) fn tree() -> &'static Tree {
     &TREE
 }
 
-/// What is wrong with OpenArena as it was released. `docs/checking.md` explains each.
+/// What is wrong with OpenArena as it was released. `docs/evidence.md` explains each.
 pub(super) const OWN_FAULTS: &[&str] =
     &["sound/extra/sound/items/n_health.wav", "shot/weapon-6", "motion/riding-round"];
 

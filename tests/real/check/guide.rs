@@ -1,13 +1,13 @@
 //! Follows `docs/accelerating-rocket.md` to the letter.
 
-use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use qvmkit_testkit::{Run, copy_tree, transcript, write};
 use regex::Regex;
 use tempfile::TempDir;
 
-use crate::support::source;
+use crate::support::{installed, source};
 
 const GUIDE: &str = include_str!("../../../docs/accelerating-rocket.md");
 
@@ -18,7 +18,9 @@ fn the_guide_leads_to_a_green_check() {
     let blocks = Regex::new(r"(?m)^(.*)\n\n```(\w+)\n((?s).*?)^```").unwrap();
     for (_, [sentence, language, block]) in blocks.captures_iter(GUIDE).map(|c| c.extract()) {
         match language {
-            "c" => insert(tree.path(), sentence, block),
+            "diff" => patch(tree.path(), block),
+            // These fetch the source and start a game.
+            "sh" => {}
             "toml" => _ = write(tree.path().join(sentence.split('`').nth(1).unwrap()), block),
             _ => transcript::follow(block, tree.path()).into_iter().for_each(exits_as_it_says),
         }
@@ -26,14 +28,10 @@ fn the_guide_leads_to_a_green_check() {
     assert!(tree.path().join("check.xml").exists() && tree.path().join("check.html").exists());
 }
 
-/// The sentence quotes a file, a place in it, and what the code goes before.
-fn insert(tree: &Path, sentence: &str, code: &str) {
-    let quoted: Vec<&str> = sentence.split('`').skip(1).step_by(2).collect();
-    let [file, after, before] = quoted[..] else { panic!("cannot follow {sentence:?}") };
-    let mut text = String::from_utf8_lossy(&fs::read(tree.join(file)).unwrap()).into_owned();
-    let start = text.find(after).unwrap();
-    text.insert_str(start + text[start..].find(before).unwrap(), code);
-    write(tree.join(file), text);
+fn patch(tree: &Path, diff: &str) {
+    let mut patch = Command::new(installed(Path::new("/usr/bin/patch"), "patch"));
+    let diff = write(tree.join("guide.diff"), diff);
+    Run::of(patch.current_dir(tree).args(["-p0", "--fuzz=0", "--input"]).arg(diff)).exits(0);
 }
 
 fn exits_as_it_says(run: Run) {

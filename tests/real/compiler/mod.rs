@@ -56,7 +56,8 @@ fn openarena_builds_and_its_bots_fight_alike_in_both_modes_of_debians_engine() {
     let home = tempfile::tempdir().unwrap();
     let out = home.path().join("ours");
     let built = qvm!("build", source(), "--out", out).exits(0);
-    assert!(!built.stderr.contains("warning"), "{}", built.stderr);
+    // Three formats are wrong, and a flag that does not fit its field is set in two places.
+    assert_eq!(built.stderr.matches("warning").count(), 5, "{}", built.stderr);
     // q3lcc's builds have these many.
     for (name, most) in [("qagame", 227_181), ("cgame", 136_054)] {
         let image = qvmkit_vm::Image::parse(&fs::read(out.join(format!("vm/{name}.qvm"))).unwrap());

@@ -66,13 +66,12 @@ impl Args {
             writeln!(text, "variant = {}", toml::Value::from(variant))?;
         }
         let defines = given.macros().filter_map(|(name, value)| Some(format!("{name}={}", value?)));
-        let include =
-            given.include_folders().iter().map(|path| path.to_string_lossy().into_owned());
+        let include = given.include_folders().iter().map(Slashed::slashed);
         let assets = self.source.dir.join(USUAL_FOLDER).is_dir().then(|| USUAL_FOLDER.to_owned());
         for (key, values, meaning) in [
             ("defines", Vec::from_iter(defines), "Macros beside those of the tree's own scripts"),
             ("include", Vec::from_iter(include), "More folders of headers"),
-            ("assets", Vec::from_iter(assets), "Folders of maps, models and the like, for the pk3"),
+            ("assets", Vec::from_iter(assets), "Folders of maps, models and the like"),
         ] {
             let mark = if values.is_empty() { "# " } else { "" };
             writeln!(text, "\n# {meaning}\n{mark}{key} = {}", toml::Value::from(values))?;
