@@ -34,6 +34,8 @@ pub(crate) const NEXT_WEAPON: &str = "weapnext";
 /// With it, cgame shows the player where the snapshots have it.
 pub(crate) const NO_PREDICTION: &str = "cg_nopredict";
 
+pub(crate) const GAME_TYPE: &str = "g_gametype";
+
 // Players
 
 /// It fires, and a tap brings a dead player back.

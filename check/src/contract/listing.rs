@@ -96,6 +96,21 @@ impl<'a> Listing<'a> {
         )
     }
 
+    /// The numbers that a function, or any that it calls, has in its code or reads from the data.
+    pub(crate) fn constants_within(self, root: CodeAddress) -> impl Iterator<Item = u32> {
+        let functions =
+            self.call_tree([root.0]).into_iter().filter_map(move |at| self.function(at.0));
+        let pairs = functions.flat_map(move |function| self.code(function).array_windows());
+        pairs.filter(|[at, _]| at.opcode == Opcode::Const).filter_map(move |[at, next]| {
+            let operand = at.operand.cast_unsigned();
+            match next.opcode {
+                Opcode::Load4 => Some(self.word(operand)?.bits),
+                Opcode::Call | Opcode::Jump => None,
+                _ => Some(operand),
+            }
+        })
+    }
+
     /// The function that starts at this instruction.
     pub(super) fn function(self, entry: u32) -> Option<Function> {
         self.0.function_at(CodeAddress(entry)).copied().filter(|found| found.entry.0 == entry)

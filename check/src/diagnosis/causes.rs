@@ -12,7 +12,7 @@ use qvmkit_syscalls::Side;
 use qvmkit_vm::contract::Meaning;
 use qvmkit_vm::{CodeAddress, Module};
 
-use super::wording;
+use super::{one_sided, wording};
 use crate::contract::Listing;
 use crate::oracles::prediction::{Aspect, word};
 use crate::probes::calls::{Call, Input, Place, Writer};
@@ -46,6 +46,8 @@ pub(crate) enum Outcome {
     /// This function of cgame's read all that the game's did, and yet did otherwise. The explanation
     /// holds only if its code is the same too.
     SameInputs(CodeAddress, Option<Explanation>),
+    /// Its code is not the game's. The explanation holds if one source has made them so.
+    OtherCode(CodeAddress, Explanation),
 }
 
 pub(crate) fn investigate(replay: &mut Replay, incident: Incident) -> Option<Outcome> {
@@ -77,7 +79,7 @@ pub(crate) fn investigate(replay: &mut Replay, incident: Incident) -> Option<Out
                     return Some(Outcome::SameInputs(calls[1].entry, None));
                 }
                 Some(inputs) => return Some(Outcome::Explained(of_input(&rig, calls, inputs))),
-                None => return without_decisive_input(&rig, calls),
+                None => return Some(without_decisive_input(&mut rig, calls, aspect)),
             }
         }
         (end, writes) = (index, calls.map(|call| call.prelude.clone()));
@@ -194,14 +196,20 @@ pub(crate) fn differing_cvar(rig: &Rig, calls: [&Call; 2]) -> Option<Explanation
     })
 }
 
-fn without_decisive_input(rig: &Rig, calls: [&Call; 2]) -> Option<Outcome> {
+fn without_decisive_input(rig: &mut Rig, calls: [&Call; 2], aspect: Aspect) -> Outcome {
     let first_unset =
         calls[0].inputs.iter().find(|input| input.place == Place::Unset && input.value != 0);
     let explanation = differing_cvar(rig, calls).or_else(|| {
         first_unset.filter(|_| reads_alike(calls)).map(|input| unset(rig.server.module(), input))
     });
-    let otherwise = || Outcome::SameInputs(calls[1].entry, other_world(rig, calls));
-    Some(explanation.map_or_else(otherwise, Outcome::Explained))
+    let (root, world) = (calls[1].entry, other_world(rig, calls));
+    match explanation {
+        Some(explanation) => Outcome::Explained(explanation),
+        None if let Some(setting) = one_sided::explain(rig, calls, aspect) => {
+            Outcome::OtherCode(root, setting)
+        }
+        None => Outcome::SameInputs(root, world),
+    }
 }
 
 /// For two calls that have read the same up to an answer from the world.
@@ -278,7 +286,7 @@ pub(crate) fn of_input(rig: &Rig, calls: [&Call; 2], [ours, theirs]: [Input; 2])
     }
 }
 
-fn send_cvar(name: &str) -> String {
+pub(super) fn send_cvar(name: &str) -> String {
     format!(
         "Give {name} the flag CVAR_SYSTEMINFO, and have cgame register it and use it as the game does."
     )
@@ -378,7 +386,7 @@ fn of_own_code(
 }
 
 impl Explanation {
-    fn new(cause: Cause, sentence: String, advice: impl Into<String>) -> Self {
+    pub(super) fn new(cause: Cause, sentence: String, advice: impl Into<String>) -> Self {
         Self {
             cause,
             culprit: sentence.clone(),

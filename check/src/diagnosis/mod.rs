@@ -2,6 +2,7 @@
 
 pub(crate) mod causes;
 mod gaps;
+mod one_sided;
 mod predictions;
 mod requirement;
 mod skews;

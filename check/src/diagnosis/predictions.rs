@@ -38,20 +38,21 @@ pub(super) fn explain(
     let failures =
         Vec::from_iter(record.observations.extract_if(.., |seen| seen.incident.is_some()));
     let mut culprits = BTreeSet::new();
+    let is_stale = |root| is_proven || contract.weight_within([root]) >= Some(Weight::Differs);
     for (index, seen) in failures.into_iter().enumerate() {
         let may_be_late = seen.impact == Impact::PerhapsLate;
         let incident = seen.incident.filter(|_| index < MOST_INVESTIGATED && !contract.is_broken());
         let seen = match incident.and_then(|incident| causes::investigate(replay, incident)) {
             Some(Outcome::Explained(explanation)) if is_only_late(&seen, &explanation) => None,
-            Some(Outcome::Explained(explanation)) => culprits
+            Some(Outcome::SameInputs(root, _) | Outcome::OtherCode(root, _)) if is_stale(root) => {
+                Some(seen.stale_if(true))
+            }
+            Some(Outcome::Explained(explanation) | Outcome::OtherCode(_, explanation)) => culprits
                 .insert(explanation.culprit.clone())
                 .then(|| with_explanation(seen, explanation))
                 .flatten(),
             Some(Outcome::SameInputs(root, explanation)) => {
-                let weight = contract.weight_within([root]);
-                let is_stale = is_proven || weight >= Some(Weight::Differs);
-                match explanation.filter(|_| weight.is_none()) {
-                    _ if is_stale => Some(seen.stale_if(true)),
+                match explanation.filter(|_| contract.weight_within([root]).is_none()) {
                     _ if may_be_late => None,
                     // cgame learns of a new solid, such as a player who has joined, a ping late.
                     Some(_) if seen.finding.failures() <= Some(ONE_PING) => None,

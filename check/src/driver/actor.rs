@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use qvmkit_match::{Controls, Input, Match, Order, Player};
-use qvmkit_protocol::{ClientNumber, MAX_RELIABLE_COMMANDS, PlayerState};
+use qvmkit_protocol::{ClientNumber, EntityNumber, MAX_RELIABLE_COMMANDS, PlayerState};
 use qvmkit_world::Vec3;
 
 use super::inventory::{Inventory, Supply};
@@ -32,6 +32,8 @@ pub(super) struct Actor {
     facing: f32,
     /// Pitch, and yaw from `facing`.
     view: [f32; 2],
+    /// How far movers have turned it since it was placed, and the yaw of its `delta_angles` by then.
+    carried: (i32, i32),
     /// The weapon that is written into its usercmds, as cgame will not select it.
     overriding: Option<u8>,
     is_mortal: bool,
@@ -140,6 +142,7 @@ impl Actor {
             anchor: None,
             facing: game.server().player(client).unwrap_or_default().view_angles.y,
             view: [0.0; 2],
+            carried: (0, 0),
             overriding: None,
             is_mortal,
             is_armed: false,
@@ -236,7 +239,7 @@ impl Actor {
                 ];
             }
             Place(Spot { origin, yaw }) => {
-                (self.facing, self.view) = (yaw, [0.0; 2]);
+                (self.facing, self.view, self.carried.0) = (yaw, [0.0; 2], 0);
                 stage.player.give(Input::Order(qvmkit_match::Order::Place(origin)));
             }
 
@@ -377,16 +380,25 @@ impl Actor {
         let ms = ms.min(keys.command_ms.unwrap_or(stage.plan.command_ms));
         self.view[1] = (self.view[1] + keys.turn * ms as f32 / 1000.0) % 360.0;
         let view = [self.view[0], self.facing + self.view[1], 0.0];
-        // The server adds `delta_angles`, with which it turns the player at a spawn.
+        let offsets = self.offsets(&stage.state);
         let angle = |axis: usize| {
-            ((view[axis] * 65536.0 / 360.0) as i32).wrapping_sub(stage.state.delta_angles[axis])
-                & 0xffff
+            ((view[axis] * 65536.0 / 360.0) as i32).wrapping_sub(offsets[axis]) & 0xffff
         };
         let Keys { buttons, moves, .. } = keys;
         let controls =
             Controls { angles: [0, 1, 2].map(angle), buttons, moves, weapon: self.overriding };
         stage.player.give(Input::Hold(controls, ms));
         ms
+    }
+
+    /// What the mouse must make up for, of the `delta_angles` that the server adds to it. A script
+    /// undoes the turn at a spawn, but no player fights that of the platform under it.
+    fn offsets(&mut self, player: &PlayerState) -> [i32; 3] {
+        let ([pitch, yaw, roll], (total, last)) = (player.delta_angles, self.carried);
+        let is_riding = player.ground_entity < EntityNumber::WORLD;
+        let turn = if is_riding { yaw.wrapping_sub(last) } else { 0 };
+        self.carried = (total.wrapping_add(turn), yaw);
+        [pitch, yaw.wrapping_sub(self.carried.0), roll]
     }
 }
 

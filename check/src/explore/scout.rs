@@ -192,6 +192,9 @@ impl<'a> Scout<'a> {
                 plan(urgency, Trial::default().then(scenes::typing(line)), sampler);
             }
         }
+        for name in &known.switches {
+            plan(Urgency::Shared, twisted(vec![Twist::Switch(name.clone())]), sampler);
+        }
         for (link, values) in Link::TRIED {
             plan(Urgency::Shared, twisted(vec![Twist::Link(link, values[0])]), sampler);
         }
@@ -218,7 +221,9 @@ impl<'a> Scout<'a> {
         self.tried.commands.extend(trial.commands().map(|line| first_word(line).to_owned()));
         for twist in &trial.twists {
             match twist {
-                Twist::Cvar(name, _) => _ = self.tried.cvars.insert(name.clone()),
+                Twist::Cvar(name, _) | Twist::Switch(name) => {
+                    _ = self.tried.cvars.insert(name.clone())
+                }
                 Twist::Entity(entity) => _ = self.tried.classes.insert(entity.class.clone()),
                 Twist::Link(..) | Twist::Brush(_) => {}
             }

@@ -22,6 +22,8 @@ pub(super) struct Trial {
 pub(super) enum Twist {
     /// At the server.
     Cvar(String, String),
+    /// A cvar of the clients' that is turned on.
+    Switch(String),
     Link(Link, i32),
     Entity(Entity),
     Brush(Brush),
@@ -124,6 +126,9 @@ impl Twist {
             Self::Cvar(ref name, ref text) => {
                 script.server_cvars.insert(name.clone(), Setting(text.clone()));
             }
+            Self::Switch(ref name) => {
+                script.client_cvars.insert(name.clone(), Setting("1".to_owned()));
+            }
             Self::Link(Link::Lag, ms) => script.lag = Within::nearest(ms),
             Self::Link(Link::Jitter, ms) => script.jitter = Within::nearest(ms),
             Self::Link(Link::Loss, share) => script.loss = Within::nearest(share),
@@ -138,6 +143,7 @@ impl Twist {
     fn need(&self) -> Need {
         let (name, words) = match self {
             Self::Cvar(name, text) => (name.as_str(), format!("{name} {text}")),
+            Self::Switch(name) => (name.as_str(), format!("{name} 1")),
             Self::Link(link, value) => (link.key(), format!("{} {value}", link.key())),
             Self::Entity(Entity { class, .. }) => (class.as_str(), format!("a map with {class}")),
             Self::Brush(Brush { contents: Some(bits), .. }) => {

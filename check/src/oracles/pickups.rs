@@ -24,7 +24,8 @@ const NEAR: f32 = 256.0;
 #[derive(Clone, Default)]
 pub(super) struct Pickups {
     items: BTreeMap<EntityNumber, Item>,
-    flaws: BTreeMap<Flaw, (Tally, BTreeSet<String>)>,
+    /// With the game type, as each has rules of its own for items. An item is only in the first.
+    flaws: BTreeMap<(Flaw, Option<String>), (Tally, BTreeSet<String>)>,
     /// Those that cgame predicted, and the server then made.
     predicted: u64,
     taken: u64,
@@ -70,10 +71,10 @@ impl Oracle for Pickups {
         record.coverage.count("pickups", self.taken);
         // A mod need not predict pickups, and may leave out a few on purpose. That is still worth knowing.
         let is_flaw = |flaw: Flaw| flaw != Flaw::Late || self.predicted * 2 > self.taken;
-        let flaws = self.flaws.iter().filter(|(flaw, _)| is_flaw(**flaw));
-        record
-            .observations
-            .extend(flaws.filter_map(|(&flaw, (tally, names))| observation(flaw, tally, names)));
+        let flaws = self.flaws.iter().filter(|((flaw, _), _)| is_flaw(*flaw));
+        record.observations.extend(
+            flaws.filter_map(|(&(flaw, _), (tally, names))| observation(flaw, tally, names)),
+        );
     }
 }
 
@@ -153,9 +154,9 @@ impl Pickups {
         self.taken += 1;
         self.predicted += u64::from(item.predicted.is_some());
         match &item.predicted {
-            Some(moment) if item.is_drawn => self.note(Flaw::Lingering, item, moment.clone()),
+            Some(moment) if item.is_drawn => self.note(view, Flaw::Lingering, item, moment.clone()),
             Some(_) => {}
-            None => self.note(Flaw::Late, item, view.moment(now)),
+            None => self.note(view, Flaw::Late, item, view.moment(now)),
         }
     }
 
@@ -167,14 +168,19 @@ impl Pickups {
         {
             item.is_judged = true;
             if !view.context.was_surprised(moment.time - view.round_trip()..=player.command_time) {
-                self.note(Flaw::Refused, &item, moment);
+                self.note(view, Flaw::Refused, &item, moment);
             }
         }
         item
     }
 
-    fn note(&mut self, flaw: Flaw, item: &Item, moment: Moment) {
-        let (tally, names) = self.flaws.entry(flaw).or_default();
+    fn note(&mut self, view: View<'_>, flaw: Flaw, item: &Item, moment: Moment) {
+        let mut known = self.flaws.iter().filter(|((own, _), _)| *own == flaw);
+        let key = match known.find(|(_, (_, names))| names.contains(&item.name)) {
+            Some((key, _)) => key.clone(),
+            None => (flaw, view.server.cvar(stock::GAME_TYPE)),
+        };
+        let (tally, names) = self.flaws.entry(key).or_default();
         tally.fail(moment, || item.name.clone());
         names.insert(item.name.clone());
     }

@@ -3,11 +3,10 @@
 use qvmkit_testkit::rebuild::{Change, edit, says};
 use serde_json::Value;
 
-use super::changes::tree;
+use super::changes::{CVAR, ON_THE_SERVER, tree};
 
 const MOVEMENT: &str = "shared/movement.c";
 const EACH_MOVE: &str = "bool airborne =";
-const ON_THE_SERVER: &str = "move_player(player, &command);";
 
 /// The first finding, which must be this one.
 #[track_caller]
@@ -28,6 +27,50 @@ fn a_variable_that_only_the_game_sets_is_unshared() {
     let details = &finding(WIND, "prediction", "unshared")["details"];
     says(details, "reads wind, which is 3");
     says(details, "game/player.c");
+}
+
+#[test]
+fn a_cvar_in_place_of_cgames_fixed_number_is_unshared() {
+    const JUMP: Change = &[
+        edit("qvm.toml", "[modules.qagame]", "@\ndefines = [\"GAME\"]"),
+        edit(
+            MOVEMENT,
+            "player->velocity.z = JUMP_VELOCITY;",
+            "\n#ifdef GAME\nplayer->velocity.z = setting.integer;\n#else\n@\n#endif\n",
+        ),
+        edit("game/level.c", "level.time = time;", "@ REGISTER(\"g_jump\", \"300\", 0);"),
+    ];
+    let build = || tree().both(&[CVAR, JUMP]);
+    for built in [build(), build().with_debug_files()] {
+        let first = &built.check(&["--json"]).exits(1).json()["findings"][0];
+        assert_eq!(first["cause"], "unshared");
+        says(&first["details"], "g_jump, which is 300 on the server");
+        says(&first["details"], "as if it were 270");
+    }
+}
+
+#[test]
+fn cgame_may_foresee_what_the_game_copies_in_its_frame() {
+    const HOPPED: Change = &[
+        edit("game/game.h", "extern level_t level;", "@ extern int hopped, *stat;"),
+        edit("game/player.c", "#define BLAST_RADIUS 120", "@\nint hopped, *stat;"),
+        edit(
+            "game/player.c",
+            ON_THE_SERVER,
+            "@ if (command.up > 0) hopped = 1, stat = &player->stats[9];",
+        ),
+        edit(
+            "cgame/predict.c",
+            "move_player(&player, &command);",
+            "{ @ if (command.up > 0) player.stats[9] = 1; }",
+        ),
+        edit("cgame/predict.c", "return player;", "static player_state_t kept; kept = player; @"),
+    ];
+    const COPIED: Change =
+        &[edit("game/level.c", "level.time = time;", "@ if (hopped) *stat = 1;")
+            .after("void run_frame")];
+    tree().both(&[HOPPED]).gets("agree", &["warning prediction"]);
+    tree().both(&[HOPPED, COPIED]).gets("agree", &[]);
 }
 
 #[test]

@@ -11,6 +11,8 @@ pub(crate) fn tree() -> &'static Tree {
 }
 
 pub(crate) const POSITION_FUNCTION: &str = "trajectory_position";
+/// Where the game moves a player.
+pub(super) const ON_THE_SERVER: &str = "move_player(player, &command);";
 
 const MOVEMENT: &str = "shared/movement.c";
 const RULES: &str = "shared/movement.h";
@@ -137,3 +139,14 @@ pub(crate) const SERVER_RULES: Change = &[
 
 pub(crate) const RECOIL: Change =
     &[edit(PLAYER, "player->ammo[player->weapon]--;", "@ player->velocity.x -= 80;")];
+
+/// Gives both modules a `vmCvar_t` called `setting`, and `REGISTER(name, value, flags)`.
+pub(super) const CVAR: Change = &[
+    edit(
+        RULES,
+        "#pragma once",
+        "@\nextern struct cvar { int handle, changes; float value; int integer; char text[256]; } setting;
+        #define REGISTER(...) ((void (*)(void *, char *, char *, int))~3)(&setting, __VA_ARGS__)",
+    ),
+    edit(MOVEMENT, "#define JUMP_VELOCITY", "struct cvar setting;\n@"),
+];

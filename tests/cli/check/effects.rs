@@ -2,9 +2,7 @@
 
 use qvmkit_testkit::rebuild::{Change, edit, says};
 
-use super::changes::tree;
-
-const ON_THE_SERVER: &str = "move_player(player, &command);";
+use super::changes::{ON_THE_SERVER, tree};
 
 #[test]
 fn a_command_that_cgame_does_not_know() {

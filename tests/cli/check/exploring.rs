@@ -5,11 +5,10 @@ use qvmkit_testkit::{Run, command, files_in, write};
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::changes::{ACCEL, tree};
+use super::changes::{ACCEL, CVAR, ON_THE_SERVER, tree};
 
 const EXPLORE: &str = "--explore=14";
 const PLAYER: &str = "game/player.c";
-const MOVE: &str = "move_player(player, &command);";
 const HELP: &str = "else if (text_equal(word(0), \"setviewpos\"))";
 
 /// While `lift` is set, which cgame does not know of, the player falls slowly.
@@ -18,7 +17,7 @@ const LIFT: Change = &[
     edit(PLAYER, "#define BLAST_RADIUS 120", "@\nint lift;"),
     edit(
         PLAYER,
-        MOVE,
+        ON_THE_SERVER,
         "@ if (lift && player->ground_entity == ENTITY_NONE) player->origin.z += 1;",
     ),
 ];
@@ -27,17 +26,6 @@ const WINGS: Change = &[edit(
     HELP,
     "else if (text_equal(word(0), \"wear\") && text_equal(word(1), \"wings\")) lift = 1; @",
 )];
-
-/// Gives both modules a `vmCvar_t` called `setting`, and `REGISTER(name, value, flags)`.
-const CVAR: Change = &[
-    edit(
-        "shared/movement.h",
-        "#pragma once",
-        "@\nextern struct cvar { int handle, changes; float value; int integer; char text[256]; } setting;
-        #define REGISTER(...) ((void (*)(void *, char *, char *, int))~3)(&setting, __VA_ARGS__)",
-    ),
-    edit("shared/movement.c", "#define JUMP_VELOCITY", "struct cvar setting;\n@"),
-];
 
 #[test]
 fn a_correct_pair_agrees_and_more_of_it_is_run() {
@@ -112,10 +100,24 @@ fn a_cvar_gets_the_value_that_the_game_tests_for() {
 #[test]
 fn a_cvar_that_the_game_only_asks_for_is_set_too() {
     const ASKED: Change =
-        &[edit(PLAYER, MOVE, "lift = trap_Cvar_VariableIntegerValue(\"g_lift\"); @")];
+        &[edit(PLAYER, ON_THE_SERVER, "lift = trap_Cvar_VariableIntegerValue(\"g_lift\"); @")];
     let report =
         tree().both(&[LIFT, ASKED]).gets_with(&[EXPLORE], "agree", &["warning prediction"]);
     assert_eq!(report["findings"][0]["needs"], json!(["g_lift 1"]));
+}
+
+#[test]
+fn a_prediction_of_cgames_that_is_off_by_default_is_turned_on() {
+    const GUESS: Change = &[
+        edit("cgame/main.c", "load_map();", "@ REGISTER(\"cg_guess\", \"0\", 0);"),
+        edit(
+            "cgame/predict.c",
+            "    }\n    return player;",
+            "} if (setting.integer) player.origin.z += 2; return player;",
+        ),
+    ];
+    let report = tree().both(&[CVAR, GUESS]).check(&[EXPLORE, "--json"]).exits(0).json();
+    assert_eq!(report["findings"][0]["needs"], json!(["cg_guess 1"]));
 }
 
 #[test]

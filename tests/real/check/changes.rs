@@ -13,8 +13,13 @@ pub(crate) fn tree() -> &'static Tree {
 }
 
 /// What is wrong with OpenArena as it was released. `docs/evidence.md` explains each.
-pub(super) const OWN_FAULTS: &[&str] =
-    &["sound/extra/sound/items/n_health.wav", "shot/weapon-6", "motion/riding-round"];
+pub(super) const OWN_FAULTS: &[&str] = &[
+    "sound/extra/sound/items/n_health.wav",
+    "pickup/late/team_CTF_blueflag",
+    "shot/weapon-6",
+    "motion/riding-round",
+    "motion/view-riding-round",
+];
 
 pub(super) const POSITION_FUNCTION: &str = "BG_EvaluateTrajectory";
 

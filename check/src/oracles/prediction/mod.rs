@@ -112,7 +112,9 @@ impl Oracle for Prediction {
                 if self.last.is_some_and(|(_, last)| last.command_time != player.command_time) {
                     self.all_spans().for_each(|span| span.is_run_in_frames = true);
                 }
+                let before = self.last.map_or(player, |(_, last)| last);
                 self.advance(view, &player);
+                self.results.settle(&before, &player);
                 self.surroundings.update(view.server, view.player.number());
             }
             Event::Arrived => {

@@ -31,6 +31,8 @@ pub(super) struct Results {
     /// The one that is not, with the time of the snapshot that its last failure started from.
     current: Option<(Misprediction, i32)>,
     last_failure: Option<i32>,
+    /// The fields that have differed since the server's last frame, each with the selection.
+    unsettled: Vec<(Selection, Impact, StateMismatch, Incident)>,
     /// By the first field to differ although the position and velocity did not.
     states: BTreeMap<(Impact, Aspect), (StateMismatch, Incident)>,
     /// The same, in windows across a change of weapon.
@@ -173,33 +175,35 @@ impl Results {
         self.replays_weapons |=
             window.selection == Selection::New && could_change && difference.is_none();
         let Some(aspect) = difference else { return };
-        let states = match window.selection {
-            Selection::Settled => &mut self.states,
-            Selection::Changing | Selection::New => &mut self.states_in_changes,
-        };
         let (time, weapon) = (window.until, truth.weapon);
         let (field, server, cgame) = (aspect.field(), aspect.value(truth), aspect.value(state));
-        let first = || {
-            let incident = Incident { client: ClientNumber(truth.client as u8), time, aspect };
-            (
-                StateMismatch {
-                    field,
-                    scene: scene.to_owned(),
-                    time,
-                    weapon,
-                    server,
-                    cgame,
-                    count: 0,
-                },
-                incident,
-            )
-        };
+        let scene = scene.to_owned();
+        let found = StateMismatch { field, scene, time, weapon, server, cgame, count: 0 };
+        let incident = Incident { client: ClientNumber(truth.client as u8), time, aspect };
         // A server commonly changes a weapon's timing, or an animation, where cgame cannot see it.
         let is_wrong = is_cgames(&aspect)
             && (Aspect::predicted().any(|own| own == aspect)
                 || !aspect.differs(&window.span.base, truth));
         let impact = if is_wrong { Impact::PerhapsMeant } else { Impact::PerhapsLate };
-        states.entry((impact, aspect)).or_insert_with(first).0.count += 1;
+        self.unsettled.push((window.selection, impact, found, incident));
+    }
+
+    /// A game copies some values, such as health, into the player only in its frame. cgame was right
+    /// to foresee what is then sent.
+    pub(super) fn settle(&mut self, before: &PlayerState, after: &PlayerState) {
+        for (selection, impact, found, incident) in self.unsettled.drain(..) {
+            let aspect = incident.aspect;
+            let is_copied =
+                before.command_time == after.command_time && aspect.differs(before, after);
+            if is_copied && aspect.value(after) == found.cgame {
+                continue;
+            }
+            let states = match selection {
+                Selection::Settled => &mut self.states,
+                Selection::Changing | Selection::New => &mut self.states_in_changes,
+            };
+            states.entry((impact, aspect)).or_insert((found, incident)).0.count += 1;
+        }
     }
 
     /// One for each field, the earliest first.
