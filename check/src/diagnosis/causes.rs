@@ -240,11 +240,6 @@ pub(crate) fn of_input(rig: &Rig, calls: [&Call; 2], [ours, theirs]: [Input; 2])
         wording::word(ours.value),
         wording::word(theirs.value)
     );
-    let variable = match Listing(game).variable(ours.address.0) {
-        Some((name, 0)) => name.to_owned(),
-        Some((name, offset)) => format!("{name}+{offset}"),
-        None => format!("the variable at {}", ours.address),
-    };
     let cvar =
         |writer: Writer| writer.sources.into_iter().find_map(|source| rig.server.cvar_at(source));
     let own_name = rig.server.cvar_at(ours.address);
@@ -254,19 +249,11 @@ pub(crate) fn of_input(rig: &Rig, calls: [&Call; 2], [ours, theirs]: [Input; 2])
         (Place::Global, None)
             if Listing(cgame).is_stored_within(calls[1].entry, theirs.address) =>
         {
-            let sentence = format!(
-                "The movement code keeps state in {variable}, which is {values} as {} reads it.",
-                place(game, ours.reader),
-            );
-            let advice = "Keep it in playerState_t: cgame runs each command many times, and only that is put back.";
-            return Explanation {
-                culprit: variable,
-                ..Explanation::new(Cause::HiddenState, sentence, advice)
-            };
+            return kept_state(game, &ours, &values);
         }
         (Place::Global, Some(cvar)) => format!("the cvar {cvar}"),
         (Place::Argument(offset), _) => member(game, calls[0], offset),
-        _ => variable,
+        _ => variable(game, &ours),
     };
     let mut sentence = format!("{} reads {what}, which is {values}.", place(game, ours.reader));
     if let Some(writer) = ours.writer {
@@ -283,6 +270,27 @@ pub(crate) fn of_input(rig: &Rig, calls: [&Call; 2], [ours, theirs]: [Input; 2])
         culprit: what,
         has_just_changed,
         ..Explanation::new(Cause::Unshared, sentence, advice)
+    }
+}
+
+/// For a variable that the movement code itself has left from an earlier call.
+pub(crate) fn kept_state(module: &Module, input: &Input, values: &str) -> Explanation {
+    let variable = variable(module, input);
+    let sentence = format!(
+        "The movement code keeps state in {variable}, which is {values} as {} reads it.",
+        place(module, input.reader),
+    );
+    let advice =
+        "Keep it in playerState_t: cgame runs each command many times, and only that is put back.";
+    Explanation { culprit: variable, ..Explanation::new(Cause::HiddenState, sentence, advice) }
+}
+
+fn variable(module: &Module, input: &Input) -> String {
+    match Listing(module).variable(input.address.0) {
+        Some((name, 0)) => name.to_owned(),
+        // It may be a static local, which has no symbol.
+        Some((name, offset)) => format!("the variable at {name}+{offset}"),
+        None => format!("the variable at {}", input.address),
     }
 }
 

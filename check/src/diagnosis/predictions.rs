@@ -10,6 +10,7 @@ use crate::contract::{Basis, Contract, Weight};
 use crate::oracles::{Record, prediction, truncations};
 use crate::policy::Impact;
 use crate::probes::cross_run::{CrossRun, cross_run};
+use crate::probes::repeat;
 use crate::probes::replay::Replay;
 use crate::report::{Cause, Evidence};
 use crate::subject::PLAYER;
@@ -71,6 +72,15 @@ pub(super) fn explain(
         && !culprits.contains(&explanation.culprit)
     {
         let seen = prediction::of_cross_run(&mismatch).details([skews::describe(&mismatch)]);
+        record.observations.extend(with_explanation(seen, explanation));
+    }
+    let is_known = record.observations.iter().any(|seen| seen.finding.cause == Cause::HiddenState);
+    if !is_known
+        && let Some((mismatch, explanation)) = repeat::hidden_state(replay, &record.samples)
+    {
+        let mut seen = prediction::of_cross_run(&mismatch);
+        seen.finding.summary =
+            "cgame moves the player otherwise when it predicts a command again".to_owned();
         record.observations.extend(with_explanation(seen, explanation));
     }
     run

@@ -39,16 +39,8 @@ pub(crate) struct Mismatch {
 
 /// `None` if either module was never seen to move the player.
 pub(crate) fn cross_run(replay: &mut Replay, samples: &[Sample]) -> Option<CrossRun> {
-    // By then the player has entered the game, and is on its way.
-    let is_moving =
-        |sample: &&Sample| sample.player.velocity != Vec3::ZERO && sample.command.forward != 0;
-    let start = samples.iter().find(is_moving).or(samples.last())?;
-    let client = ClientNumber(start.player.client as u8);
-    let recording = replay.record(client, start.command.time)?;
-    let [Some(game), Some(cgame)] = recording.calls.map(|mut calls| calls.pop()) else {
-        return None;
-    };
-    let mut runner = Runner { rig: recording.rig, calls: [game, cgame], explained: 0 };
+    let (rig, calls, client) = recorded_move(replay, samples)?;
+    let mut runner = Runner { rig, calls, explained: 0 };
     // They stand still, and cgame may have them elsewhere.
     let mut surroundings = Surroundings::default();
     surroundings.update(&runner.rig.server, client);
@@ -70,6 +62,21 @@ pub(crate) fn cross_run(replay: &mut Replay, samples: &[Sample]) -> Option<Cross
         }
     }
     Some(result)
+}
+
+/// A call of the game's movement code and one of cgame's, to be made again with other players.
+pub(super) fn recorded_move(
+    replay: &mut Replay,
+    samples: &[Sample],
+) -> Option<(Rig, [Call; 2], ClientNumber)> {
+    // By then the player has entered the game, and is on its way.
+    let is_moving =
+        |sample: &&Sample| sample.player.velocity != Vec3::ZERO && sample.command.forward != 0;
+    let start = samples.iter().find(is_moving).or(samples.last())?;
+    let client = ClientNumber(start.player.client as u8);
+    let recording = replay.record(client, start.command.time)?;
+    let [game, cgame] = recording.calls.map(|mut calls| calls.pop());
+    Some((recording.rig, [game?, cgame?], client))
 }
 
 struct Runner {

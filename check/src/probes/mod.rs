@@ -4,6 +4,7 @@
 pub(crate) mod calls;
 pub(crate) mod cross_run;
 pub(crate) mod layout;
+pub(crate) mod repeat;
 pub(crate) mod replay;
 pub(crate) mod twins;
 pub(crate) mod witness;

@@ -84,6 +84,21 @@ fn a_static_in_the_movement_code_is_hidden_state() {
 }
 
 #[test]
+fn so_it_is_where_the_match_never_shows_it() {
+    // cgame never runs one command twice in a row.
+    const ONCE: Change = &[edit(
+        MOVEMENT,
+        EACH_MOVE,
+        "static int last;
+            if (command->time == last && last - player->command_time == 16) player->velocity.x += 5;
+            last = command->time; @",
+    )];
+    let first = finding(ONCE, "prediction", "hidden-state");
+    says(&first["summary"], "predicts a command again");
+    says(&first["details"], "keeps state in");
+}
+
+#[test]
 fn the_games_own_code_is_named_with_its_line() {
     const DRIFT: Change =
         &[edit("game/player.c", ON_THE_SERVER, "@ if (command.up < 0) player->origin.x += 1;")];
