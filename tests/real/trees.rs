@@ -33,8 +33,10 @@ fn the_manuals_command_has_a_makefile_use_us_in_place_of_its_own_lcc() {
 fn clangd_understands_the_sources_with_our_commands() {
     let top = tree();
     let file = top.path().join("code/game/bg_slidemove.c");
-    let more = b"#include <ctype.h>\n#ifndef QAGAME\n#error\n#endif\n".to_vec();
-    write(&file, [more, fs::read(&file).unwrap()].concat());
+    // The headers must be ours alone, whichever the system has.
+    let more = b"#include <ctype.h>\n#ifdef __clang__\n\
+                 #if !QAGAME || __has_include(<unistd.h>)\n#error\n#endif\n#endif\n";
+    write(&file, [&more[..], &fs::read(&file).unwrap()].concat());
     let check = |file: &str| {
         let mut clangd = Command::new(installed(Path::new("/usr/bin/clangd"), "clangd"));
         Run::of(clangd.current_dir(&top).args([&format!("--check=code/{file}"), "--check-lines=1"]))

@@ -15,9 +15,9 @@ use crate::{output, terminal};
 const HEADER_FOLDER: &str = ".cache/qvm/include";
 
 /// What makes clang see C much as we do: 32 bits, no system, and none of its later strictness.
-const DIALECT: &str = "clang --target=i386-none-elf -ffreestanding -std=gnu11 -DQ3_VM -D__LCC__ \
-                       -D__QVMKIT__ -Wno-implicit-int -Wno-error=implicit-function-declaration \
-                       -Wno-deprecated-non-prototype";
+const DIALECT: &str = "clang --target=i386-none-elf -ffreestanding -nostdlibinc -std=gnu11 \
+                       -DQ3_VM -D__LCC__ -D__QVMKIT__ -Wno-implicit-int \
+                       -Wno-error=implicit-function-declaration -Wno-deprecated-non-prototype";
 
 pub(super) fn write(top: &Path, built: &Built) -> Result<()> {
     let (directory, mut entries) = (path::absolute(top)?, BTreeMap::new());
