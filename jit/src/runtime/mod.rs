@@ -23,7 +23,7 @@ mod tiering;
 use std::sync::Arc;
 use std::time::Duration;
 
-use qvmkit_vm::backend::{Activation, Executable};
+use qvmkit_vm::backend::{Activation, Executable, FunctionId};
 use qvmkit_vm::{EngineError, Fault};
 
 pub(crate) use self::perf_map::PerfMap;
@@ -46,6 +46,10 @@ impl Runtime {
         let stack_margin = stack::margin(compiler.module());
         Ok(Self { tiering: Tiering::new(compiler, policy, perf_map)?, stack_margin })
     }
+
+    fn relay(&self) -> Relay<'_> {
+        Relay { tiering: &self.tiering, stack_margin: self.stack_margin, passes: 0 }
+    }
 }
 
 impl Executable for Runtime {
@@ -54,7 +58,10 @@ impl Executable for Runtime {
     }
 
     fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault> {
-        Relay { tiering: &self.tiering, stack_margin: self.stack_margin, passes: 0 }
-            .run_main(activation)
+        self.relay().run(activation, FunctionId::MAIN)
+    }
+
+    fn execute_function(&self, activation: &mut Activation<'_>, function: FunctionId) -> Option<Result<i32, Fault>> {
+        Some(self.relay().run(activation, function))
     }
 }

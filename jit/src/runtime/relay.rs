@@ -21,10 +21,10 @@ pub(super) struct Relay<'a> {
 }
 
 impl Relay<'_> {
-    pub(super) fn run_main(self, activation: &mut Activation<'_>) -> Result<i32, Fault> {
+    pub(super) fn run(self, activation: &mut Activation<'_>, function: FunctionId) -> Result<i32, Fault> {
         self.tiering.advance(tiering::CALL)?;
-        let (main, sp) = (FunctionId::MAIN, activation.sp());
-        self.call(activation, main, sp)?.map_or_else(|| self.interpret(activation, main, sp), Ok)
+        let sp = activation.sp();
+        self.call(activation, function, sp)?.map_or_else(|| self.interpret(activation, function, sp), Ok)
     }
 
     /// For a function that has no code.

@@ -58,13 +58,15 @@ impl Instance {
         watcher: Option<&mut dyn Watcher>,
     ) -> Result<i32, Fault> {
         let id = self.module().function_id(entry).ok_or(FaultKind::BadCall(entry))?;
+        let executable = self.program().executable.clone();
         let activation = &mut self.activate(host, sp)?;
         match watcher {
             Some(watcher) => {
                 let see = |step, guest: &Guest<'_>| watcher.see(step, guest);
                 walk_function(intrinsics, activation, id, &mut Adapter { intrinsics, see })
             }
-            None => walk_function(intrinsics, activation, id, &mut ()),
+            None => (executable.execute_function(activation, id))
+                .unwrap_or_else(|| walk_function(intrinsics, activation, id, &mut ())),
         }
     }
 }

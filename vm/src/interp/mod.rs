@@ -153,4 +153,8 @@ impl Executable for ThreadedCode {
     fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault> {
         self.call(activation, FunctionId::MAIN, activation.sp(), None)
     }
+
+    fn execute_function(&self, activation: &mut Activation<'_>, function: FunctionId) -> Option<Result<i32, Fault>> {
+        Some(self.call(activation, function, activation.sp(), None))
+    }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Activation, EngineError, Fault, Intrinsics};
+use crate::bytecode::FunctionId;
 use crate::module::Module;
 
 /// A way to run modules, such as the [`Interpreter`](crate::Interpreter).
@@ -29,6 +30,12 @@ pub trait Executable: Send + Sync {
     /// Runs `vmMain` on an instance of the module that this was made from, which
     /// [`Program::new`] must therefore be given.
     fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault>;
+
+    /// Runs any one function instead, whose arguments lie in the activation's frame. `None` if this
+    /// engine can only start at `vmMain`.
+    fn execute_function(&self, _: &mut Activation<'_>, _: FunctionId) -> Option<Result<i32, Fault>> {
+        None
+    }
 
     /// See [`Program::compile_time`]. An engine that does all its work up front has none.
     fn compile_time(&self) -> Duration {

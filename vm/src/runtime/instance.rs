@@ -66,6 +66,10 @@ impl Instance {
         &mut self.memory
     }
 
+    pub(crate) fn program(&self) -> &Program {
+        &self.program
+    }
+
     /// `program` must be of the same module.
     pub(crate) fn replace_program(&mut self, program: Program) {
         (self.meter, self.engine_state) = (Meter::new(&program, self.limits()), None);
