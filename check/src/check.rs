@@ -169,6 +169,11 @@ impl Check {
         Session::begin(&self.game.program, &self.cgame.program, plan)
     }
 
+    /// See [`Session::play`].
+    pub(crate) fn play_plan(&self, plan: Plan, referee: Referee) -> Session {
+        Session::play([&self.game.program, &self.cgame.program], plan, referee, self.keeps_footage)
+    }
+
     /// Adds what other matches than the scenario's show.
     fn look_further(
         &self,
@@ -177,8 +182,8 @@ impl Check {
         maps: &Maps,
         report: &mut Report,
     ) -> Result<(), CheckError> {
-        if !report.experience.suspect_cvars.is_empty() {
-            explore::try_unsent_cvars(self, scenario, maps.levels(&self.setup, 1)?, report);
+        if !report.experience.suspects.is_empty() {
+            explore::try_suspects(self, scenario, maps.levels(&self.setup, 1)?, report);
         }
         if let Some(search) = &self.search {
             search.run(self, old, scenario, maps.levels(&self.setup, MOST_SEARCHED_MAPS)?, report);
@@ -193,23 +198,22 @@ impl Check {
 
     /// Plays the scenario, and again for as long as the way in which it failed suggests a workaround.
     pub(crate) fn play_on(&self, level: &Level, scenario: &Scenario) -> Result<Report, CheckError> {
-        let programs = [&self.game.program, &self.cgame.program];
         let referee = Referee::new(scenario, self.modules(), level).map_err(CheckError::new)?;
         let policy = self.policy.denying(&scenario.script.deny);
         let setup = self.setup.clone().with_level(level.clone());
         let mut workarounds = Workarounds::default();
         loop {
             let plan = Plan::new(&scenario.script, &setup, &workarounds)?;
-            let played = Session::play(programs, plan, referee.clone(), self.keeps_footage);
+            let played = self.play_plan(plan, referee.clone());
             if let Some(problem) = played.stops().iter().find_map(|stop| self.obstacle(stop)) {
                 return Err(CheckError::new(problem));
             }
             let Some(more) = workarounds.extended(&played, &setup, &self.contract) else {
                 let sources = [self.game.source.clone(), self.cgame.source.clone()];
-                let suspect_cvars = explore::suspect_cvars(self, &played.game);
+                let suspects = explore::suspects(self, &played.game);
                 let mut report =
                     diagnosis::report(played, &workarounds, sources, &self.contract, &policy);
-                report.experience.suspect_cvars = suspect_cvars;
+                report.experience.suspects = suspects;
                 return Ok(report);
             };
             workarounds = more;

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::iter::zip;
+use std::sync::Arc;
 
-use qvmkit_syscalls::RegisteredCvar;
-
+use crate::explore::Suspect;
+use crate::oracles::Sample;
 use crate::regions::Taken;
 use crate::workarounds::Workarounds;
 
@@ -15,8 +16,9 @@ pub(crate) struct Experience {
     pub(crate) symptoms: BTreeSet<String>,
     /// Those of the first match.
     pub(crate) workarounds: Workarounds,
-    /// Likewise: the cvars that cgame may read without being sent them.
-    pub(crate) suspect_cvars: Vec<RegisteredCvar>,
+    /// Likewise: the cvars that may reach only one side's prediction, and moves to try them on.
+    pub(crate) suspects: Vec<Suspect>,
+    pub(crate) samples: Arc<[Sample]>,
 }
 
 impl Experience {

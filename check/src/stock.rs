@@ -34,6 +34,10 @@ pub(crate) const NEXT_WEAPON: &str = "weapnext";
 /// With it, cgame shows the player where the snapshots have it.
 pub(crate) const NO_PREDICTION: &str = "cg_nopredict";
 
+/// These change when and whether the movement code is called, or for whom, and not what it does.
+pub(crate) const PACING_CVARS: [&str; 5] =
+    [FIXED_STEPS, FIXED_STEP_MS, "g_synchronousClients", "sv_fps", GAME_TYPE];
+
 pub(crate) const GAME_TYPE: &str = "g_gametype";
 
 // Players

@@ -128,6 +128,12 @@ pub(crate) fn decisive_input(
     /// Past the point where the two calls part, their variables no longer pair up.
     const MOST_TRIED: usize = 64;
     let [game, cgame] = calls;
+    let pairs = differing_inputs(calls);
+    // These may matter only together. Any other may be a pointer.
+    let is_plain = |&&[ours, _]: &&[Input; 2]| {
+        matches!(ours.place, Place::Player(_)) || one_sided::cvar(rig, ours).is_some()
+    };
+    let mut needed = Vec::from_iter(pairs.iter().filter(is_plain).copied());
     let mut is_mended_by = |pairs: &[[Input; 2]]| {
         let changes =
             Vec::from_iter(pairs.iter().map(|[ours, theirs]| (theirs.address, ours.value)));
@@ -141,13 +147,9 @@ pub(crate) fn decisive_input(
     if is_mended_by(&[]) {
         return None;
     }
-    let pairs = differing_inputs(calls);
     if let Some(&pair) = pairs.iter().take(MOST_TRIED).find(|&&pair| is_mended_by(&[pair])) {
         return Some(pair);
     }
-    let mut needed = Vec::from_iter(
-        pairs.into_iter().filter(|[ours, _]| matches!(ours.place, Place::Player(_))),
-    );
     is_mended_by(&needed).then_some(())?;
     for index in (0..needed.len()).rev() {
         let pair = needed.remove(index);
@@ -240,10 +242,7 @@ pub(crate) fn of_input(rig: &Rig, calls: [&Call; 2], [ours, theirs]: [Input; 2])
         wording::word(ours.value),
         wording::word(theirs.value)
     );
-    let cvar =
-        |writer: Writer| writer.sources.into_iter().find_map(|source| rig.server.cvar_at(source));
-    let own_name = rig.server.cvar_at(ours.address);
-    let cvar = own_name.clone().or_else(|| cvar(ours.writer?));
+    let (own_name, cvar) = (rig.server.cvar_at(ours.address), one_sided::cvar(rig, ours));
     let what = match (ours.place, own_name) {
         (Place::Unset, _) => return unset(game, &ours),
         (Place::Global, None)

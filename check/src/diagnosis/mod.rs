@@ -42,7 +42,8 @@ pub(crate) fn report(
         taken: played.edges(),
         symptoms: record.observations.iter().map(|seen| seen.finding.id.clone()).collect(),
         workarounds: workarounds.clone(),
-        suspect_cvars: Vec::new(),
+        suspects: Vec::new(),
+        samples: record.samples[..].into(),
     };
     let cross_run = predictions::explain(&mut record, &mut played.replay, contract);
     let Record { mut observations, mut coverage, behaviour, digest, samples, footage } = record;

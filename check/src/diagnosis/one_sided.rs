@@ -49,7 +49,7 @@ pub(super) fn explain(rig: &mut Rig, calls: [&Call; 2], aspect: Aspect) -> Optio
 }
 
 /// The cvar that the game has read, itself or from a copy.
-fn cvar(rig: &Rig, input: Input) -> Option<String> {
+pub(super) fn cvar(rig: &Rig, input: Input) -> Option<String> {
     let sources = input.writer.into_iter().flat_map(|writer| writer.sources);
     [input.address].into_iter().chain(sources).find_map(|address| rig.server.cvar_at(address))
 }

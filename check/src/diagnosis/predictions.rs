@@ -67,7 +67,7 @@ pub(super) fn explain(
         record.observations.extend(seen);
     }
     // The match may have had no chance to show it.
-    if let Some((mismatch, explanation)) = run.as_ref().and_then(|run| run.unshared.clone())
+    if let Some((mismatch, explanation)) = run.as_ref().and_then(|run| run.unshared.first().cloned())
         && is_thin
         && !culprits.contains(&explanation.culprit)
     {

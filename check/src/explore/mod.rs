@@ -35,7 +35,7 @@ use rayon::prelude::*;
 use self::leads::Leads;
 use self::scout::Scout;
 use self::stage::{Stage, Work};
-pub(crate) use self::unsent::{suspect_cvars, try_unsent_cvars};
+pub(crate) use self::unsent::{Suspect, suspects, try_suspects};
 use crate::report::SearchCoverage;
 use crate::{Check, Report, Scenario};
 

@@ -15,6 +15,7 @@ pub(super) struct Library {
     pub(super) volley: Vec<Arc<Scene>>,
     pub(super) meeting: Arc<Scene>,
     pub(super) dying: Arc<Scene>,
+    pub(super) stride: Arc<Scene>,
 }
 
 impl Library {
@@ -28,11 +29,11 @@ impl Library {
             .expect("the scenes are valid")
             .script
             .scenes;
-        let [sampler, firing, meeting, dying] =
+        let [sampler, firing, meeting, dying, stride] =
             std::array::from_fn(|index| Arc::new(own[index].clone()));
         let scenes = scenes.into_iter().flat_map(|scene| by_weapon(scene, seen)).map(Arc::new);
         let volley = by_weapon(Scene::clone(&firing), seen).into_iter().map(Arc::new).collect();
-        Self { scenes: scenes.collect(), sampler, volley, meeting, dying }
+        Self { scenes: scenes.collect(), sampler, volley, meeting, dying, stride }
     }
 }
 

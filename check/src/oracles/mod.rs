@@ -7,6 +7,8 @@ mod camera;
 mod context;
 mod effects;
 mod entities;
+mod forerunners;
+mod impacts;
 mod layout;
 mod limits;
 mod messages;
@@ -75,6 +77,8 @@ pub(crate) fn all(is_first: bool) -> Vec<Box<dyn Oracle>> {
             Box::new(layout::Layouts::default()),
             Box::new(limits::Limits::default()),
             Box::new(sounds::Sounds::default()),
+            Box::new(impacts::Impacts::default()),
+            Box::new(forerunners::Forerunners::default()),
             Box::new(messages::Messages::default()),
             Box::new(missiles::Missiles::default()),
             Box::new(record::Routes::default()),

@@ -12,7 +12,7 @@ use crate::stock;
 /// More than the default match has. Of a longer one, only every second is kept, and so on.
 const MOST: usize = 8192;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct Sample {
     pub(crate) player: PlayerState,
     pub(crate) command: UserCmd,

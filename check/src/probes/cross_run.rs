@@ -23,8 +23,8 @@ pub(crate) struct CrossRun {
     pub(crate) runs: u64,
     /// The first that they ran differently although all that they read was the same.
     pub(crate) skew: Option<Mismatch>,
-    /// The first that they ran differently because something that they read was not.
-    pub(crate) unshared: Option<(Mismatch, Explanation)>,
+    /// Those that they ran differently because something that they read was not.
+    pub(crate) unshared: Vec<(Mismatch, Explanation)>,
 }
 
 #[derive(Clone)]
@@ -39,7 +39,12 @@ pub(crate) struct Mismatch {
 
 /// `None` if either module was never seen to move the player.
 pub(crate) fn cross_run(replay: &mut Replay, samples: &[Sample]) -> Option<CrossRun> {
-    let (rig, calls, client) = recorded_move(replay, samples)?;
+    cross_run_in(replay, samples, samples)
+}
+
+/// The same with the settings of one match, whose samples are `own`, and the `samples` of another.
+pub(crate) fn cross_run_in(replay: &mut Replay, own: &[Sample], samples: &[Sample]) -> Option<CrossRun> {
+    let (rig, calls, client) = recorded_move(replay, own)?;
     let mut runner = Runner { rig, calls, explained: 0 };
     // They stand still, and cgame may have them elsewhere.
     let mut surroundings = Surroundings::default();
@@ -114,7 +119,7 @@ impl Runner {
             Some(inputs) => {
                 self.explained += 1;
                 let explanation = causes::of_input(&self.rig, calls.each_ref(), inputs);
-                result.unshared.get_or_insert((mismatch, explanation));
+                result.unshared.push((mismatch, explanation));
                 // From here on, it must not hide anything else.
                 self.calls[1].set(inputs[1].address, inputs[0].value);
                 self.rig.memory_mut(Side::Cgame).write(inputs[1].address, &inputs[0].value).ok()

@@ -4,8 +4,9 @@ use glam::Vec3;
 use qvmkit_vm::{Address, Memory};
 use qvmkit_world::{Bounds, Contents, Hull, Map, Placement, Shape, Sweep};
 
+use super::scene::{Mark, Scene, record};
 use crate::abi::EntityNumber;
-use crate::collision::{Ray, in_sight, model, model_shape, note_ray, sweep, trace_result};
+use crate::collision::{in_sight, model, model_shape, note_ray, sweep, trace_result};
 use crate::error::Misuse;
 use crate::traps::{Bytes, CollisionCall};
 
@@ -23,7 +24,7 @@ impl TempModel {
         call: CollisionCall,
         map: &Map,
         memory: &mut Memory,
-        rays: &mut Vec<Ray>,
+        scene: &mut Scene,
     ) -> Result<i32, Misuse> {
         use CollisionCall::*;
         let hull = if matches!(call, CapsuleTrace(..) | PlacedCapsuleTrace(..)) {
@@ -48,7 +49,7 @@ impl TempModel {
             Trace(out, start, end, mins, maxs, handle, mask)
             | CapsuleTrace(out, start, end, mins, maxs, handle, mask) => {
                 let sweep = sweep((start, end), (mins, maxs), mask, hull);
-                note_ray(rays, &sweep);
+                note_ray(&mut scene.rays, &sweep);
                 let trace = map.trace(&sweep, self.shape(map, handle)?);
                 out.write(memory, &trace_result(&trace, EntityNumber(0)));
                 0
@@ -68,7 +69,7 @@ impl TempModel {
             MarkFragments(count @ 3.., points, projection, most_points, points_out, 1.., out)
                 if count <= most_points =>
             {
-                mark(map, memory, count, projection, [points, points_out, out])?.into()
+                mark(map, memory, scene, count, projection, [points, points_out, out])?.into()
             }
             // The map is loaded already.
             LoadMap(_) | MarkFragments(..) => 0,
@@ -95,6 +96,7 @@ impl TempModel {
 fn mark(
     map: &Map,
     memory: &mut Memory,
+    scene: &mut Scene,
     count: i32,
     projection: Vec3,
     [points, points_out, fragments_out]: [Address; 3],
@@ -108,6 +110,7 @@ fn mark(
     let fragment_out = array("fragments_out", fragments_out, 1, size_of::<[i32; 2]>())?;
 
     let centre = polygon.iter().sum::<Vec3>() / count as f32;
+    record(&mut scene.marks, Mark { centre, width: polygon[0].distance(polygon[1]) });
     let ray =
         Sweep::ray(centre - projection.normalize_or_zero(), centre + projection, Contents::SOLID);
     let has_surface = map.trace(&ray, Shape::WORLD).fraction < 1.0;

@@ -52,7 +52,7 @@ impl Serve for CgameHost {
                 call,
                 map,
                 caller.memory_mut(),
-                &mut self.media.scene.rays,
+                &mut self.media.scene,
             )?));
         }
         if let Some(call) = ClientCall::decode(Self::SIDE, number, caller)? {

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use glam::Vec3;
 use qvmkit_vm::Memory;
 
-use super::scene::{LoopingSound, Scene, Sound};
+use super::scene::{LoopingSound, Scene, Sound, record};
 use crate::abi::{EntityNumber, GlConfig, MAX_ENTITIES, Orientation, RefEntity, View};
 use crate::error::Misuse;
 use crate::limits;
@@ -140,12 +140,6 @@ impl Media {
             self.scene.entities.extend(self.waiting.iter().take(room));
         }
         self.waiting.clear();
-    }
-}
-
-fn record<T>(list: &mut Vec<T>, item: T) {
-    if list.len() < limits::SCENE_ITEMS {
-        list.push(item);
     }
 }
 

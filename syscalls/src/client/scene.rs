@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use crate::abi::{EntityNumber, RefEntity, View};
 use crate::collision::Ray;
+use crate::limits;
 
 /// A sound that follows an entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +32,16 @@ pub struct Sound {
     pub origin: Option<Vec3>,
 }
 
+/// What cgame paints on the map, such as a bullet hole or a shadow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Mark {
+    /// Its middle.
+    pub centre: Vec3,
+    /// The length of one side.
+    pub width: f32,
+}
+
 /// What cgame showed in one frame, in the order of its calls.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scene {
@@ -40,6 +51,7 @@ pub struct Scene {
     pub(super) entities: Vec<RefEntity>,
     pub(super) view: Option<View>,
     pub(super) rays: Vec<Ray>,
+    pub(super) marks: Vec<Mark>,
     /// They are too many to keep.
     trimmings: u64,
 }
@@ -48,6 +60,11 @@ impl Scene {
     /// Where cgame last told the sound system that an entity is.
     pub fn position(&self, entity: EntityNumber) -> Option<Vec3> {
         self.positions.iter().rfind(|(number, _)| *number == entity).map(|&(_, origin)| origin)
+    }
+
+    /// All the places that it has given for entities.
+    pub fn positions(&self) -> impl Iterator<Item = Vec3> {
+        self.positions.iter().map(|&(_, origin)| origin)
     }
 
     /// The looping sounds.
@@ -73,6 +90,11 @@ impl Scene {
     /// The long lines that cgame traced through the map.
     pub fn rays(&self) -> &[Ray] {
         &self.rays
+    }
+
+    /// The marks that it has begun, whether or not they found a surface.
+    pub fn marks(&self) -> &[Mark] {
+        &self.marks
     }
 
     /// A hash of the lights, polygons and HUD pictures, without the colours of the last two.
@@ -104,6 +126,13 @@ impl Scene {
         self.sounds.clear();
         self.entities.clear();
         self.rays.clear();
+        self.marks.clear();
         (self.view, self.trimmings) = (None, 0);
+    }
+}
+
+pub(super) fn record<T>(list: &mut Vec<T>, item: T) {
+    if list.len() < limits::SCENE_ITEMS {
+        list.push(item);
     }
 }

@@ -99,8 +99,11 @@ pub(super) fn fixed_step(server: &Server) -> Option<i32> {
 }
 
 /// Only the scenario can put a player inside a wall, and mods have ways of their own to free it.
-pub(super) fn in_map(map: &Map, body: Bounds, player: &PlayerState) -> Option<Disturbance> {
-    let point = Sweep::ray(player.origin, player.origin, stock::SOLID_TO_PLAYERS);
+pub(super) fn in_map(map: &Map, body: Bounds, think: &Think) -> Option<Disturbance> {
+    let (player, has_moved) = (&think.after, think.before.origin != think.after.origin);
+    // A mod may let players through clip brushes.
+    let mask = if has_moved { Contents::SOLID } else { stock::SOLID_TO_PLAYERS };
+    let point = Sweep::ray(player.origin, player.origin, mask);
     let is_stuck = || map.trace(&Sweep { bounds: body, ..point }, Shape::WORLD).start_solid;
     (stock::is_in_play(player) && is_stuck()).then_some(Disturbance::Stuck)
 }

@@ -227,7 +227,7 @@ impl Prediction {
         let disturbance = (lost.then_some(Disturbance::Lost))
             .or_else(|| disturbance::in_think(previous, think).or(contact.disturbance))
             .or_else(|| disturbance::between_steps(step, &contact, think))
-            .or_else(|| disturbance::in_map(map, contact.body, &think.after));
+            .or_else(|| disturbance::in_map(map, contact.body, think));
         let mut moves = Moves::of(map, &contact.body, think);
         moves.set(Move::Fixed, step.is_some());
         moves.set(Move::JumpPad, contact.trigger.is_some());
