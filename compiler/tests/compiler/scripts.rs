@@ -147,6 +147,41 @@ fn an_error_names_the_script_that_sets_a_missing_macro_and_a_link_error_its_modu
 }
 
 #[test]
+fn a_blank_from_a_web_page_is_a_plain_one() {
+    let scripts = [
+        ("Makefile", MAKEFILE),
+        ("code/game/game.bat", "set cc=lcc -DM -DN=14 -S\n%cc% g_main.c\n"),
+        ("code/game/game.sh", "q3lcc -DM -DN=14 -S g_main.c\n"),
+        (
+            "CMakeLists.txt",
+            "add_qvm(qagame DEFINITIONS \"M -DN=4\" SOURCES code/game/g_main.c code/game/g_b.c)",
+        ),
+    ];
+    for blank in ["\u{a0}", "\u{202f}", "\u{3000}", "\u{200b} "] {
+        for (name, script) in scripts {
+            let script = script.replace(' ', blank);
+            let result = built(&[(name, &script), ("qvm.toml", "[modules.qagame]")]);
+            assert_eq!(result, "qagame 24", "{script:?}");
+        }
+    }
+
+    let mut files = tree(&[]);
+    let latin_1 = MAKEFILE.bytes().map(|byte| if byte == b' ' { 0xa0 } else { byte });
+    files.insert("Makefile", Vec::from_iter(latin_1));
+    assert_eq!(results(&files, &Options::new()).unwrap(), "qagame 24");
+}
+
+#[test]
+fn a_recipe_that_has_lost_its_tab_is_still_one() {
+    let makefile = MAKEFILE.replace("$(call COMPILE,$(FLAGS))", "@echo $<\n\tlcc -DN=4 $<");
+    for indent in ["    ", "\u{a0} \u{a0} "] {
+        for makefile in [MAKEFILE, &makefile] {
+            assert_eq!(built(&[("Makefile", &makefile.replace('\t', indent))]), "qagame 24");
+        }
+    }
+}
+
+#[test]
 fn a_script_that_never_ends_is_given_up() {
     let doubling = "X := $(X) $(X) a\n".repeat(80);
     for script in [

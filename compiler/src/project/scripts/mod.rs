@@ -91,8 +91,12 @@ fn existing(loader: &Loader<'_>, sources: &[PathBuf]) -> Vec<PathBuf> {
     sources.iter().map(|path| loader.find(path)).collect::<Option<_>>().unwrap_or_default()
 }
 
+/// A script as it looks. Text from a web page has blanks that look like spaces, or like nothing,
+/// but that would join two flags into one.
 pub(super) fn text_of(loader: &Loader<'_>, path: &Path) -> Option<String> {
-    Some(decode(loader.load(path).ok()??.text()).into())
+    const ZERO_WIDTH: [char; 3] = ['\u{200b}', '\u{2060}', '\u{feff}'];
+    let text = decode(loader.load(path).ok()??.text()).replace(ZERO_WIDTH, "");
+    Some(text.replace(|c: char| c.is_whitespace() && !c.is_ascii(), " "))
 }
 
 /// What is left of the work that one script may ask for. A script can loop, or double a text at

@@ -1,8 +1,13 @@
 //! The lines of a Makefile: conditionals, variables and rules.
 
+use std::ops::Range;
+
 use super::expand::{outside_references, stem_of};
 use super::{Make, Rule, Variable};
 use crate::project::scripts::text_of;
+
+/// What may come before the `=` of an assignment.
+const OPERATORS: [char; 4] = [':', '+', '?', '!'];
 
 /// A conditional that is open.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,15 +26,15 @@ impl Make<'_> {
         let text = text.replace("\\\n", " ");
         // `open` holds the rules that the next lines of a recipe belong to.
         let (mut lines, mut branches, mut open) = (text.lines(), Vec::new(), 0..0);
-        while let Some(line) = lines.next() {
+        while let Some(whole) = lines.next() {
             let is_live = branches.last().is_none_or(|&branch| branch == Branch::Taken);
-            if line.starts_with('\t') && !open.is_empty() {
-                if is_live && self.budget.spend(line.len() * open.len()) {
-                    self.rules[open.clone()].iter_mut().for_each(|it| it.recipe.push(line.into()));
+            if whole.starts_with('\t') && !open.is_empty() {
+                if is_live {
+                    self.add_to_recipes(open.clone(), whole);
                 }
                 continue;
             }
-            let line = line.split('#').next().unwrap_or_default().trim();
+            let line = whole.split('#').next().unwrap_or_default().trim();
             let line = line.trim_start_matches("override ").trim_start_matches("export ");
             match split_keyword(line) {
                 ("", "") => {}
@@ -56,12 +61,22 @@ impl Make<'_> {
                 }
                 _ => {
                     let first = self.rules.len();
-                    self.statement(line);
-                    open = first..self.rules.len();
+                    // Editors and web pages turn the tab before a recipe into spaces.
+                    if !self.statement(line) && whole.starts_with(' ') {
+                        self.add_to_recipes(open.clone(), whole);
+                    } else {
+                        open = first..self.rules.len();
+                    }
                 }
             }
         }
         self.budget.leave();
+    }
+
+    fn add_to_recipes(&mut self, rules: Range<usize>, line: &str) {
+        if self.budget.spend(line.len() * rules.len()) {
+            self.rules[rules].iter_mut().for_each(|rule| rule.recipe.push(line.into()));
+        }
     }
 
     /// An empty condition, as after a plain `else`, holds.
@@ -85,21 +100,26 @@ impl Make<'_> {
         if holds != keyword.starts_with("ifn") { Branch::Taken } else { Branch::Passed }
     }
 
-    fn statement(&mut self, line: &str) {
+    /// Returns whether make would take the line for an assignment, a rule or nothing.
+    fn statement(&mut self, line: &str) -> bool {
         let sign = outside_references(line).find(|(_, c)| matches!(c, ':' | '='));
-        let Some((at, _)) = sign else { return drop(self.expand(line)) };
+        let Some((at, _)) = sign else { return self.expand(line).trim().is_empty() };
         match split_at(line, '=') {
             Some((name, value)) if line[at..].trim_start_matches(':').starts_with('=') => {
+                if split_at(name.trim_end_matches(OPERATORS).trim(), ' ').is_some() {
+                    return false;
+                }
                 self.assign(name, value.trim_start())
             }
             _ => self.rule(&line[..at], line[at..].trim_start_matches(':')),
         }
+        true
     }
 
     /// `name` ends in any sign that comes before the `=`.
     fn assign(&mut self, name: &str, value: &str) {
         let sign = name.chars().next_back();
-        let name = self.expand(name.trim_end_matches([':', '+', '?', '!'])).trim().to_owned();
+        let name = self.expand(name.trim_end_matches(OPERATORS)).trim().to_owned();
         let old = self.variables.get(&name).cloned();
         let (before, is_recursive) = match (sign, old) {
             (Some('?'), Some(_)) => return,
