@@ -181,6 +181,26 @@ fn a_recipe_that_has_lost_its_tab_is_still_one() {
     }
 }
 
+/// What a game returns whose `N` comes from the `FLAGS` that these lines of a Makefile set.
+fn built_with_flags(lines: &str) -> String {
+    built(&[("Makefile", &MAKEFILE.replace("all:", &format!("{lines}\nall:")))])
+}
+
+#[test]
+fn the_variables_of_call_and_foreach_end_with_them() {
+    let call = "SUM = -DN=$(1)$(2)\nUNUSED := $(call SUM,1,+100)\nFLAGS := $(call SUM,3)";
+    assert_eq!(built_with_flags(call), "qagame 23");
+    assert_eq!(built_with_flags("X := $(foreach n,1 2,$n)\nFLAGS = -DN=3$n"), "qagame 23");
+}
+
+#[test]
+fn a_comment_starts_and_ends_where_its_tool_says() {
+    assert_eq!(built_with_flags(r#"FLAGS = '-DN=sizeof("\#1")' # -DN=0"#), "qagame 23");
+    let cmake = "#[old] one line\nset(V 1)\n#[[\nset(V 2)\n]]\n#[=[ ]]\nset(V 3) ]=]\n\
+                 add_qvm(qagame DEFINITIONS N=${V} SOURCES code/game/g_main.c code/game/g_b.c)";
+    assert_eq!(built(&[("CMakeLists.txt", cmake)]), "qagame 21");
+}
+
 #[test]
 fn a_script_that_never_ends_is_given_up() {
     let doubling = "X := $(X) $(X) a\n".repeat(80);

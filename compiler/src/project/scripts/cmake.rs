@@ -248,10 +248,18 @@ fn next_token<'a>(text: &mut &'a str) -> Option<&'a str> {
     };
     let end = match rest.chars().next()? {
         '(' | ')' => Some(1),
-        '#' => rest.find('\n'),
+        '#' => bracket_comment_end(rest).or_else(|| rest.find('\n')),
         _ => rest.find(ends_word),
     };
     let token;
     (token, *text) = rest.split_at(end.unwrap_or(rest.len()));
     Some(token)
+}
+
+/// The end of the comment that `text` starts with, if it is one like `#[[ ]]` or `#[==[ ]==]`.
+fn bracket_comment_end(text: &str) -> Option<usize> {
+    let inner = text.strip_prefix("#[")?;
+    let (signs, body) = inner.split_at(inner.find(|c| c != '=')?);
+    let closer = format!("]{signs}]");
+    body.starts_with('[').then(|| text.find(&closer).map_or(text.len(), |at| at + closer.len()))
 }

@@ -119,11 +119,17 @@ impl Make<'_> {
     ) -> String {
         let mut hidden = Vec::new();
         for (name, value) in values {
-            hidden.extend(self.variables.remove_entry(&name));
+            let outer = self.variables.remove(&name);
             self.set(&name, &value);
+            hidden.push((name, outer));
         }
         let result = work(self);
-        self.variables.extend(hidden);
+        for (name, outer) in hidden {
+            match outer {
+                Some(variable) => self.variables.insert(name, variable),
+                None => self.variables.remove(&name),
+            };
+        }
         result
     }
 

@@ -34,8 +34,8 @@ impl Make<'_> {
                 }
                 continue;
             }
-            let line = whole.split('#').next().unwrap_or_default().trim();
-            let line = line.trim_start_matches("override ").trim_start_matches("export ");
+            let line = without_comment(whole);
+            let line = line.trim().trim_start_matches("override ").trim_start_matches("export ");
             match split_keyword(line) {
                 ("", "") => {}
                 ("ifeq" | "ifneq" | "ifdef" | "ifndef", _) => {
@@ -154,6 +154,13 @@ impl Make<'_> {
             }
         }
     }
+}
+
+/// `\#` stands for a `#` that starts none.
+fn without_comment(line: &str) -> String {
+    let mut signs = line.match_indices('#').map(|(at, _)| at);
+    let end = signs.find(|&at| !line[..at].ends_with('\\')).unwrap_or(line.len());
+    line[..end].replace("\\#", "#")
 }
 
 fn split_keyword(line: &str) -> (&str, &str) {
