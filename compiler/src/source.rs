@@ -77,6 +77,8 @@ impl Eq for SourceFile {}
 impl Hash for SourceFile {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.path.hash(state);
+        // Each `-D` is a file, and all of those have one path.
+        self.text[..self.text.len().min(64)].hash(state);
     }
 }
 

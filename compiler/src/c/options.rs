@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
+
 use crate::files::portable_path;
 
 /// What flags such as `-D`, `-U` and `-I` say.
@@ -75,9 +77,9 @@ impl Options {
     /// The last word on each macro: its value, or `None` if it is removed.
     #[doc(hidden)]
     pub fn macros(&self) -> impl DoubleEndedIterator<Item = (&str, Option<&str>)> {
-        let is_last =
-            |at: usize, name| self.macros[at + 1..].iter().all(|(other, _)| other != name);
-        let last = self.macros.iter().enumerate().filter(move |(at, (name, _))| is_last(*at, name));
+        let all = self.macros.iter().enumerate();
+        let places: HashMap<_, _> = all.clone().map(|(at, (name, _))| (name, at)).collect();
+        let last = all.filter(move |(at, (name, _))| places[name] == *at);
         last.map(|(_, (name, value))| (&**name, value.as_deref()))
     }
 
@@ -89,7 +91,7 @@ impl Options {
 
     /// Whether the last word on `name` is to define it, if there is any.
     pub(crate) fn verdict_on(&self, name: &str) -> Option<bool> {
-        self.macros().rfind(|(other, _)| *other == name).map(|(_, value)| value.is_some())
+        self.macros.iter().rfind(|(other, _)| other == name).map(|(_, value)| value.is_some())
     }
 
     pub(crate) fn defines(&self, name: &str) -> bool {

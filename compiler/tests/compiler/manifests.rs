@@ -1,6 +1,10 @@
 //! `qvm.toml`.
 
-use qvmkit_compiler::{Compiler, MemoryFiles, Options, Project};
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+
+use qvmkit_compiler::{Compiler, Files, MemoryFiles, Options, Project};
 use qvmkit_vm::Version;
 
 use crate::{assert_says, results};
@@ -47,6 +51,22 @@ fn a_pattern_reaches_into_folders() {
         ]);
         assert_eq!(results(&files, &Options::new()).unwrap(), "qagame 7", "{pattern}");
     }
+}
+
+#[test]
+fn a_pattern_that_links_lead_round_and_round_is_refused() {
+    /// Every folder holds four links to itself.
+    struct Maze;
+    impl Files for Maze {
+        fn read(&self, _: &Path) -> io::Result<Vec<u8>> {
+            Ok("modules.qagame.sources = ['**/*.c']".into())
+        }
+
+        fn list(&self, _: &Path) -> Vec<OsString> {
+            ["a", "b", "c", "d"].map(OsString::from).into()
+        }
+    }
+    assert_says(Project::find(&Maze, &Options::new()), "`**/*.c` leads into over 20000 folders");
 }
 
 #[test]

@@ -202,9 +202,17 @@ fn a_comment_starts_and_ends_where_its_tool_says() {
 }
 
 #[test]
+fn a_script_may_define_any_number_of_macros() {
+    let flags = String::from_iter((0..50_000).map(|n| format!("-DM{n}={n} ")));
+    assert_eq!(built_with_flags(&format!("FLAGS = -DN=0 {flags} -DN=M7")), "qagame 27");
+}
+
+#[test]
 fn a_script_that_never_ends_is_given_up() {
     let doubling = "X := $(X) $(X) a\n".repeat(80);
+    let crowd = String::from_iter((0..100_000).map(|n| format!("{n}.qvm "))) + ": a";
     for script in [
+        ("Makefile", &*crowd),
         ("Makefile", "include Makefile Makefile\n"),
         ("Makefile", "X = $(X)$(X)\n$(X): a.qvm\n"),
         ("Makefile", &doubling),

@@ -10,7 +10,8 @@ use toml::Spanned;
 
 use self::format::{BACKSLASH_HELP, Document, Module};
 use super::stock::Stock;
-use super::{Project, USUAL_MODULES, new_target, wildcard};
+use super::wildcard::{self, MOST_FOLDERS};
+use super::{Project, USUAL_MODULES, new_target};
 use crate::c::Options;
 use crate::diagnostic::{Diagnostic, Diagnostics, did_you_mean};
 use crate::driver::Target;
@@ -125,7 +126,10 @@ impl Reader<'_> {
         let (mut paths, mut seen) = (Vec::new(), HashSet::default());
         for pattern in patterns {
             let path = self.path(pattern)?;
-            let found = wildcard::matches(self.loader, &path);
+            let found = wildcard::matches(self.loader, &path).ok_or_else(|| {
+                let message = format!("`{pattern}` leads into over {MOST_FOLDERS} folders");
+                self.document.error(pattern.span(), message).help("look for links that lead back")
+            })?;
             if found.is_empty() {
                 let error =
                     self.document.error(pattern.span(), format!("no file matches `{pattern}`"));

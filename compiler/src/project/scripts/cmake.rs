@@ -102,8 +102,9 @@ impl CMake<'_> {
             }
             ("file", ["GLOB", name, patterns @ ..]) => {
                 let found =
-                    patterns.iter().flat_map(|it| wildcard::matches(self.loader, &self.path(it)));
-                let found = Vec::from_iter(found.map(|path| format!("{TOP}/{}", path.slashed())));
+                    patterns.iter().filter_map(|it| wildcard::matches(self.loader, &self.path(it)));
+                let found =
+                    Vec::from_iter(found.flatten().map(|path| format!("{TOP}/{}", path.slashed())));
                 self.set(name, found.join(";"));
             }
             ("include", [name, ..]) => {

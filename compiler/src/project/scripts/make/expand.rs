@@ -181,7 +181,8 @@ impl Make<'_> {
         };
         let fixed = &fixed[..fixed.rfind('/').map_or(0, |slash| slash + 1)];
         let depth = self.path(fixed).iter().count();
-        let names = wildcard::matches(self.loader, &self.path(pattern)).into_iter().map(|path| {
+        let found = wildcard::matches(self.loader, &self.path(pattern)).unwrap_or_default();
+        let names = found.into_iter().map(|path| {
             let parts = path.iter().skip(depth).map(|part| part.to_string_lossy());
             format!("{fixed}{}", Vec::from_iter(parts).join("/"))
         });

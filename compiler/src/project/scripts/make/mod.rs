@@ -100,7 +100,11 @@ impl Make<'_> {
     /// Goes through `target` and all that it needs, but into only those that are `of_interest`.
     fn run(&mut self, target: &str, run: &mut Run, of_interest: &dyn Fn(&str) -> bool) {
         let is_new = run.seen.insert(target.into()) && of_interest(target);
-        if !is_new || !self.budget.enter(self.rules.len()) {
+        if !is_new || self.budget.is_spent() {
+            return;
+        }
+        // Finding its rule looks at the targets of every rule.
+        if !self.budget.enter(self.rules.iter().map(|rule| 1 + rule.targets.len()).sum()) {
             return;
         }
         let Rule { prerequisites, recipe, stem, .. } = self.rule_for(target);
