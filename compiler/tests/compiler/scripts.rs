@@ -142,6 +142,8 @@ fn an_error_names_the_script_that_sets_a_missing_macro_and_a_link_error_its_modu
             "{said}"
         );
     }
+    files.insert("flags.mk", "FLAGS = -DMY_MOD");
+    assert!(explained(&files).contains("--> flags.mk:1:11"));
     files.insert("code/game/g_main.c", "int gone(void); int vmMain(void) { return gone(); }");
     assert!(explained(&files).contains("cannot link qagame.qvm: undefined symbol `gone`"));
 }

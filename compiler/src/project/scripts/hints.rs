@@ -1,10 +1,11 @@
 //! Points from an error to the script that sets a macro which the build lacks.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::files::{Loader, folded_name};
-use crate::source::Site;
+use crate::source::{Site, SourceFile};
 
 /// What the names of build scripts and of the projects of IDEs hold.
 const SCRIPTS: [&str; 10] =
@@ -20,21 +21,7 @@ pub(in crate::project) fn explain(
     let scripts =
         paths.filter(|path| is_script(path)).filter_map(|path| loader.load(&path).ok()?);
     let scripts = Vec::from_iter(scripts);
-    let setting = |name: &str| {
-        scripts.iter().find_map(|file| {
-            let text = file.text();
-            let (at, _) = names(text).find(|&(at, word)| match word.strip_prefix('D') {
-                Some(rest) if rest == name => {
-                    text[..at].ends_with(b"-") || text[..at].ends_with(b"/")
-                }
-                _ => {
-                    word == name
-                        && lists_macros(&text[file.line_range(file.line_number(at as u32))])
-                }
-            })?;
-            Some(Site::new(file, at..at + name.len()))
-        })
-    };
+    let setting = |name: &str| scripts.iter().find_map(|script| definition(script, name));
     errors.map_errors(|error| {
         let suspects = suspects(&error).into_iter().filter(|name| !is_defined(name));
         let found = suspects.into_iter().find_map(|name| Some((setting(&name)?, name)));
@@ -43,6 +30,19 @@ pub(in crate::project) fn explain(
             format!("if it is needed, give `-D {name}`, or put it among `defines` in qvm.toml");
         error.note(site, format!("the macro `{name}` is not defined, but is set here")).help(help)
     })
+}
+
+/// Where a script has `name` after `-D` or `/D`, or on a line that lists macros.
+fn definition(script: &Arc<SourceFile>, name: &str) -> Option<Site> {
+    let text = script.text();
+    let start = names(text).find_map(|(at, word)| match word.strip_prefix('D') {
+        Some(rest) if rest == name => matches!(text[..at], [.., b'-' | b'/']).then_some(at + 1),
+        _ if word == name => {
+            lists_macros(&text[script.line_range(script.line_number(at as u32))]).then_some(at)
+        }
+        _ => None,
+    })?;
+    Some(Site::new(script, start..start + name.len()))
 }
 
 /// The names that look like macros on an error's line, or in the test that led to an `#error`.
