@@ -14,7 +14,7 @@ pub use self::stock::Survey;
 use crate::c::Options;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::driver::Target;
-use crate::files::{Files, Loader};
+use crate::files::{Files, Loader, folded};
 use crate::link::Statics;
 
 const MANIFEST: &str = "qvm.toml";
@@ -120,4 +120,13 @@ fn new_target(name: &str, sources: Vec<PathBuf>, options: &Options) -> Target {
         statics: Statics::Lent,
         ..Target::default()
     }
+}
+
+/// What `g_main.c` and `G_MAIN.asm` have in common.
+fn stem(path: &Path) -> String {
+    folded(path.file_stem().unwrap_or_default())
+}
+
+fn is_for_traps(path: &Path) -> bool {
+    stem(path).ends_with("syscalls")
 }

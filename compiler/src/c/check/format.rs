@@ -31,8 +31,13 @@ impl Wanted {
     }
 
     fn name(self) -> &'static str {
-        ["an integer of 32 bits", "an integer of 64 bits", "a float", "a string", "a pointer"]
-            [self as usize]
+        match self {
+            Self::Integer => "an integer of 32 bits",
+            Self::Wide => "an integer of 64 bits",
+            Self::Float => "a float",
+            Self::Text => "a string",
+            Self::Pointer => "a pointer",
+        }
     }
 }
 

@@ -12,9 +12,9 @@ use std::path::{Path, PathBuf};
 use qvmkit_text::Slashed;
 use qvmkit_vm::Version;
 
-use self::tree::{Tree, is_c, is_for_traps, stem};
+use self::tree::{Tree, is_c};
 use super::scripts::{Recipe, Variant, variants};
-use super::{LinkList, MANIFEST, USUAL_MODULES, new_target};
+use super::{LinkList, MANIFEST, USUAL_MODULES, is_for_traps, new_target, stem};
 use crate::c::Options;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::driver::Target;

@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::tree::stem;
 use super::{TEAM_ARENA, Tree};
 use crate::c::Options;
 use crate::diagnostic::Diagnostic;
 use crate::files::folded_name;
-use crate::project::LinkList;
 use crate::project::scripts::{self, Command, text_of};
+use crate::project::{LinkList, stem};
 
 impl Tree<'_> {
     /// The `.q3asm` list of the module in `folder`, from a folder of scripts, from beside the

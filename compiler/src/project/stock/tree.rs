@@ -6,7 +6,8 @@ use foldhash::HashSet;
 use qvmkit_text::Slashed;
 
 use crate::diagnostic::Diagnostic;
-use crate::files::{Language, Loader, folded};
+use crate::files::{Language, Loader};
+use crate::project::{is_for_traps, stem};
 
 /// The folders of the modules, and how the names start of the files that are theirs alone.
 const MODULE_FOLDERS: [(&str, &[&str]); 4] =
@@ -120,14 +121,6 @@ impl<'a> Tree<'a> {
     }
 }
 
-pub(super) fn stem(path: &Path) -> String {
-    folded(path.file_stem().unwrap_or_default())
-}
-
 pub(super) fn is_c(path: &Path) -> bool {
     Language::of(path) == Some(Language::C)
-}
-
-pub(super) fn is_for_traps(path: &Path) -> bool {
-    stem(path).ends_with("syscalls")
 }

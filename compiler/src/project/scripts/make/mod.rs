@@ -11,7 +11,8 @@ use foldhash::{HashMap, HashSet};
 use self::expand::stem_of;
 use super::{Budget, Command, Recipe, Variant};
 use crate::c::Options;
-use crate::files::{Loader, folded, normalize};
+use crate::files::{Loader, normalize};
+use crate::project::{is_for_traps, stem};
 
 struct Make<'a> {
     loader: &'a Loader<'a>,
@@ -76,7 +77,6 @@ impl Make<'_> {
     fn recipe(&mut self, target: &str) -> Option<Recipe> {
         let mut run = Run::default();
         self.run(target, &mut run, &|other| other == target || other.ends_with(".asm"));
-        let stem = |path: &Path| folded(path.file_stem().unwrap_or_default());
         let compiles = Vec::from_iter(run.commands.iter().filter(|command| command.compiles()));
         let is_main = |command: &&&Command| command.inputs().any(|c| stem(&c).ends_with("main"));
         let main = compiles.iter().find(is_main).or(compiles.first())?;
@@ -86,7 +86,7 @@ impl Make<'_> {
         let link = run.commands.iter().find(|command| command.arguments_of("q3asm").is_some())?;
         let mut sources = Vec::from_iter(compiles.iter().flat_map(|command| command.inputs()));
         // A file of traps is C for native builds only.
-        sources.retain(|path| !stem(path).ends_with("syscalls"));
+        sources.retain(|path| !is_for_traps(path));
         let compiled: HashSet<_> = sources.iter().map(|path| stem(path)).collect();
         sources.extend(link.inputs().filter(|path| !compiled.contains(&stem(path))));
         Some(Recipe {
