@@ -1,4 +1,4 @@
-//! Bounds on input. Each lies far above real use, and `docs/compiler.md` lists them.
+//! Bounds on input. Each lies far above real use.
 
 /// Bytes in one input file.
 pub(crate) const FILE_SIZE: u64 = 64 << 20;
@@ -10,7 +10,8 @@ pub(crate) const PREPROCESSOR_STEPS: usize = 8 * TOKENS;
 pub(crate) const INCLUDE_DEPTH: usize = 200;
 /// Macro calls within the arguments of one another.
 pub(crate) const MACRO_DEPTH: usize = 256;
-/// Levels of any tree: expressions, statements, declarators, initialisers and types.
+/// Levels of any tree: expressions, statements, declarators, initialisers and types. Each operator
+/// of a chain counts, but `else if`, `case` and commas do not.
 pub(crate) const NESTING: u32 = 2000;
 /// Values in all the initialisers and strings of a translation unit.
 pub(crate) const DATA_STEPS: usize = 4 * TOKENS;

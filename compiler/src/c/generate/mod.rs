@@ -3,6 +3,20 @@
 //! Each function is lowered to a list of [steps](step) over a [graph] of values. Then its jumps
 //! are [tidied](flow), the values worth keeping are [given temporaries](sharing), and its
 //! instructions are [emitted](emit).
+//!
+//! Engines are tested on q3lcc's output alone, and Quake3e's JIT gets some other sequences wrong.
+//! These are never emitted. The names are those of conformance cases.
+//!
+//! - A call's result that is used straight from the operand stack, or stored straight into a
+//!   variable (`trap/float-result-used-at-once`, `cached/call-result-slot`).
+//! - A local that is assigned to itself (`cached/self-assignment-at-a-label`).
+//! - A `char` or `short` variable that is loaded twice in an expression (`cached/byte-both-ways`).
+//! - A jump to itself, which becomes two, and a direct call of `vmMain`, which uses a pointer.
+//!
+//! The two compilers' output was compared by which instruction makes each operand of which, for
+//! OpenArena, the test programs and 800 random ones. Only ours has a conversion of a constant, of a
+//! negation or of a narrow load, a float operation on two constants, and a local's address as a left
+//! operand (`unfolded/`). The interpreters and JITs of ioquake3 and Quake3e get those right.
 
 mod data;
 mod emit;
