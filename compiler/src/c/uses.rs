@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use qvmkit_vm::contract::{Meaning, Member, Source, Term};
 use qvmkit_vm::{Address, CodeAddress};
 
-use super::check::tree::{Contents, Definition, Item, Program};
+use super::check::tree::{Contents, Definition, Program};
 use super::context::Context;
 use super::lex::{FileId, Name, Span, Token, TokenKind};
 use super::outline::Outline;
@@ -25,7 +25,9 @@ pub(super) fn collect(
     outlines: &[Arc<Outline>],
 ) -> Uses {
     let mut declarers = HashMap::<Name, Vec<usize>>::default();
+    let mut enums = HashMap::default();
     for (index, item) in program.items.iter().enumerate() {
+        enums.extend(item.enumerators().map(|name| (name, index)));
         item.names.iter().for_each(|&name| declarers.entry(name).or_default().push(index));
     }
     let mut collector = Collector {
@@ -35,6 +37,7 @@ pub(super) fn collect(
         symbols,
         outlines,
         declarers: &declarers,
+        enums,
         numbers: HashMap::default(),
         pending: Vec::new(),
     };
@@ -46,7 +49,7 @@ pub(super) fn collect(
     let mut nodes = Vec::new();
     while let Some(&entity) = collector.pending.get(nodes.len()) {
         nodes.push(match entity {
-            Entity::Item(index) => collector.item(&program.items[index]),
+            Entity::Item(index) => collector.item(index),
             Entity::Macro(name, file, start) => collector.macro_node(name, file, start),
         });
     }
@@ -73,6 +76,8 @@ struct Collector<'a> {
     symbols: &'a [Option<SymbolId>],
     outlines: &'a [Arc<Outline>],
     declarers: &'a HashMap<Name, Vec<usize>>,
+    /// The item that declares each enumerator.
+    enums: HashMap<Name, usize>,
     /// The index of each entity's node. Most of what headers declare is never asked for.
     numbers: HashMap<Entity, usize>,
     pending: Vec<Entity>,
@@ -86,8 +91,9 @@ impl Collector<'_> {
         })
     }
 
-    fn item(&mut self, item: &Item) -> Node {
+    fn item(&mut self, index: usize) -> Node {
         let Self { cx, program, declarers, .. } = *self;
+        let item = &program.items[index];
         let (mut node, mut names) = (Node::default(), Vec::new());
         let (mut last, tokens) = (None, &self.tokens[item.tokens.clone()]);
         for token in tokens {
@@ -101,14 +107,13 @@ impl Collector<'_> {
         names.sort_unstable();
         names.dedup();
         for (name, items) in names.iter().filter_map(|name| declarers.get_key_value(name)) {
-            // An enum holds the names of all its enumerators, but uses none of them.
-            if item.declares_enumerator(*name) {
-                continue;
+            match self.enums.get(name) {
+                // An enum holds the names of all its enumerators, but uses none of them.
+                Some(&declarer) if declarer == index => continue,
+                Some(_) => node.enumerators.push(cx.text(*name).into()),
+                None => {}
             }
             node.uses.extend(items.iter().map(|&index| self.number(Entity::Item(index))));
-            if items.iter().any(|&index| program.items[index].declares_enumerator(*name)) {
-                node.enumerators.push(cx.text(*name).into());
-            }
         }
         node.uses.sort_unstable();
         node.uses.dedup();

@@ -71,11 +71,12 @@ pub(crate) enum Definition {
 }
 
 impl Item {
-    pub(crate) fn declares_enumerator(&self, name: Name) -> bool {
-        self.definitions.iter().any(|definition| match definition {
-            Definition::Enum(_, enumerators) => enumerators.iter().any(|(at, _)| at.name == name),
-            _ => false,
-        })
+    pub(crate) fn enumerators(&self) -> impl Iterator<Item = Name> {
+        let members = self.definitions.iter().flat_map(|definition| match definition {
+            Definition::Enum(_, enumerators) => &enumerators[..],
+            _ => &[],
+        });
+        members.map(|(ident, _)| ident.name)
     }
 }
 
