@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::fields::{ENTITY, Field, Width, words, words_mut};
+use crate::fields::{ENTITY, Field, words, words_mut};
 use crate::{ClientNumber, EntityNumber, EntityState, PlayerState};
 
 /// The news for one client.
@@ -76,8 +76,7 @@ impl Truncation {
     /// Of the player's field of this name.
     pub fn of_player(field: &str, sent: i32, received: i32) -> Option<Self> {
         let found = Field::of_player().find(|known| known.name == field)?;
-        let (Width::Unsigned(bits) | Width::Signed(bits)) = found.width else { return None };
-        Some(Self { entity: None, field: found.name, bits, sent, received })
+        Some(Self { entity: None, field: found.name, bits: found.bits()?, sent, received })
     }
 }
 
@@ -89,14 +88,15 @@ impl Snapshot {
 
     /// Puts back a value that was cut short, as if its field were wide enough.
     pub fn widen(&mut self, cut: &Truncation) {
-        let (mut fields, words) = match cut.entity {
-            None => (Vec::from_iter(Field::of_player()).into_iter(), words_mut(&mut self.player)),
-            Some(number) => match self.entities.iter_mut().find(|state| state.number == number) {
-                Some(state) => (Vec::from_iter(ENTITY).into_iter(), words_mut(state)),
-                None => return,
-            },
+        let is_cut = |field: &&Field| field.name == cut.field;
+        let place = match cut.entity {
+            None => Field::of_player().find(is_cut).zip(Some(words_mut(&mut self.player))),
+            Some(number) => {
+                let state = self.entities.iter_mut().find(|state| state.number == number);
+                Field::of_entity().find(is_cut).zip(state.map(words_mut))
+            }
         };
-        if let Some(field) = fields.find(|field| field.name == cut.field) {
+        if let Some((field, words)) = place {
             words[field.word] = cut.sent;
         }
     }
@@ -105,8 +105,8 @@ impl Snapshot {
     pub fn truncations(&self) -> Vec<Truncation> {
         let mut found = Vec::new();
         let mut check = |entity, words: &[i32], field: &Field| {
-            let (sent, received) = (words[field.word], field.width.narrow(words[field.word]));
-            if let Width::Unsigned(bits) | Width::Signed(bits) = field.width
+            let (sent, received) = (words[field.word], field.narrow(words[field.word]));
+            if let Some(bits) = field.bits()
                 && sent != received
             {
                 found.push(Truncation { entity, field: field.name, bits, sent, received });

@@ -70,6 +70,10 @@ fn wide_values_are_cut_as_foretold() {
     assert_eq!((player.view_height, player.ping), (-16, 0));
     let cuts = sent.truncations().into_iter().map(|cut| (cut.field, cut.bits, cut.received));
     assert_eq!(cuts.collect::<Vec<_>>(), [("pos.trType", 8, 2), ("stats[3]", 16, -0x8000)]);
+
+    let mut widened = carry(&sent);
+    sent.truncations().iter().for_each(|cut| widened.widen(cut));
+    assert_eq!((widened.entities[0].pos.kind, widened.player.stats[3]), (258, 0x8000));
 }
 
 #[test]
