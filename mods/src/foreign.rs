@@ -38,7 +38,7 @@ pub enum Foreign {
 
 impl Foreign {
     /// What can be told without running the module.
-    pub fn in_code(side: Side, module: &Module) -> Option<Self> {
+    pub(crate) fn in_code(side: Side, module: &Module) -> Option<Self> {
         let entities = other_than(MAX_ENTITIES, entity_counts(module)).map(Self::Entities);
         if side != Side::Cgame {
             return entities;

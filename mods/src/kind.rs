@@ -6,8 +6,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use qvmkit_syscalls::BOT_LIBRARY;
-use qvmkit_syscalls::Side;
+use qvmkit_syscalls::{BOT_LIBRARY, Side};
 use qvmkit_vm::Module;
 
 /// A small module may contradict its own table this often: a test of a bad call does.
