@@ -25,6 +25,7 @@ pub(super) fn section(coverage: &Coverage) -> Markup {
                 (counts("entities", "", &coverage.entities))
                 (counts("trajectories", "type ", &coverage.trajectories))
                 (counts("prediction", "", &coverage.moves))
+                (counts("effects", "", &coverage.effects))
                 (counts("left out", "", &coverage.skipped))
                 @if let Some(search) = &coverage.search { (row("searched", &searched(search))) }
                 (row("ran", &code_run(coverage)))
@@ -53,5 +54,18 @@ fn counts(label: &str, prefix: &str, counts: &BTreeMap<impl Display, u64>) -> Ma
                 }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn effects_are_counted_as_in_the_text() {
+        let mut coverage = Coverage::default();
+        coverage.effects.insert("pickups".into(), 7);
+        let page = section(&coverage).into_string();
+        assert!(page.contains("<dt>effects</dt>") && page.contains("pickups <b>7</b>"), "{page}");
     }
 }
