@@ -182,9 +182,7 @@ impl Check {
         maps: &Maps,
         report: &mut Report,
     ) -> Result<(), CheckError> {
-        if !report.experience.suspects.is_empty() {
-            explore::try_suspects(self, scenario, maps.levels(&self.setup, 1)?, report);
-        }
+        explore::glance(self, scenario, maps.levels(&self.setup, 1)?, report);
         if let Some(search) = &self.search {
             search.run(self, old, scenario, maps.levels(&self.setup, MOST_SEARCHED_MAPS)?, report);
         }

@@ -146,6 +146,8 @@ pub(crate) fn is_count(name: &str) -> bool {
 
 /// In lower case, what cgame calls a command for which it has no handler.
 pub(crate) const UNKNOWN_WORDS: [&str; 3] = ["unknown", "unhandled", "unrecogni"];
+/// In lower case, what cgame's complaint holds if it is of an event.
+pub(crate) const EVENT_WORD: &str = "event";
 /// In lower case, what a module says when it does not know a trajectory's type.
 pub(crate) const TRAJECTORY_WORDS: [&str; 2] = ["trtype", "trajectory"];
 /// In lower case, what a game calls a place for a player to start at.

@@ -79,7 +79,7 @@ impl<'a> Listing<'a> {
     }
 
     /// The functions that `vmMain` or a table can lead to.
-    pub(super) fn reachable(self) -> BTreeSet<CodeAddress> {
+    pub(crate) fn reachable(self) -> BTreeSet<CodeAddress> {
         let words = self.0.image().data.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
         self.closure(words.chain([0]), |_, _| true)
     }

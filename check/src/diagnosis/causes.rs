@@ -288,7 +288,7 @@ fn variable(module: &Module, input: &Input) -> String {
     match Listing(module).variable(input.address.0) {
         Some((name, 0)) => name.to_owned(),
         // It may be a static local, which has no symbol.
-        Some((name, offset)) => format!("the variable at {name}+{offset}"),
+        Some((name, offset)) => format!("a variable {offset} bytes past the start of {name}"),
         None => format!("the variable at {}", input.address),
     }
 }

@@ -45,7 +45,8 @@ pub(crate) fn report(
         suspects: Vec::new(),
         samples: record.samples[..].into(),
     };
-    let cross_run = predictions::explain(&mut record, &mut played.replay, contract);
+    let ping = played.driver.frames_in_a_ping();
+    let cross_run = predictions::explain(&mut record, &mut played.replay, contract, ping);
     let Record { mut observations, mut coverage, behaviour, digest, samples, footage } = record;
     skews::add(&mut observations, contract, cross_run.as_ref());
     let map = played.game.server().level().name().to_owned();

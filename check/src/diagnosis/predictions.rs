@@ -17,14 +17,14 @@ use crate::subject::PLAYER;
 
 /// Each takes a tenth of a second. A mod with more has one fault behind most of them.
 const MOST_INVESTIGATED: usize = 16;
-/// The frames that are drawn while news is on its way, at the default lag.
-const ONE_PING: u64 = 8;
 const MAY_BE_MEANT: &str = "If the game does this on purpose, there is nothing to do.";
 
+/// `ping` is the number of frames that are drawn while news is on its way.
 pub(super) fn explain(
     record: &mut Record,
     replay: &mut Replay,
     contract: &Contract,
+    ping: u64,
 ) -> Option<CrossRun> {
     let is_thin = !gaps::has_enough_predictions(&record.coverage);
     let is_in_doubt = match contract.weight() {
@@ -44,7 +44,9 @@ pub(super) fn explain(
         let may_be_late = seen.impact == Impact::PerhapsLate;
         let incident = seen.incident.filter(|_| index < MOST_INVESTIGATED && !contract.is_broken());
         let seen = match incident.and_then(|incident| causes::investigate(replay, incident)) {
-            Some(Outcome::Explained(explanation)) if is_only_late(&seen, &explanation) => None,
+            Some(Outcome::Explained(explanation)) if is_only_late(&seen, &explanation, ping) => {
+                None
+            }
             Some(Outcome::SameInputs(root, _) | Outcome::OtherCode(root, _)) if is_stale(root) => {
                 Some(seen.stale_if(true))
             }
@@ -56,7 +58,7 @@ pub(super) fn explain(
                 match explanation.filter(|_| contract.weight_within([root]).is_none()) {
                     _ if may_be_late => None,
                     // cgame learns of a new solid, such as a player who has joined, a ping late.
-                    Some(_) if seen.finding.failures() <= Some(ONE_PING) => None,
+                    Some(_) if seen.finding.failures() <= Some(ping) => None,
                     Some(explanation) => with_explanation(seen, explanation),
                     None => Some(seen),
                 }
@@ -67,18 +69,20 @@ pub(super) fn explain(
         record.observations.extend(seen);
     }
     // The match may have had no chance to show it.
-    if let Some((mismatch, explanation)) = run.as_ref().and_then(|run| run.unshared.first().cloned())
+    if let Some((mismatch, explanation)) =
+        run.as_ref().and_then(|run| run.unshared.first().cloned())
         && is_thin
         && !culprits.contains(&explanation.culprit)
     {
-        let seen = prediction::of_cross_run(&mismatch).details([skews::describe(&mismatch)]);
+        let seen = prediction::of_cross_run(&mismatch, "in a cross-run")
+            .details([skews::describe(&mismatch)]);
         record.observations.extend(with_explanation(seen, explanation));
     }
     let is_known = record.observations.iter().any(|seen| seen.finding.cause == Cause::HiddenState);
     if !is_known
         && let Some((mismatch, explanation)) = repeat::hidden_state(replay, &record.samples)
     {
-        let mut seen = prediction::of_cross_run(&mismatch);
+        let mut seen = prediction::of_cross_run(&mismatch, "predicting again");
         seen.finding.summary =
             "cgame moves the player otherwise when it predicts a command again".to_owned();
         record.observations.extend(with_explanation(seen, explanation));
@@ -87,11 +91,11 @@ pub(super) fn explain(
 }
 
 /// Whether cgame has only gone on as it was, until the news of what the server did could reach it.
-fn is_only_late(seen: &Observation, explanation: &Explanation) -> bool {
-    /// The frames of a long ping.
-    const BRIEF: u64 = 32;
+fn is_only_late(seen: &Observation, explanation: &Explanation, ping: u64) -> bool {
+    /// A setting also waits for a frame of the server's, for a command, and for cgame to read its cvars.
+    const PINGS: u64 = 4;
     (explanation.cause == Cause::ServerOnly && seen.impact == Impact::PerhapsLate)
-        || (explanation.has_just_changed && seen.finding.failures() <= Some(BRIEF))
+        || (explanation.has_just_changed && seen.finding.failures() <= Some(PINGS * ping))
 }
 
 fn with_explanation(mut seen: Observation, explanation: Explanation) -> Option<Observation> {

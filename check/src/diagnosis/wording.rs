@@ -13,6 +13,14 @@ pub(crate) fn amount(value: impl Into<f64>) -> String {
     }
 }
 
+/// Two that differ, with as many more digits as it takes to see that.
+pub(crate) fn amounts(values: [f64; 2]) -> [String; 2] {
+    match values.map(amount) {
+        [a, b] if a == b => values.map(|value| format!("{value:.4}")),
+        both => both,
+    }
+}
+
 /// A word of a module's memory, as a float if it looks like one.
 pub(crate) fn word(bits: u32) -> String {
     match f32::from_bits(bits) {
@@ -112,6 +120,7 @@ mod tests {
     fn amounts_keep_the_digits_that_matter() {
         let amounts = [100.0, 0.004, 12.345_678, -0.0001, 0.0].map(amount);
         assert_eq!(amounts, ["100", "0.004", "12.35", "0", "0"]);
+        assert_eq!(super::amounts([1.301, 1.304]), ["1.3010", "1.3040"]);
     }
 
     #[test]

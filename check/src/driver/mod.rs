@@ -92,6 +92,15 @@ impl Driver {
         self.actors.iter().map(|(&role, actor)| (role, actor.client))
     }
 
+    /// The most frames that a player draws between a usercmd and the news of what came of it.
+    pub(crate) fn frames_in_a_ping(&self) -> u64 {
+        /// Those of two snapshots, and of the buttons, at any lag.
+        const LEAST: i32 = 8;
+        let networks = self.plan.roles.iter().map(|role| role.network);
+        let frames = networks.map(|network| network.longest_lag() * network.fps / 1000 + 2);
+        frames.fold(LEAST, i32::max) as u64
+    }
+
     /// What the first player has and holds.
     pub(crate) fn inventory(&self) -> Option<&Inventory> {
         self.actors.get(&LEAD).map(|lead| &lead.inventory)

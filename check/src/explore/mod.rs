@@ -6,6 +6,8 @@
 //! goes on from the `corpus` of trials that have reached new code. What an oracle sees in a trial is
 //! among the `leads`, until an `inquiry` has `shrunk` it to a finding or let it off.
 //!
+//! Every check takes a [`glance`], at the `unsent` cvars and at the `events` that the game can raise.
+//!
 //! Work is done in rounds. Each is drawn up beforehand, played in parallel and then taken in in order,
 //! so the number of threads changes nothing.
 
@@ -13,6 +15,7 @@ mod agenda;
 mod chance;
 mod corpus;
 mod cvars;
+mod events;
 mod inquiry;
 mod leads;
 mod props;
@@ -35,7 +38,7 @@ use rayon::prelude::*;
 use self::leads::Leads;
 use self::scout::Scout;
 use self::stage::{Stage, Work};
-pub(crate) use self::unsent::{Suspect, suspects, try_suspects};
+pub(crate) use self::unsent::{Suspect, suspects};
 use crate::report::SearchCoverage;
 use crate::{Check, Report, Scenario};
 
@@ -163,4 +166,15 @@ impl Search {
     fn units(&self, work: Work) -> u32 {
         (work / UNIT).min(self.effort.into()) as u32
     }
+}
+
+/// Adds the faults that can be told without a search, though the scenario has not come upon them.
+pub(crate) fn glance(check: &Check, scenario: &Scenario, levels: Vec<Level>, report: &mut Report) {
+    let Some(stage) = Stage::new(check, scenario, levels, report) else { return };
+    let (mut findings, unknown) = rayon::join(
+        || unsent::try_suspects(&stage, report, &check.policy),
+        || events::unknown_to_cgame(&stage, report),
+    );
+    findings.extend(check.policy.judge(Vec::from_iter(unknown)));
+    report.add_unmatched(findings);
 }

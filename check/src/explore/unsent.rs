@@ -1,11 +1,10 @@
-//! The part of a search that every check makes. A cvar that reaches only one side's prediction is
-//! right only for as long as nobody changes it.
+//! A cvar that reaches only one side's prediction is right only for as long as nobody changes it.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use qvmkit_match::Match;
-use qvmkit_syscalls::{Level, RegisteredCvar};
+use qvmkit_syscalls::RegisteredCvar;
 use qvmkit_vm::Module;
 use rayon::prelude::*;
 
@@ -17,8 +16,9 @@ use super::trial::{Idea, Trial, Twist};
 use crate::probes::cross_run::cross_run_in;
 use crate::referee::Referee;
 use crate::regions::Functions;
+use crate::report::Finding;
 use crate::scenario::Scene;
-use crate::{Check, Report, Scenario, stock};
+use crate::{Check, Policy, Report, stock};
 
 const MOST_CVARS: usize = 12;
 /// For each cvar.
@@ -60,32 +60,28 @@ fn names_read(module: &Module, cvars: &[RegisteredCvar], code: Functions) -> BTr
 }
 
 /// Plays with each suspect changed at the server, where there is a sign that cgame does not follow.
-pub(crate) fn try_suspects(
-    check: &Check,
-    scenario: &Scenario,
-    levels: Vec<Level>,
-    report: &mut Report,
-) {
-    let Some(stage) = Stage::new(check, scenario, levels, report) else { return };
-    let (library, mut leads) = (Library::new(&stage, &report.coverage), Leads::new(report));
-    for (twist, shoots) in doubts(&stage, &library, report).into_iter().take(MOST_CVARS) {
+pub(super) fn try_suspects(stage: &Stage, report: &Report, policy: &Policy) -> Vec<Finding> {
+    let (library, mut leads) = (Library::new(stage, &report.coverage), Leads::new(report));
+    for (twist, shoots) in doubts(stage, &library, report).into_iter().take(MOST_CVARS) {
         let idea = Idea::new(Trial::default().with(twist), &shoots);
         stage.play(&idea).0.iter().for_each(|outcome| leads.note(outcome));
         for _ in 0..MOST_LEADS {
             let Some(lead) = leads.take(1).pop() else { break };
-            leads.close(&lead, leads.follow(&lead, &stage));
+            leads.close(&lead, leads.follow(&lead, stage));
         }
     }
-    let mut findings = leads.into_findings(&check.policy);
+    let mut findings = leads.into_findings(policy);
     findings.retain(|finding| !finding.needs.is_empty());
-    report.add_unmatched(findings);
+    findings
 }
 
 /// The suspects that are worth a trial, each with its scenes.
 fn doubts(stage: &Stage, library: &Library, report: &Report) -> Vec<(Twist, Vec<Arc<Scene>>)> {
     // Most mods are cleared by one rehearsal of all together.
     let suspects = &report.experience.suspects;
-    if rehearse(stage, library, report, suspects).is_some_and(|scenes| scenes.is_empty()) {
+    if suspects.is_empty()
+        || rehearse(stage, library, report, suspects).is_some_and(|scenes| scenes.is_empty())
+    {
         return Vec::new();
     }
     let doubt = |suspect: &Suspect| {
@@ -97,7 +93,12 @@ fn doubts(stage: &Stage, library: &Library, report: &Report) -> Vec<(Twist, Vec<
 
 /// The scenes in which cgame may go wrong with these cvars changed. One short match tells whether the new
 /// values reach the client, and lends its settings to a cross-run of the whole of the user's.
-fn rehearse(stage: &Stage, library: &Library, report: &Report, suspects: &[Suspect]) -> Option<Vec<Arc<Scene>>> {
+fn rehearse(
+    stage: &Stage,
+    library: &Library,
+    report: &Report,
+    suspects: &[Suspect],
+) -> Option<Vec<Arc<Scene>>> {
     let twists = suspects.iter().map(|suspect| suspect.twist.clone()).collect();
     let trial = Trial { twists, ..Trial::default() }.then(library.stride.clone());
     let mut played = stage.check.play_plan(stage.plan(&trial)?, Referee::default());
@@ -116,7 +117,8 @@ fn rehearse(stage: &Stage, library: &Library, report: &Report, suspects: &[Suspe
     let unexplained = run.iter().flat_map(|run| &run.skew).filter(|_| is_same_code);
     let mismatches = unshared.map(|(mismatch, _)| mismatch).chain(unexplained);
     let failed = BTreeSet::from_iter(mismatches.map(|mismatch| &*mismatch.sample.scene));
-    let is_telling = |scene: &&Arc<Scene>| failed.contains(&*scene.name) || (is_lost && scene.weapons.is_none());
+    let is_telling =
+        |scene: &&Arc<Scene>| failed.contains(&*scene.name) || (is_lost && scene.weapons.is_none());
     let sampler = (is_lost || !failed.is_empty()).then_some(&library.sampler);
     Some(library.scenes.iter().filter(is_telling).chain(sampler).cloned().collect())
 }

@@ -86,11 +86,13 @@ impl Oracle for Impacts {
 
 impl Impacts {
     fn ask_bystander(&mut self, view: View<'_>) {
-        let (Some(bystander), Some(delivery)) = (&mut self.bystander, view.player.delivery()) else {
+        let (Some(bystander), Some(delivery)) = (&mut self.bystander, view.player.delivery())
+        else {
             return;
         };
         // If it stops through no fault of its own, cgame itself stops next.
-        let Ok((marks, news)) = bystander.watch(&delivery.message, view.player.network().lag) else {
+        let Ok((marks, news)) = bystander.watch(&delivery.message, view.player.network().lag)
+        else {
             return self.bystander = None;
         };
         for mark in marks {

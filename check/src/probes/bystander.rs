@@ -63,7 +63,8 @@ impl Bystander {
         snapshot.entities.retain(may_be_impact);
         let (own, other) = (i32::from(self.player), i32::from(self.player) ^ 1);
         for state in snapshot.entities.iter_mut() {
-            for field in [&mut state.client, &mut state.other_entity.0, &mut state.other_entity2.0] {
+            for field in [&mut state.client, &mut state.other_entity.0, &mut state.other_entity2.0]
+            {
                 *field = if *field == own { other } else { *field };
             }
         }
@@ -90,9 +91,7 @@ fn news<'a>(
         let found = earlier.binary_search_by_key(&state.number, |old| old.number);
         found.is_ok_and(|at| (earlier[at].kind, earlier[at].event) == (state.kind, state.event))
     };
-    snapshot.entities.iter().copied().filter(move |state| {
-        may_be_impact(state) && !is_known(state)
-    })
+    snapshot.entities.iter().copied().filter(move |state| may_be_impact(state) && !is_known(state))
 }
 
 fn may_be_impact(state: &EntityState) -> bool {

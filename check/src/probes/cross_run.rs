@@ -43,7 +43,11 @@ pub(crate) fn cross_run(replay: &mut Replay, samples: &[Sample]) -> Option<Cross
 }
 
 /// The same with the settings of one match, whose samples are `own`, and the `samples` of another.
-pub(crate) fn cross_run_in(replay: &mut Replay, own: &[Sample], samples: &[Sample]) -> Option<CrossRun> {
+pub(crate) fn cross_run_in(
+    replay: &mut Replay,
+    own: &[Sample],
+    samples: &[Sample],
+) -> Option<CrossRun> {
     let (rig, calls, client) = recorded_move(replay, own)?;
     let mut runner = Runner { rig, calls, explained: 0 };
     // They stand still, and cgame may have them elsewhere.

@@ -61,7 +61,11 @@ impl Executable for Runtime {
         self.relay().run(activation, FunctionId::MAIN)
     }
 
-    fn execute_function(&self, activation: &mut Activation<'_>, function: FunctionId) -> Option<Result<i32, Fault>> {
+    fn execute_function(
+        &self,
+        activation: &mut Activation<'_>,
+        function: FunctionId,
+    ) -> Option<Result<i32, Fault>> {
         Some(self.relay().run(activation, function))
     }
 }

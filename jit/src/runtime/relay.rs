@@ -21,10 +21,15 @@ pub(super) struct Relay<'a> {
 }
 
 impl Relay<'_> {
-    pub(super) fn run(self, activation: &mut Activation<'_>, function: FunctionId) -> Result<i32, Fault> {
+    pub(super) fn run(
+        self,
+        activation: &mut Activation<'_>,
+        function: FunctionId,
+    ) -> Result<i32, Fault> {
         self.tiering.advance(tiering::CALL)?;
         let sp = activation.sp();
-        self.call(activation, function, sp)?.map_or_else(|| self.interpret(activation, function, sp), Ok)
+        self.call(activation, function, sp)?
+            .map_or_else(|| self.interpret(activation, function, sp), Ok)
     }
 
     /// For a function that has no code.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use bytemuck::Pod;
 use qvmkit_match::Playback;
 use qvmkit_syscalls::Client;
 use qvmkit_syscalls::abi::RefEntity;
@@ -24,22 +25,19 @@ pub(super) struct Difference {
 /// One thing that a player sees or hears.
 #[derive(PartialEq)]
 enum Part<'a> {
-    Camera {
-        origin: Vec3,
-        axis: [Vec3; 3],
-        fov: f32,
-    },
+    /// Its origin and its axes, and its field of view.
+    Camera(Bits<[Vec3; 4]>, Bits<f32>),
     /// With the names of its model, shader and skin in place of their handles.
-    Entity([&'a str; 3], Bits),
+    Entity([&'a str; 3], Bits<RefEntity>),
     Sound(&'a str),
     Loop(&'a str),
     Trimmings(u64),
 }
 
 /// A NaN is the same as itself.
-struct Bits(RefEntity);
+struct Bits<T>(T);
 
-impl PartialEq for Bits {
+impl<T: Pod> PartialEq for Bits<T> {
     fn eq(&self, other: &Self) -> bool {
         bytemuck::bytes_of(&self.0) == bytemuck::bytes_of(&other.0)
     }
@@ -61,10 +59,9 @@ impl Difference {
 
 fn parts(client: &Client) -> Vec<Part<'_>> {
     let (scene, name) = (client.scene(), |handle| client.asset_name(handle).unwrap_or_default());
-    let camera = scene.view().map(|view| Part::Camera {
-        origin: view.origin,
-        axis: view.axis,
-        fov: view.fov_x,
+    let camera = scene.view().map(|view| {
+        let [forward, left, up] = view.axis;
+        Part::Camera(Bits([view.origin, forward, left, up]), Bits(view.fov_x))
     });
     let entities = scene.entities().iter().map(|&drawn| {
         let names = [drawn.model, drawn.custom_shader, drawn.custom_skin].map(name);
@@ -79,7 +76,7 @@ fn parts(client: &Client) -> Vec<Part<'_>> {
 impl fmt::Display for Part<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Camera { origin, axis: [forward, ..], fov } => {
+            Self::Camera(Bits([origin, forward, ..]), Bits(fov)) => {
                 write!(f, "the camera at {origin}, facing {forward:.3}, with a field of {fov}")
             }
             Self::Entity(names, Bits(RefEntity { origin, axis, frame, shader_rgba, .. })) => {

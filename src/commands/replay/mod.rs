@@ -40,7 +40,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "OLD", requires = "game_mod")]
     against: Option<PathBuf>,
 
-    /// Frames for each second of the demo
+    /// Frames for each second of the demo; as in an engine, each lasts whole milliseconds
     #[arg(long, value_name = "N", default_value_t = 20)]
     #[arg(value_parser = clap::value_parser!(i32).range(1..=1000))]
     fps: i32,
@@ -98,8 +98,9 @@ impl Args {
         if let Some(new) = &mut new {
             new.shows_console = self.console;
             while new.advance()? {
-                if let Some(old) = old.as_mut().filter(|_| difference.is_none())
+                if let Some(old) = &mut old
                     && old.advance()?
+                    && difference.is_none()
                 {
                     difference = Difference::between(&new.playback, &old.playback);
                 }

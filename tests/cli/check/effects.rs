@@ -1,6 +1,6 @@
 //! Stale rebuilds that leave no trace in the shared code, and show only by what cgame does.
 
-use qvmkit_testkit::rebuild::{Change, edit, says};
+use qvmkit_testkit::rebuild::{Change, edit, number, says};
 
 use super::changes::{ON_THE_SERVER, tree};
 
@@ -66,4 +66,35 @@ fn a_shot_with_another_spread() {
     const WIDER: Change = &[edit("shared/movement.h", "SPREAD 0", "SPREAD 300")];
     tree().both(&[FIRES]).gets("agree", &[]);
     says(&tree().build(&[FIRES, WIDER], &[FIRES]).check(&["--json"]).json()["findings"], "shot/");
+}
+
+#[test]
+fn a_predicted_missile_must_fly_as_the_servers_does() {
+    const PREDICTS: Change = &[edit(
+        "cgame/draw.c",
+        "view_t view = {",
+        "for (int newest = trap_GetCurrentCmdNumber(), n = newest - 20; n <= newest; n++) {
+            command_t last, next;
+            if (n < 1 || !trap_GetUserCmd(n - 1, &last) || !trap_GetUserCmd(n, &next)) continue;
+            if (player->weapon != WP_GRENADE || last.buttons & 1 || !(next.buttons & 1)) continue;
+            if (next.time <= snapshot->player.command_time) continue;
+            vec3 velocity = scale(axes_of(player->view_angles).forward, 700);
+            trajectory_t path =
+                {.type = TR_GRAVITY, .time = next.time, .base = eye_of(player), .delta = velocity};
+            drawn_model_t drawn =
+                {.model = missile_models[WP_GRENADE], .origin = trajectory_position(&path, time)};
+            trap_R_AddRefEntityToScene(&drawn);
+        } @",
+    )];
+    const FASTER: Change = &[edit("cgame/draw.c", "forward, 700", "forward, 900")];
+    const LOWER: Change =
+        &[edit("cgame/draw.c", ".base = eye_of(player)", ".base = player->origin")];
+    let lag = ["--lag", "200"];
+    let report = tree().both(&[PREDICTS]).gets_with(&lag, "agree", &[]);
+    assert!(number(&report["coverage"]["effects"]["predicted missiles"]) > 10.0);
+    for (change, words) in [(FASTER, "of its speed"), (LOWER, "off its path")] {
+        let report = tree().both(&[PREDICTS, change]).gets_with(&lag, "agree", &["warning shot"]);
+        assert_eq!(report["findings"][0]["id"], "shot/predicted-missile/weapon-4");
+        says(&report["findings"][0]["details"], words);
+    }
 }

@@ -224,3 +224,14 @@ pub(super) const EAGER_WEAPON: Change = &[edit(
 )];
 pub(super) const SLOW_DROP: Change =
     &[edit(PMOVE, "+= 200", "+= 216").after("PM_BeginWeaponChange(")];
+
+/// The machine gun's bullet is neither predicted nor drawn later, and the rail's impact is both.
+pub(super) const WRONG_IMPACTS: Change = &[
+    edit("code/cgame/cg_unlagged.c", "CG_Bullet( tr.endpos,", "if (0) @"),
+    edit("code/cgame/cg_event.c", "es->clientNum ==", "0 && @").after("case EV_RAILTRAIL:"),
+];
+/// Only a mine on an invulnerable player raises it.
+pub(super) const LOST_EVENT: Change = &[edit("code/cgame/cg_event.c", "case EV_JUICED:", "")];
+/// cgame leaves that member at 0.
+pub(super) const SERVERS_OWN_SETTING: Change =
+    &[edit(PMOVE, "= JUMP_VELOCITY", "@ + 50 * pm->debugLevel")];

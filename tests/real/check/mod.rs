@@ -10,7 +10,7 @@ mod table {
 }
 
 use qvmkit_testkit::ENGINES;
-use qvmkit_testkit::rebuild::{number, text};
+use qvmkit_testkit::rebuild::{number, says, text};
 use serde_json::json;
 
 use self::changes::*;
@@ -139,4 +139,21 @@ fn missiles_that_can_be_shot_or_have_no_weapon_may_lead_too() {
     let coverage = &tree().both(&[ODD_MISSILES]).gets("agree", &[])["coverage"];
     assert_eq!(coverage["weapons"]["5"]["lead_ms"], 50);
     assert!(number(&coverage["entities"]["plasma"]) > 50.0);
+}
+
+#[test]
+fn impacts_events_and_settings_that_go_wrong_by_themselves_are_each_found() {
+    let built = tree().both(&[WRONG_IMPACTS, LOST_EVENT, SERVERS_OWN_SETTING]).with_symbols();
+    let report = built.check(&["--json"]).exits(0).json();
+    let findings = report["findings"].as_array().unwrap();
+    let new = Vec::from_iter(findings.iter().filter(|it| !OWN_FAULTS.contains(&text(&it["id"]))));
+    let expected = [
+        "prediction/jumping/with-g_debugMove",
+        "shot/missing-impacts/weapon-2",
+        "shot/extra-impacts/weapon-7",
+        "message/unknown-events",
+    ];
+    assert_eq!(Vec::from_iter(new.iter().map(|finding| text(&finding["id"]))), expected);
+    says(&new[0]["advice"], "Give g_debugMove the flag CVAR_SYSTEMINFO");
+    says(&new[3]["details"], "ProximityMine_ExplodeOnPlayer");
 }

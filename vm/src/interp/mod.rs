@@ -154,7 +154,11 @@ impl Executable for ThreadedCode {
         self.call(activation, FunctionId::MAIN, activation.sp(), None)
     }
 
-    fn execute_function(&self, activation: &mut Activation<'_>, function: FunctionId) -> Option<Result<i32, Fault>> {
+    fn execute_function(
+        &self,
+        activation: &mut Activation<'_>,
+        function: FunctionId,
+    ) -> Option<Result<i32, Fault>> {
         Some(self.call(activation, function, activation.sp(), None))
     }
 }

@@ -33,7 +33,11 @@ pub trait Executable: Send + Sync {
 
     /// Runs any one function instead, whose arguments lie in the activation's frame. `None` if this
     /// engine can only start at `vmMain`.
-    fn execute_function(&self, _: &mut Activation<'_>, _: FunctionId) -> Option<Result<i32, Fault>> {
+    fn execute_function(
+        &self,
+        _: &mut Activation<'_>,
+        _: FunctionId,
+    ) -> Option<Result<i32, Fault>> {
         None
     }
 

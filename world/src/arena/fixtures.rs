@@ -23,6 +23,7 @@ pub(super) const STATIONS: &[Station] = &[
     ("flags", flags),
     ("ladder", ladder),
     ("armoury", armoury),
+    ("teleporter_pair", teleporter_pair),
 ];
 
 /// The `angle` of a mover that goes straight up.
@@ -70,6 +71,18 @@ fn teleporter(site: &mut Site<'_>) {
     site.point_entity("misc_teleporter_dest", vec3(128.0, 0.0, STANDING + 8.0))
         .set("targetname", "teleporter_return")
         .set("angle", 180);
+}
+
+/// Each leaves the player at the very edge of the other. It has flown clear before the server looks again.
+fn teleporter_pair(site: &mut Site<'_>) {
+    let ends = [(NEAR, "teleporter_far", 653.0, 0), (608.0, "teleporter_near", NEAR - 13.0, 180)];
+    for (start, name, exit, angle) in ends {
+        let gate = block(span(start..start + 32.0, LANE, 0.0..64.0), volume(Contents::TRIGGER));
+        site.block_entity("trigger_teleport", gate).set("target", name);
+        site.point_entity("misc_teleporter_dest", vec3(exit, 0.0, STANDING + 8.0))
+            .set("targetname", name)
+            .set("angle", angle);
+    }
 }
 
 /// Items in a row along the player's way, or so far to the left of it.

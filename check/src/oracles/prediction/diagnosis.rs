@@ -38,6 +38,7 @@ pub(super) fn observations(results: &Results) -> impl Iterator<Item = Observatio
 /// For what only a cross-run has shown.
 pub(crate) fn of_cross_run(
     Mismatch { sample, aspect, results: [game, cgame], .. }: &Mismatch,
+    activity: &str,
 ) -> Observation {
     let (scene, time) = (sample.scene.to_string(), sample.command.time);
     let summary = format!("cgame works out {} otherwise than the server", aspect.name());
@@ -48,7 +49,7 @@ pub(crate) fn of_cross_run(
             entity: game.client,
             scene,
             quantity: Quantity::Velocity,
-            activity: None,
+            activity: Some(activity.to_owned()),
             trajectory: None,
             first,
             max_error: first.error,
@@ -137,7 +138,7 @@ fn movement(kind: Option<Move>, found: &Misprediction, results: &Results) -> Obs
 fn state(mismatch: StateMismatch, impact: Impact) -> Observation {
     let StateMismatch { field, scene, time, weapon, server, cgame, count } = &mismatch;
     let summary = format!("cgame predicts ps.{field} otherwise than the server computes it");
-    let [server, cgame] = [server, cgame].map(|&value| wording::amount(value));
+    let [server, cgame] = wording::amounts([*server, *cgame]);
     let first = format!(
         "First at {}, in the scene \"{scene}\" with weapon {weapon}: the server has {server} and cgame {cgame}.",
         wording::moment(*time),

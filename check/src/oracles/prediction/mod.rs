@@ -90,6 +90,19 @@ enum Selection {
     New,
 }
 
+impl Window {
+    /// Whether cgame has moved the player far, or has turned it as only a teleporter does.
+    fn has_teleport(&self, truth: &PlayerState) -> bool {
+        let is_own = |state: PlayerState| {
+            [&self.span.base, &self.newest]
+                .iter()
+                .all(|sent| sent.delta_angles != state.delta_angles)
+                && state.ground_entity >= EntityNumber::WORLD
+        };
+        disturbance::is_leap(&self.span.base, truth, self.shown) || self.state.is_some_and(is_own)
+    }
+}
+
 impl Oracle for Prediction {
     fn observe(&mut self, view: View<'_>, event: Event<'_>) {
         match event {
@@ -245,7 +258,7 @@ impl Prediction {
         while let Some(mut window) = self.open.pop_front_if(|w| w.until <= think.command.time) {
             // cgame need not foresee a teleport. If it does, it must be right.
             if let Some(Disturbance::Teleported | Disturbance::Trigger) = window.span.disturbance
-                && disturbance::is_leap(&window.span.base, &think.after, window.shown)
+                && window.has_teleport(&think.after)
             {
                 (window.span.disturbance, window.span.is_retouched) = (None, true);
                 window.span.moves.set(Move::Teleporting, true);
