@@ -141,13 +141,11 @@ impl Rig {
         changes: &[(Address, u32)],
     ) -> Option<PlayerState> {
         self.restore(side, call)?;
-        let memory = self.memory_mut(side);
         let inputs = call.inputs.iter().map(|input| (input.address, input.value));
-        inputs
-            .chain(changes.iter().copied())
-            .try_for_each(|(at, value)| memory.write(at, &value))
-            .ok()?;
-        self.call(side, call, None)
+        self.write(side, inputs.clone().chain(changes.iter().copied()))?;
+        let after = self.call(side, call, None);
+        // A constant that was changed would spoil all later calls.
+        self.write(side, inputs).and(after)
     }
 
     /// Makes a recorded call for another player and usercmd, from a stack of zeros.
@@ -184,6 +182,11 @@ impl Rig {
             Side::Game => self.server.memory_mut(),
             _ => self.client.memory_mut(),
         }
+    }
+
+    fn write(&mut self, side: Side, words: impl IntoIterator<Item = (Address, u32)>) -> Option<()> {
+        let memory = self.memory_mut(side);
+        words.into_iter().try_for_each(|(at, value)| memory.write(at, &value)).ok()
     }
 
     fn restore(&mut self, side: Side, call: &Call) -> Option<()> {

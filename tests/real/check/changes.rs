@@ -227,7 +227,7 @@ pub(super) const SLOW_DROP: Change =
 
 /// The machine gun's bullet is neither predicted nor drawn later, and the rail's impact is both.
 pub(super) const WRONG_IMPACTS: Change = &[
-    edit("code/cgame/cg_unlagged.c", "CG_Bullet( tr.endpos,", "if (0) @"),
+    edit("code/cgame/cg_unlagged.c", "CG_Bullet( tr.endpos,", "if (0) @").after("WP_MACHINEGUN"),
     edit("code/cgame/cg_event.c", "es->clientNum ==", "0 && @").after("case EV_RAILTRAIL:"),
 ];
 /// Only a mine on an invulnerable player raises it.

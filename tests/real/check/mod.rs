@@ -144,7 +144,7 @@ fn missiles_that_can_be_shot_or_have_no_weapon_may_lead_too() {
 #[test]
 fn impacts_events_and_settings_that_go_wrong_by_themselves_are_each_found() {
     let built = tree().both(&[WRONG_IMPACTS, LOST_EVENT, SERVERS_OWN_SETTING]).with_symbols();
-    let report = built.check(&["--json"]).exits(0).json();
+    let report = built.check(&["--json", "--set", "g_delagHitscan=1"]).exits(0).json();
     let findings = report["findings"].as_array().unwrap();
     let new = Vec::from_iter(findings.iter().filter(|it| !OWN_FAULTS.contains(&text(&it["id"]))));
     let expected = [

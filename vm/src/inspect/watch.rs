@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use super::walker::{Event, Guest, Observer, walk, walk_function};
-use crate::bytecode::{Address, CodeAddress};
+use crate::bytecode::{Address, CodeAddress, FunctionId};
 use crate::ir::{Callee, Effect, Exit, Expr};
 use crate::runtime::{
     Activation, Executable, Fault, FaultKind, Host, Instance, Intrinsic, Intrinsics, Program,
@@ -46,7 +46,11 @@ impl Watcher for () {
 impl Instance {
     /// Makes all later calls under a watcher, and over ten times slower than the interpreter does.
     pub fn watch(&mut self, intrinsics: Intrinsics, watcher: Arc<Mutex<dyn Watcher>>) {
-        self.replace_program(Program::new(self.module(), Watched { intrinsics, watcher }));
+        let unwatched = self.program().clone();
+        self.replace_program(Program::new(
+            self.module(),
+            Watched { unwatched, intrinsics, watcher },
+        ));
     }
 
     /// Calls a function as if from a frame at `sp`, in which its arguments lie.
@@ -72,6 +76,7 @@ impl Instance {
 }
 
 struct Watched {
+    unwatched: Program,
     intrinsics: Intrinsics,
     watcher: Arc<Mutex<dyn Watcher>>,
 }
@@ -81,6 +86,15 @@ impl Executable for Watched {
         // A trap may call the module again, so the lock is not held across steps.
         let see = |step, guest: &Guest<'_>| lock(&self.watcher).see(step, guest);
         walk(&self.intrinsics, activation, &mut Adapter { intrinsics: &self.intrinsics, see })
+    }
+
+    /// Such a call has a watcher of its own, or none.
+    fn execute_function(
+        &self,
+        activation: &mut Activation<'_>,
+        function: FunctionId,
+    ) -> Option<Result<i32, Fault>> {
+        self.unwatched.executable.execute_function(activation, function)
     }
 }
 
