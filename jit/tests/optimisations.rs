@@ -277,7 +277,9 @@ fn a_vector_that_only_inlined_callees_see_never_touches_memory() {
     let source = "static void twice(float *v) { v[0] *= 2; v[1] *= 2; }
         int test(int n) { float v[2]; v[0] = n; v[1] = 3; twice(v); return v[0] + v[1]; }";
     assert_eq!(run(source, 1), Ok(8));
-    assert!(!clif(source).contains("store"), "{}", clif(source));
+    // The only stores of 64 bits are of the fuel.
+    let code = clif(source).replace("store.i64", "");
+    assert!(!code.contains("store"), "{code}");
 }
 
 #[test]
@@ -295,10 +297,79 @@ fn many_switches_share_a_jump_table() {
 }
 
 #[test]
-fn a_switch_is_a_jump_table() {
-    let source = "int test(int n) { switch (n) { case 0: return 5; case 1: return 9; case 2: return 4; case 3: return 1; case 4: return 8; } return 0; }";
-    assert_eq!([run(source, 1), run(source, 4), run(source, 5)], [Ok(9), Ok(8), Ok(0)]);
-    assert!(clif(source).contains("br_table"));
+fn a_short_switch_is_a_search_and_a_long_one_a_jump_table() {
+    for (count, has_table) in [(5_i32, false), (64, false), (65, true)] {
+        let cases: String = (0..count).map(|n| format!("case {n}: return {};", n * n)).collect();
+        let source = format!("int test(int n) {{ switch (n) {{ {cases} }} return -1; }}");
+        for (n, expected) in [(1, 1), (count - 1, (count - 1).pow(2)), (count, -1)] {
+            assert_eq!(run(&source, n), Ok(expected), "{n} of {count}");
+        }
+        assert_eq!(clif(&source).contains("br_table"), has_table, "{count}");
+    }
+}
+
+#[test]
+fn the_fields_of_a_struct_share_one_mask() {
+    let source = "struct { int a, b, c; } cells[2] = { { 1, 2, 3 }, { 4, 5, 6 } };
+        int test(int n) { int a = cells[n].a; return a + (n ? cells[n].b * 10 : cells[n].c * 100); }";
+    assert_eq!([run(source, 0), run(source, 1)], [Ok(301), Ok(54)]);
+    assert_eq!(masks_in_use(source), 1);
+}
+
+/// How many masked addresses the loads of `test` start from.
+fn masks_in_use(source: &str) -> usize {
+    let code = clif(source);
+    let is_used = |line: &&str| {
+        let index = line.split_whitespace().nth(1).unwrap();
+        code.lines().any(|user| user.contains("iadd") && user.ends_with(&format!(" {index}")))
+    };
+    code.lines().filter(|line| line.contains("uextend")).filter(is_used).count()
+}
+
+#[test]
+fn a_mask_is_not_shared_with_an_access_that_was_not_made() {
+    // `table[n - 3]` would lie below address 0, and so at the other end of memory.
+    let source = "int table[4] = { 1, 2, 3, 4 };
+        int test(int n) { int sum = 0; if (n >= 3) sum = table[n - 3]; return sum + (table + 3)[n]; }";
+    assert_eq!(run(source, -3), Ok(1));
+}
+
+#[test]
+fn a_shared_mask_reaches_no_further_than_the_spare_bytes() {
+    // From the last byte of memory. Had these stores reached the mailbox, the trap would crash.
+    let stores: String = (4080..4140).map(|at| format!("*(int *)(n + {at}) = -1;")).collect();
+    let source = format!(
+        "char padding[8192]; int test(int n) {{ int x = 1; *(char *)n = 0; {stores} bump(&x); return x; }}"
+    );
+    assert_eq!(run(&source, -1), Ok(2));
+}
+
+#[test]
+fn a_choice_of_constants_is_no_branch() {
+    let source = "int test(int n) { float f = n; return (f < 2) + (n > 4 ? 20 : 30); }";
+    assert_eq!([run(source, 1), run(source, 5)], [Ok(31), Ok(20)]);
+    assert_eq!(clif(source).matches("select").count(), 2);
+}
+
+#[test]
+fn arms_that_differ_in_more_than_a_constant_stay_branches() {
+    let places =
+        "int test(int n) { int a = n, b = n; if (n) a = 3; else b = 4; return a * 10 + b; }";
+    assert_eq!([run(places, 0), run(places, 1)], [Ok(4), Ok(31)]);
+    let ways_on = bytecode(
+        "LOCAL 32; LOAD4; CONST 0; EQ $zero; LOCAL 12; CONST 3; STORE4; CONST $double; JUMP;
+        LABELV $zero; LOCAL 12; CONST 4; STORE4; CONST $end; JUMP;
+        LABELV $double; LOCAL 12; LOCAL 12; LOAD4; CONST 2; MULI; STORE4; LABELV $end; LOCAL 12; LOAD4",
+    );
+    assert_eq!([run(&ways_on, 0), run(&ways_on, 1)], [Ok(4), Ok(6)]);
+}
+
+#[test]
+fn a_recursive_call_is_inlined_and_keeps_its_frames() {
+    let source = "int test(int n) { return n > 1 ? test(n - 2) + 1 : 10 / n; }";
+    assert_eq!(run(source, 21), Ok(20));
+    assert_eq!(run(source, 4).unwrap_err().matches("test").count(), 3);
+    assert!(clif(source).matches("sdiv").count() > 1);
 }
 
 #[test]
@@ -370,6 +441,14 @@ fn the_exact_jit_keeps_the_bits_of_a_nan() {
         let bits = [0, 1, 2].map(|n| instance.call(&mut Bumper, &[n]).unwrap() as u32);
         assert_eq!(bits, [0xffc0_0001, 0x7fc0_0001, 0xffc0_0002]);
     }
+}
+
+#[test]
+fn a_nan_that_is_loaded_wins_over_a_constant_one() {
+    let source = bytecode(&format!("LOCAL 32; LOAD4; CONST {}; ADDF", 0x7fc0_0002));
+    let program = Jit::exact().prepare(&compile(&source), &intrinsics()).unwrap();
+    let sum = Instance::new(&program, Limits::default()).call(&mut Bumper, &[0x7fc0_0001]);
+    assert_eq!(sum.unwrap(), 0x7fc0_0001);
 }
 
 #[test]

@@ -1,7 +1,10 @@
 //! What generated code, the stubs and the runtime agree on.
 //!
-//! Every guest function takes the host address of guest memory, the guest's stack pointer and the
-//! fuel. It finds its arguments in guest memory, and returns its result and the fuel that is left.
+//! Every guest function takes the guest's stack pointer and the fuel. It finds its arguments in guest
+//! memory, and returns its result and the fuel that is left.
+//!
+//! The host address of guest memory stays in Cranelift's pinned register, which the host's functions
+//! preserve. As an ordinary value it would be spilled at every call, and reloaded in most blocks.
 
 use std::sync::atomic::AtomicUsize;
 
@@ -101,13 +104,13 @@ pub(crate) enum Stub {
     Trap,
     /// Called like a function, with the number of one that the interpreter is to run.
     Interpret,
-    /// `(base, fuel)`: leaves more fuel in the mailbox, and every register as it was.
+    /// Trades the fuel in the mailbox for more, and leaves every register as it was.
     Refuel,
-    /// `(base, to, from, len)`.
+    /// `(to, from, len)`.
     Copy,
-    /// `(base, to, byte, len)`.
+    /// `(to, byte, len)`.
     Fill,
-    /// `(base, request, operand, operand)`: never returns.
+    /// `(request, operand, operand)`: never returns.
     Fault,
 }
 
@@ -127,12 +130,10 @@ impl Stub {
         match self {
             Self::Enter => signature(host, &[I64; 3], &[I32]),
             Self::Dispatch | Self::Trap | Self::Interpret => {
-                signature(CallConv::Tail, &[I64, I64, I64, I32], &[I32, I64])
+                signature(CallConv::Tail, &[I64, I64, I32], &[I32, I64])
             }
-            Self::Refuel => signature(CallConv::PreserveAll, &[I64, I64], &[]),
-            Self::Copy | Self::Fill | Self::Fault => {
-                signature(CallConv::Tail, &[I64, I32, I32, I32], &[])
-            }
+            Self::Refuel => signature(CallConv::PreserveAll, &[], &[]),
+            Self::Copy | Self::Fill | Self::Fault => signature(CallConv::Tail, &[I32; 3], &[]),
         }
     }
 }
@@ -144,7 +145,7 @@ pub(super) fn signature(convention: CallConv, params: &[Type], returns: &[Type])
 
 /// A function can also be called as [`Stub::Dispatch`] is, since the extra argument is in a register.
 pub(super) fn function_signature() -> ir::Signature {
-    signature(CallConv::Tail, &[I64; 3], &[I32, I64])
+    signature(CallConv::Tail, &[I64; 2], &[I32, I64])
 }
 
 pub(super) fn value_type(float: bool) -> Type {

@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::immediates::Ieee32;
-use cranelift_codegen::ir::types::{F32, I8, I16, I32};
+use cranelift_codegen::ir::types::{F32, F32X4, I8, I16, I32, I32X4};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use qvmkit_vm::backend::{BinaryOp, Condition, DivideOp, Expr, UnaryOp, Width};
 
@@ -46,7 +46,17 @@ impl Translator<'_> {
                 self.unary(*op, a)
             }
             Expr::Binary(op, operands) => {
-                let [a, b] = operands.each_ref().map(|operand| self.typed(operand, op.is_float()));
+                let [a, mut b] =
+                    operands.each_ref().map(|operand| self.typed(operand, op.is_float()));
+                if self.mode == Mode::Exact
+                    && matches!(op, BinaryOp::AddF | BinaryOp::MulF)
+                    && operands.iter().all(may_be_nan)
+                {
+                    // Of two NaNs the first wins, as in `BinaryOp::apply`. This also hides `-a * -b` from
+                    // Cranelift, which would make that `a * b` and so change the sign of a NaN.
+                    let is_nan = self.b.ins().fcmp(FloatCC::Unordered, a, a);
+                    b = self.b.ins().select(is_nan, a, b);
+                }
                 self.binary(*op, a, b)
             }
         }
@@ -63,6 +73,12 @@ impl Translator<'_> {
             UnaryOp::Not => b.ins().bnot(a),
             UnaryOp::NegF => b.ins().fneg(a),
             UnaryOp::IntToFloat => b.ins().fcvt_from_sint(F32, a),
+            // The VM's rule is this processor's. Cranelift has the instruction only for vectors.
+            UnaryOp::FloatToInt if self.isa.name() == "x64" => {
+                let floats = b.ins().scalar_to_vector(F32X4, a);
+                let integers = b.ins().x86_cvtt2dq(I32X4, floats);
+                b.ins().extractlane(integers, 0)
+            }
             UnaryOp::FloatToInt => {
                 // Saturating is right only below the range, so that is where the rest is sent.
                 let [lowest, limit] =
@@ -74,13 +90,7 @@ impl Translator<'_> {
         }
     }
 
-    fn binary(&mut self, op: BinaryOp, a: Value, mut b: Value) -> Value {
-        if self.mode == Mode::Exact && matches!(op, BinaryOp::AddF | BinaryOp::MulF) {
-            // As in `BinaryOp::apply`. It also hides `-a * -b` from Cranelift, which would make
-            // that `a * b` and so change the sign of a NaN.
-            let is_nan = self.b.ins().fcmp(FloatCC::Unordered, a, a);
-            b = self.b.ins().select(is_nan, a, b);
-        }
+    fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
         let ins = self.b.ins();
         match op {
             BinaryOp::Add => ins.iadd(a, b),
@@ -142,5 +152,14 @@ impl Translator<'_> {
             DivideOp::RemS => self.b.ins().srem(a, b),
             DivideOp::RemU => self.b.ins().urem(a, b),
         }
+    }
+}
+
+/// The order of the operands matters only if both are.
+fn may_be_nan(operand: &Expr) -> bool {
+    match *operand {
+        Expr::Const(bits) => f32::from_bits(bits).is_nan(),
+        Expr::Unary(UnaryOp::IntToFloat, _) => false,
+        _ => true,
     }
 }

@@ -25,9 +25,9 @@ impl Translator<'_> {
                 self.call_through(slot, target, call)
             }
             Callee::Trap(number) => {
-                let [base, sp, fuel] = self.arguments(call);
+                let [sp, fuel] = self.arguments(call);
                 let number = self.constant(*number);
-                self.call_stub(Stub::Trap, &[base, sp, fuel, number])
+                self.call_stub(Stub::Trap, &[sp, fuel, number])
             }
             Callee::Computed(target) => {
                 let target = self.int(target);
@@ -40,21 +40,22 @@ impl Translator<'_> {
         };
         let &[result, fuel] = self.b.inst_results(inst) else { unreachable!("see the signature") };
         self.set_fuel(fuel);
+        self.base = None;
         self.forwarding.forget_all();
         result
     }
 
     fn call_through(&mut self, slot: Value, target: Value, call: &Call) -> Inst {
-        let [base, sp, fuel] = self.arguments(call);
+        let [sp, fuel] = self.arguments(call);
         let code = self.b.ins().load(I64, MemFlagsData::trusted(), slot, 0);
         let signature = *self.slot_signature.get_or_insert_with(|| {
             self.b.import_signature(Stub::Dispatch.signature(self.isa.default_call_conv()))
         });
-        self.b.ins().call_indirect(signature, code, &[base, sp, fuel, target])
+        self.b.ins().call_indirect(signature, code, &[sp, fuel, target])
     }
 
     /// Stores the guest's arguments, and returns those that every function takes.
-    fn arguments(&mut self, call: &Call) -> [Value; 3] {
+    fn arguments(&mut self, call: &Call) -> [Value; 2] {
         for (index, argument) in call.args.iter().enumerate() {
             self.store(Width::Word, &argument_slot(call.frame, index), argument);
         }
@@ -62,7 +63,7 @@ impl Translator<'_> {
             0 => self.sp,
             offset => self.b.ins().iadd_imm_s(self.sp, i64::from(offset)),
         };
-        [self.base, sp, self.fuel()]
+        [sp, self.fuel()]
     }
 
     pub(super) fn call_stub(&mut self, stub: Stub, arguments: &[Value]) -> Inst {

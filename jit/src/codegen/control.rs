@@ -2,11 +2,15 @@
 
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder, JumpTableData, MemFlagsData, Value};
+use cranelift_frontend::Switch;
 use qvmkit_vm::backend::{Exit, Expr};
 
 use super::abi::{Request, UNREACHABLE};
 use super::translator::Translator;
 
+/// The most cases that are searched. A processor predicts a few branches far better than one jump
+/// through a table; with more cases, targets that follow no pattern cost more than the table.
+const MAX_SEARCH: usize = 64;
 /// Cranelift's time for a jump table grows with the square of its length.
 const MAX_TABLE: usize = 256;
 
@@ -29,6 +33,9 @@ impl Translator<'_> {
     }
 
     fn switch(&mut self, target: &Expr) {
+        if self.function.cases.len() <= MAX_SEARCH {
+            return self.search(target);
+        }
         let number = self.case_number(target);
         let cases: Vec<_> =
             self.function.cases.iter().map(|(_, case)| self.blocks[case.index()]).collect();
@@ -45,6 +52,19 @@ impl Translator<'_> {
             let index = self.b.ins().urem_imm_u(index, MAX_TABLE as i64);
             self.jump_table(index, cases);
         }
+    }
+
+    /// A binary search for the target among the cases. Faults if it is none of them.
+    fn search(&mut self, target: &Expr) {
+        let target = self.int(target);
+        let missing = self.b.create_block();
+        let mut search = Switch::new();
+        for &(case, block) in &self.function.cases {
+            search.set_entry(case.0.into(), self.blocks[block.index()]);
+        }
+        search.emit(&mut self.b, target, missing);
+        self.start_cold(missing);
+        self.fault(Request::BadJump, &[target]);
     }
 
     /// `index` is known to be in range, so the last target can be the default.

@@ -34,6 +34,7 @@ impl Target {
         for (name, value) in [
             ("opt_level", "speed"),
             ("enable_verifier", if self == Self::Test { "true" } else { "false" }),
+            ("enable_pinned_reg", "true"),
             // Backtraces follow them.
             ("preserve_frame_pointers", "true"),
             ("unwind_info", "false"),

@@ -33,7 +33,7 @@ impl Translator<'_> {
             self.go_on_if(has_room, cramped);
         }
         self.fill_cold(cramped, |this| {
-            let arguments = [this.base, this.sp, this.fuel(), this.constant(this.function.id.0)];
+            let arguments = [this.sp, this.fuel(), this.constant(this.function.id.0)];
             this.tail_call_stub(Stub::Interpret, &arguments);
         });
     }
@@ -69,7 +69,7 @@ impl Translator<'_> {
     pub(super) fn fault(&mut self, fault: Request, operands: &[Value]) {
         let request = self.constant(fault as u32);
         let [first, second] = [0, 1].map(|index| operands.get(index).copied().unwrap_or(request));
-        self.call_stub(Stub::Fault, &[self.base, request, first, second]);
+        self.call_stub(Stub::Fault, &[request, first, second]);
         self.b.ins().trap(UNREACHABLE);
     }
 }

@@ -6,6 +6,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, Value};
 
 use super::abi::{Mailbox, Stub};
+use super::memory::write_mailbox;
 use super::translator::Translator;
 
 impl Translator<'_> {
@@ -24,7 +25,9 @@ impl Translator<'_> {
         self.b.ins().brif(overdrawn, refuel, &[], solvent, &[]);
 
         self.start_cold(refuel);
-        self.call_stub(Stub::Refuel, &[self.base, fuel]);
+        // An argument would tie the fuel to one register in the hot code too.
+        write_mailbox(&mut self.b, self.layout, offset_of!(Mailbox, fuel), fuel);
+        self.call_stub(Stub::Refuel, &[]);
         let fuel = self.mailbox(offset_of!(Mailbox, fuel));
         self.set_fuel(fuel);
         self.b.ins().jump(solvent, &[]);

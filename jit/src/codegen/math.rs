@@ -22,6 +22,7 @@ impl Translator<'_> {
                 let helper = helper(intrinsic) as usize;
                 let helper = self.b.ins().iconst(I64, helper as i64);
                 let call = self.b.ins().call_indirect(signature, helper, &[x, y]);
+                self.base = None;
                 self.b.inst_results(call)[0]
             }
         }

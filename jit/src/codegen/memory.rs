@@ -4,7 +4,8 @@
 //!
 //! - A computed or constant address is masked to the size of the image. Spare bytes follow the
 //!   image, so a word at any masked address is in bounds.
-//! - It is not masked if its [`ceiling`] shows that masking would change nothing.
+//! - An access may [share](super::masks) the mask of another, if the spare bytes cover their distance.
+//! - An address is not masked if its [`ceiling`] shows that masking would change nothing.
 //! - A slot of the frame is not masked if it must lie inside the image: the prologue keeps the stack
 //!   pointer at or above the stack's floor, and the frame and the host's entry frame lie above it.
 //! - A copy's masked ranges are compared with the end of the image before it starts.
@@ -12,12 +13,13 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I16, I32, I64, I64X2};
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Type, Value};
+use cranelift_codegen::ir::{Inst, InstBuilder, MemFlagsData, Type, Value};
 use cranelift_frontend::FunctionBuilder;
 use qvmkit_vm::backend::{BinaryOp, ENTRY_FRAME, Edge, Expr, Layout, Width};
 
 use super::abi::{Request, Stub, value_type};
 use super::forwarding::Cell;
+use super::masks::MaskedAccess;
 use super::translator::Translator;
 
 /// The longest copy that is made without a call.
@@ -31,7 +33,6 @@ const GUEST: MemFlagsData = MemFlagsData::new().with_notrap();
 pub(super) fn checked_range(
     b: &mut FunctionBuilder<'_>,
     layout: Layout,
-    base: Value,
     address: Value,
     len: Value,
 ) -> (Value, Value) {
@@ -39,7 +40,13 @@ pub(super) fn checked_range(
     let len = b.ins().uextend(I64, len);
     let end = b.ins().iadd(start, len);
     let fits = b.ins().icmp_imm_u(IntCC::UnsignedLessThanOrEqual, end, i64::from(layout.size));
+    let base = base(b);
     (b.ins().iadd(base, start), fits)
+}
+
+/// The host address of guest address 0.
+fn base(b: &mut FunctionBuilder<'_>) -> Value {
+    b.ins().get_pinned_reg(I64)
 }
 
 fn masked(b: &mut FunctionBuilder<'_>, layout: Layout, address: Value) -> Value {
@@ -48,33 +55,43 @@ fn masked(b: &mut FunctionBuilder<'_>, layout: Layout, address: Value) -> Value 
 }
 
 /// The [`Mailbox`](super::abi::Mailbox) lies past all that a guest address can reach.
-pub(super) fn read_mailbox(
-    b: &mut FunctionBuilder<'_>,
-    layout: Layout,
-    base: Value,
-    field: usize,
-) -> Value {
+pub(super) fn read_mailbox(b: &mut FunctionBuilder<'_>, layout: Layout, field: usize) -> Value {
+    let base = base(b);
     b.ins().load(I64, GUEST, base, layout.scratch() as i32 + field as i32)
 }
 
 pub(super) fn write_mailbox(
     b: &mut FunctionBuilder<'_>,
     layout: Layout,
-    base: Value,
     field: usize,
     value: Value,
 ) {
+    let base = base(b);
     b.ins().store(GUEST, value, base, layout.scratch() as i32 + field as i32);
 }
 
 impl Translator<'_> {
     pub(super) fn mailbox(&mut self, field: usize) -> Value {
-        read_mailbox(&mut self.b, self.layout, self.base, field)
+        read_mailbox(&mut self.b, self.layout, field)
+    }
+
+    /// It is fetched anew in each block and after each call, so that it is never worth spilling.
+    fn base(&mut self) -> Value {
+        let block = self.b.current_block().expect("a block is being filled");
+        let kept = self.base.filter(|&(fetched_in, _)| fetched_in == block);
+        self.base.insert(kept.unwrap_or_else(|| (block, base(&mut self.b)))).1
+    }
+
+    /// The host address of a guest address that is in bounds.
+    fn host_address(&mut self, index: Value) -> Value {
+        let base = self.base();
+        self.b.ins().iadd(base, index)
     }
 
     pub(super) fn mark(&mut self, edge: Edge) {
         let one = self.b.ins().iconst(I8, 1);
-        self.b.ins().store(GUEST, one, self.base, self.layout.mark(edge.0) as i32);
+        let base = self.base();
+        self.b.ins().store(GUEST, one, base, self.layout.mark(edge.0) as i32);
     }
 
     /// The cell of `len` bytes at `address`, if that is certain to be in bounds.
@@ -94,26 +111,50 @@ impl Translator<'_> {
         }
     }
 
-    fn locate_cell(&self, cell: Cell) -> (Value, i32) {
+    fn locate_cell(&mut self, cell: Cell) -> (Value, i32) {
         match cell {
-            Cell::Slot(offset) => (self.frame, offset),
-            Cell::Global(address) => (self.base, address),
+            Cell::Slot(offset) => (self.host_address(self.sp), offset),
+            Cell::Global(address) => (self.base(), address),
         }
     }
 
-    /// A host pointer and an offset from it, at which a word can be accessed.
-    fn locate(&mut self, address: &Expr, width: Width) -> (Value, i32) {
+    /// Has `emit` access at most a word, at a host pointer and an offset from it.
+    fn access(
+        &mut self,
+        address: &Expr,
+        width: Width,
+        emit: impl FnOnce(&mut FunctionBuilder<'_>, Value, i32) -> Inst,
+    ) -> Inst {
         if let Some(cell) = self.cell(address, width as u32) {
-            return self.locate_cell(cell);
+            let (pointer, offset) = self.locate_cell(cell);
+            return emit(&mut self.b, pointer, offset);
         }
         if ceiling(address) <= self.layout.mask() {
             let (index, offset) = address.base_and_offset();
             let index = self.widened(index);
-            return (self.b.ins().iadd(self.base, index), offset as i32);
+            let pointer = self.host_address(index);
+            return emit(&mut self.b, pointer, offset as i32);
         }
         let address = self.int(address);
-        let address = masked(&mut self.b, self.layout, address);
-        (self.b.ins().iadd(self.base, address), 0)
+        let index = masked(&mut self.b, self.layout, address);
+        let pointer = self.host_address(index);
+        let inst = emit(&mut self.b, pointer, 0);
+        self.masked.push(MaskedAccess { inst, address, index, pointer });
+        inst
+    }
+
+    /// The same, for a load.
+    fn read(
+        &mut self,
+        address: &Expr,
+        width: Width,
+        load: impl FnOnce(&mut FunctionBuilder<'_>, Value, i32) -> Value,
+    ) -> Value {
+        let inst = self.access(address, width, |b, pointer, offset| {
+            let value = load(b, pointer, offset);
+            b.func.dfg.value_def(value).unwrap_inst()
+        });
+        self.b.inst_results(inst)[0]
     }
 
     /// A value whose [`ceiling`] is known, in 64 bits. A shift made there can be part of an access.
@@ -136,12 +177,11 @@ impl Translator<'_> {
         {
             return known;
         }
-        let (pointer, offset) = self.locate(address, width);
-        let value = match width {
-            Width::Byte => self.b.ins().uload8(I32, GUEST, pointer, offset),
-            Width::Half => self.b.ins().uload16(I32, GUEST, pointer, offset),
-            Width::Word => self.b.ins().load(value_type(float), GUEST, pointer, offset),
-        };
+        let value = self.read(address, width, |b, pointer, offset| match width {
+            Width::Byte => b.ins().uload8(I32, GUEST, pointer, offset),
+            Width::Half => b.ins().uload16(I32, GUEST, pointer, offset),
+            Width::Word => b.ins().load(value_type(float), GUEST, pointer, offset),
+        });
         if let Some(cell) = cell {
             self.forwarding.insert(cell, value);
         }
@@ -150,20 +190,20 @@ impl Translator<'_> {
 
     /// A byte or a half, sign-extended.
     pub(super) fn load_signed(&mut self, width: Width, address: &Expr) -> Value {
-        let (pointer, offset) = self.locate(address, width);
         let narrow = if width == Width::Byte { I8 } else { I16 };
-        let value = self.b.ins().load(narrow, GUEST, pointer, offset);
+        let value = self.read(address, width, |b, pointer, offset| {
+            b.ins().load(narrow, GUEST, pointer, offset)
+        });
         self.b.ins().sextend(I32, value)
     }
 
     pub(super) fn store(&mut self, width: Width, address: &Expr, value: &Expr) {
         let value = if width == Width::Word { self.either(value, false) } else { self.int(value) };
-        let (pointer, offset) = self.locate(address, width);
-        match width {
-            Width::Byte => self.b.ins().istore8(GUEST, value, pointer, offset),
-            Width::Half => self.b.ins().istore16(GUEST, value, pointer, offset),
-            Width::Word => self.b.ins().store(GUEST, value, pointer, offset),
-        };
+        self.access(address, width, |b, pointer, offset| match width {
+            Width::Byte => b.ins().istore8(GUEST, value, pointer, offset),
+            Width::Half => b.ins().istore16(GUEST, value, pointer, offset),
+            Width::Word => b.ins().store(GUEST, value, pointer, offset),
+        });
         let cell = self.cell(address, width as u32);
         self.forwarding.forget(cell, width as u32);
         if let (Some(cell), Width::Word) = (cell, width) {
@@ -177,7 +217,7 @@ impl Translator<'_> {
             return self.locate_cell(cell);
         }
         let (address, len) = (self.int(address), self.constant(len));
-        let (pointer, fits) = checked_range(&mut self.b, self.layout, self.base, address, len);
+        let (pointer, fits) = checked_range(&mut self.b, self.layout, address, len);
         self.require(fits, Request::OutOfBounds, &[address, len]);
         (pointer, 0)
     }
@@ -200,7 +240,8 @@ impl Translator<'_> {
 
     pub(super) fn bulk(&mut self, stub: Stub, operands: [&Expr; 3]) {
         let [to, source, len] = operands.map(|operand| self.int(operand));
-        self.call_stub(stub, &[self.base, to, source, len]);
+        self.call_stub(stub, &[to, source, len]);
+        self.base = None;
         self.forwarding.forget_all();
     }
 }

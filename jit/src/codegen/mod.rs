@@ -3,9 +3,12 @@
 //! A [`Translator`] builds one function. Its methods lie in a file for each subject: [`arithmetic`],
 //! [`math`], [`memory`], [`calls`], [`control`], [`fuel`] and [`faults`]. What it makes reaches the runtime only
 //! through the [`stubs`], as [`abi`] lays down.
+//!
+//! Two passes then work on the finished IR: [`masks`] and [`block_order`].
 
 pub(crate) mod abi;
 mod arithmetic;
+mod block_order;
 mod calls;
 mod control;
 mod cranelift;
@@ -13,14 +16,16 @@ mod faults;
 mod forwarding;
 mod fuel;
 mod machine_code;
+mod masks;
 mod math;
 mod memory;
 mod stubs;
 mod temps;
 mod translator;
 
+use cranelift_codegen::Context;
 use cranelift_codegen::isa::OwnedTargetIsa;
-use cranelift_frontend::FunctionBuilder;
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use qvmkit_vm::backend::{BlockId, FunctionId};
 use qvmkit_vm::{EngineError, Intrinsics, Module};
 
@@ -111,8 +116,7 @@ impl Compiler {
         links: &Links<'_>,
     ) -> Result<MachineCode, EngineError> {
         with_contexts(|context, builder| {
-            let tables =
-                self.translate(FunctionBuilder::new(&mut context.func, builder), id, resume, links);
+            let tables = self.translate(context, builder, id, resume, links);
             let compiled = compile(context, &*self.isa)?;
             MachineCode::new(&context.func, &compiled, tables)
         })
@@ -124,7 +128,7 @@ impl Compiler {
         }
         let links = Links { slots: 0, slot_offsets: 0, is_final: &|_| true, is_warm: &|_| true };
         with_contexts(|context, builder| {
-            self.translate(FunctionBuilder::new(&mut context.func, builder), id, None, &links);
+            self.translate(context, builder, id, None, &links);
             context.set_disasm(true);
             Ok(match listing {
                 Listing::Clif => context.func.display().to_string(),
@@ -135,12 +139,26 @@ impl Compiler {
 
     fn translate(
         &self,
-        builder: FunctionBuilder<'_>,
+        context: &mut Context,
+        builder: &mut FunctionBuilderContext,
         id: FunctionId,
         resume: Option<BlockId>,
         links: &Links<'_>,
     ) -> Tables {
         let function = self.optimiser.optimised(id, resume, links.is_warm);
-        Translator::new(builder, &function, &self.optimiser, &*self.isa, links).run()
+        let builder = FunctionBuilder::new(&mut context.func, builder);
+        let (tables, accesses) =
+            Translator::new(builder, &function, &self.optimiser, &*self.isa, links).run();
+        context.flowgraph();
+        context.compute_loop_analysis();
+        if self.optimiser.mode == Mode::Fast {
+            masks::share(context, &accesses);
+        }
+        block_order::fall_into_loops(context);
+        // The order of the blocks has changed, and the verifier would take these for current.
+        context.cfg.clear();
+        context.domtree.clear();
+        context.loop_analysis.clear();
+        tables
     }
 }

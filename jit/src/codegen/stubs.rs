@@ -25,13 +25,13 @@ pub(super) fn build(
     b.append_block_params_for_function_params(entry);
     b.switch_to_block(entry);
     let params = b.block_params(entry).to_vec();
-    let mut builder = StubBuilder { b, host, layout, callbacks, base: params[0] };
-    match (stub, &params[1..]) {
-        (Stub::Enter, &[sp, code]) => builder.enter(sp, code),
+    let mut builder = StubBuilder { b, host, layout, callbacks };
+    match (stub, &params[..]) {
+        (Stub::Enter, &[base, sp, code]) => builder.enter(base, sp, code),
         (Stub::Dispatch, &[sp, fuel, target]) => builder.dispatch(sp, fuel, target),
         (Stub::Trap, &[sp, fuel, number]) => builder.trap(sp, fuel, number),
         (Stub::Interpret, &[sp, fuel, function]) => builder.interpret(sp, fuel, function),
-        (Stub::Refuel, &[fuel]) => builder.refuel(fuel),
+        (Stub::Refuel, []) => builder.refuel(),
         (Stub::Copy, &[to, from, len]) => builder.bulk(Request::Copy, [to, from, len]),
         (Stub::Fill, &[to, byte, len]) => builder.bulk(Request::Fill, [to, byte, len]),
         (Stub::Fault, &[request, first, second]) => builder.fault(request, [first, second]),
@@ -46,16 +46,19 @@ struct StubBuilder<'a> {
     host: CallConv,
     layout: Layout,
     callbacks: &'a Callbacks,
-    base: Value,
 }
 
 impl StubBuilder<'_> {
-    fn enter(&mut self, sp: Value, code: Value) {
+    fn enter(&mut self, base: Value, sp: Value, code: Value) {
+        // Cranelift does not save the pinned register, and the host expects to get it back.
+        let hosts = self.b.ins().get_pinned_reg(I64);
+        self.b.ins().set_pinned_reg(base);
         let fuel = self.read(offset_of!(Mailbox, fuel));
         let signature = self.b.import_signature(abi::function_signature());
-        let call = self.b.ins().call_indirect(signature, code, &[self.base, sp, fuel]);
+        let call = self.b.ins().call_indirect(signature, code, &[sp, fuel]);
         let &[result, fuel] = self.b.inst_results(call) else { unreachable!("see the signature") };
         self.write(offset_of!(Mailbox, fuel), fuel);
+        self.b.ins().set_pinned_reg(hosts);
         self.b.ins().return_(&[result]);
     }
 
@@ -73,7 +76,7 @@ impl StubBuilder<'_> {
         self.b.ins().return_(&[result, fuel]);
         self.b.switch_to_block(function);
         let signature = self.b.import_signature(abi::function_signature());
-        self.b.ins().return_call_indirect(signature, reply, &[self.base, sp, fuel]);
+        self.b.ins().return_call_indirect(signature, reply, &[sp, fuel]);
     }
 
     fn trap(&mut self, sp: Value, fuel: Value, number: Value) {
@@ -100,8 +103,7 @@ impl StubBuilder<'_> {
         self.b.ins().return_(&results);
     }
 
-    fn refuel(&mut self, fuel: Value) {
-        self.write(offset_of!(Mailbox, fuel), fuel);
+    fn refuel(&mut self) {
         self.ask(Request::Refuel, &[]);
         self.b.ins().return_(&[]);
     }
@@ -110,9 +112,9 @@ impl StubBuilder<'_> {
     fn bulk(&mut self, request: Request, operands @ [to, source, len]: [Value; 3]) {
         let b = &mut self.b;
         let (fast, slow) = (b.create_block(), b.create_block());
-        let (to, mut fits) = memory::checked_range(b, self.layout, self.base, to, len);
+        let (to, mut fits) = memory::checked_range(b, self.layout, to, len);
         let (helper, source) = if request == Request::Copy {
-            let (from, from_fits) = memory::checked_range(b, self.layout, self.base, source, len);
+            let (from, from_fits) = memory::checked_range(b, self.layout, source, len);
             fits = b.ins().band(fits, from_fits);
             (self.callbacks.copy, from)
         } else {
@@ -161,10 +163,10 @@ impl StubBuilder<'_> {
     }
 
     fn read(&mut self, field: usize) -> Value {
-        memory::read_mailbox(&mut self.b, self.layout, self.base, field)
+        memory::read_mailbox(&mut self.b, self.layout, field)
     }
 
     fn write(&mut self, field: usize, value: Value) {
-        memory::write_mailbox(&mut self.b, self.layout, self.base, field, value);
+        memory::write_mailbox(&mut self.b, self.layout, field, value);
     }
 }

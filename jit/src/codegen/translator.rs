@@ -11,6 +11,7 @@ use qvmkit_vm::backend::{BlockId, Expr, Layout, Width};
 
 use super::abi::{self, Stub};
 use super::forwarding::Forwarding;
+use super::masks::MaskedAccess;
 use super::temps::TempState;
 use super::{Links, Symbol, Tables};
 use crate::mir::{Function, Mode, Op, Optimiser, SiteId, argument_slot};
@@ -23,15 +24,14 @@ pub(super) struct Translator<'a> {
     pub(super) isa: &'a dyn TargetIsa,
     pub(super) links: &'a Links<'a>,
     pub(super) layout: Layout,
-    /// The host address of guest address 0.
-    pub(super) base: Value,
+    /// The host address of guest address 0, and the block in which it was last fetched.
+    pub(super) base: Option<(ir::Block, Value)>,
     /// The guest's stack pointer, in 64 bits.
     pub(super) sp: Value,
-    /// The host address of the guest's stack pointer.
-    pub(super) frame: Value,
     pub(super) fuel: Variable,
     pub(super) blocks: Vec<ir::Block>,
     pub(super) forwarding: Forwarding,
+    pub(super) masked: Vec<MaskedAccess>,
     pub(super) imports: HashMap<Symbol, FuncRef>,
     pub(super) slot_signature: Option<SigRef>,
     pub(super) tables: Tables,
@@ -49,7 +49,7 @@ impl<'a> Translator<'a> {
     ) -> Self {
         let blocks: Vec<_> = function.blocks.iter().map(|_| b.create_block()).collect();
         let temps = TempState::of(function, &mut b);
-        let [base, sp, _fuel] = [I64; 3].map(|ty| b.append_block_param(blocks[0], ty));
+        let [sp, _fuel] = [I64; 2].map(|ty| b.append_block_param(blocks[0], ty));
         let fuel = b.declare_var(I64);
         b.switch_to_block(blocks[0]);
         b.seal_block(blocks[0]);
@@ -61,12 +61,12 @@ impl<'a> Translator<'a> {
             isa,
             links,
             layout: module.layout(),
-            base,
+            base: None,
             sp,
-            frame: base,
             fuel,
             blocks,
             forwarding: Forwarding::default(),
+            masked: Vec::new(),
             imports: HashMap::new(),
             slot_signature: None,
             tables: Tables { sites: function.sites.clone(), ..Tables::default() },
@@ -75,22 +75,21 @@ impl<'a> Translator<'a> {
         }
     }
 
-    pub(super) fn run(mut self) -> Tables {
+    pub(super) fn run(mut self) -> (Tables, Vec<MaskedAccess>) {
         self.prologue();
         self.body();
         self.b.seal_all_blocks();
         self.b.finalize(self.isa.frontend_config());
-        self.tables
+        (self.tables, self.masked)
     }
 
     fn prologue(&mut self) {
         let function = self.function;
         self.b.func.signature = abi::function_signature();
         self.enter_site(SiteId(0));
-        self.set_fuel(self.b.block_params(self.blocks[0])[2]);
+        self.set_fuel(self.b.block_params(self.blocks[0])[1]);
         self.check_stack();
         self.sp = self.b.ins().iadd_imm_s(self.sp, -i64::from(function.frame));
-        self.frame = self.b.ins().iadd(self.base, self.sp);
         for (index, &param) in function.params.iter().flatten().enumerate() {
             if self.temps[param.index()].may_be_read_first() {
                 let slot = argument_slot(function.frame as i32, index);
@@ -151,6 +150,12 @@ impl<'a> Translator<'a> {
             }
             Op::Math { intrinsic, result, args } => {
                 let value = self.math(*intrinsic, args);
+                self.define(*result, value);
+            }
+            Op::Select { result, condition, operands: [a, b], choices } => {
+                let holds = self.compare(*condition, a, b);
+                let [then, otherwise] = choices.map(|choice| self.constant(choice));
+                let value = self.b.ins().select(holds, then, otherwise);
                 self.define(*result, value);
             }
             Op::Call(call) => {

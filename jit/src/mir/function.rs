@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use qvmkit_vm::backend::{
-    BlockId, Callee, DivideOp, Edge, Exit, Expr, FunctionId, Temp, Width, argument_offset,
+    BlockId, Callee, Condition, DivideOp, Edge, Exit, Expr, FunctionId, Temp, Width,
+    argument_offset,
 };
 use qvmkit_vm::{CodeAddress, Intrinsic};
 
@@ -95,6 +96,13 @@ pub(crate) enum Op {
         result: Temp,
         args: [Expr; 2],
     },
+    /// Gives the first choice if the condition holds between the operands.
+    Select {
+        result: Temp,
+        condition: Condition,
+        operands: [Expr; 2],
+        choices: [u32; 2],
+    },
     /// Faults as a switch to this target would.
     CheckCase(Expr),
     Call(Call),
@@ -135,6 +143,7 @@ macro_rules! operands {
                 | Self::CheckCase(a) => visit(a),
                 Self::Store { address: a, value: b, .. }
                 | Self::Divide { dividend: a, divisor: b, .. }
+                | Self::Select { operands: [a, b], .. }
                 | Self::Math { args: [a, b], .. } => [a, b].into_iter().for_each(visit),
                 Self::Copy { to, from: source, len } | Self::Fill { to, byte: source, len } => {
                     [to, source, len].into_iter().for_each(visit);
@@ -160,6 +169,7 @@ impl Op {
         match *self {
             Self::Set { temp: result, .. }
             | Self::Divide { result, .. }
+            | Self::Select { result, .. }
             | Self::Math { result, .. } => Some(result),
             Self::Call(Call { result, .. }) => result,
             _ => None,
@@ -170,6 +180,7 @@ impl Op {
         match self {
             Self::Set { temp: result, .. }
             | Self::Divide { result, .. }
+            | Self::Select { result, .. }
             | Self::Math { result, .. } => Some(result),
             Self::Call(Call { result, .. }) => result.as_mut(),
             _ => None,

@@ -1,7 +1,8 @@
 //! Replaces calls with the callee's blocks.
 //!
 //! The callee's frame, its fuel and its place in backtraces stay what they were. The stack is
-//! checked for all the inlined frames on entry to the outermost.
+//! checked for all the inlined frames on entry to the outermost. A recursive call is inlined like any
+//! other, to the same depth.
 
 use std::cmp::Reverse;
 
@@ -56,7 +57,7 @@ pub(super) fn inline(
     !chosen.is_empty()
 }
 
-/// The direct calls of other functions, those in the most loops first.
+/// The direct calls, those in the most loops first.
 fn calls(function: &Function) -> Vec<(BlockId, usize, FunctionId)> {
     // The blocks are still in the order of the bytecode, so a loop ends with a backward jump.
     let mut heads = Vec::new();
@@ -68,9 +69,7 @@ fn calls(function: &Function) -> Vec<(BlockId, usize, FunctionId)> {
         heads.retain(|&head| head <= index);
         heads.truncate(MAX_NESTING);
         for (position, statement) in block.statements.iter().enumerate() {
-            if let Op::Call(Call { callee: Callee::Function(id), .. }) = statement.op
-                && id != function.id
-            {
+            if let Op::Call(Call { callee: Callee::Function(id), .. }) = statement.op {
                 calls.push((Reverse(heads.len()), BlockId(index as u32), position, id));
             }
         }

@@ -7,8 +7,9 @@
 //! | [`promote`] | Moves locals and parameters from the frame into temps |
 //! | [`inline`] | Replaces calls with the callee's blocks |
 //! | [`propagate`] | Follows constants and frame addresses, so that more can be promoted |
+//! | [`select`] | Replaces branches that only choose a constant |
 //!
-//! [`Mode::Exact`] runs none of these rewrites. [`arguments`] and [`sharing`] say which functions must
+//! [`Mode::Exact`] runs only the last of these. [`arguments`] and [`sharing`] say which functions must
 //! keep their arguments in memory, and [`escape`] which slots a pointer could reach.
 
 mod arguments;
@@ -18,6 +19,7 @@ mod inline;
 mod lower;
 mod promote;
 mod propagate;
+mod select;
 mod sharing;
 mod switches;
 mod usage;
@@ -79,6 +81,7 @@ impl Optimiser {
         if self.mode == Mode::Fast {
             self.inline_into(&mut function, INLINE_DEPTH, is_warm);
         }
+        select::convert(&mut function);
         function
     }
 

@@ -72,6 +72,10 @@ impl Scan {
                 self.read(address, Some(false));
                 return self.read(value, None);
             }
+            Op::Select { result, condition, operands, .. } => {
+                operands.iter().for_each(|operand| self.read(operand, Some(condition.is_float())));
+                return self.written_in[result.index()] = self.block;
+            }
             _ => Some(matches!(op, Op::Math { .. })),
         };
         op.operands(|operand| self.read(operand, float));

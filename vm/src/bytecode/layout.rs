@@ -31,8 +31,9 @@ impl Layout {
     pub(crate) const MAX_SIZE: u64 = 256 << 20;
     /// The least that rounding up the image adds to the stack.
     const STACK_PADDING: u64 = 32 << 10;
-    /// Bytes after the image, so that a word can be accessed at its last address.
-    const SPARE: u32 = 8;
+    /// Bytes after the image, so that a word can be accessed at its last address, and so can the
+    /// fields of a struct that starts there.
+    pub const SPARE: u32 = 4096;
     /// Bytes after those, which the running engine may use and no guest address reaches.
     pub(crate) const SCRATCH: u32 = 2048;
 
