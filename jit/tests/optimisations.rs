@@ -372,6 +372,56 @@ fn a_recursive_call_is_inlined_and_keeps_its_frames() {
     assert!(clif(source).matches("sdiv").count() > 1);
 }
 
+/// A module that is too large to be compiled whole.
+fn large(source: &str) -> Module {
+    compile(&format!("{source} int idle(int n) {{ {} return n; }}", "n *= n;".repeat(4000)))
+}
+
+/// The pieces of code that are made for `test(n)` in a large module, by the names of their functions.
+/// One that takes a call over has a `+`.
+fn compiled(name: &str, source: &str, n: i32) -> Vec<String> {
+    let module = large(source);
+    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name).with_extension("map");
+    let jit = Jit::exact().with_perf_map(std::fs::File::create(&path).unwrap());
+    let program = jit.prepare(&module, &intrinsics()).unwrap();
+    Instance::new(&program, Limits::default()).call(&mut Bumper, &[n]).unwrap();
+    let piece = |line: &str| {
+        let [_, _, function, at] = line.split(' ').collect::<Vec<_>>()[..] else {
+            panic!("{line}")
+        };
+        let entry = module.symbols().unwrap().find_function(function).unwrap();
+        format!("{function}{}", if at == format!("@{entry}") { "" } else { "+" })
+    };
+    std::fs::read_to_string(path).unwrap().lines().map(piece).collect()
+}
+
+#[test]
+fn only_a_long_call_is_taken_over_and_nothing_is_compiled_twice() {
+    let source = "int brief(int n) { int i; for (i = 0; i < 20; i++) n += i; return n; }
+        int test(int n) { int sum = 0; while (n--) sum += brief(n); return sum; }";
+    let mut pieces = compiled("long_call", source, 300_000);
+    pieces.sort();
+    assert_eq!(pieces, ["brief", "test+"]);
+    assert_eq!(compiled("short_call", source, 10), [""; 0]);
+}
+
+#[test]
+fn a_loop_that_is_handed_over_is_paid_for_once() {
+    // The second call of `spin` finds code for its loop waiting.
+    let module = large(
+        "int rounds;
+        int spin(int n) { while (n--) rounds++; return n; }
+        int test(int n) { for (;;) spin(n); }",
+    );
+    let memory_after = |engine: &dyn Engine| {
+        let program = engine.prepare(&module, &intrinsics()).unwrap();
+        let mut instance = Instance::new(&program, Limits::default().with_fuel(Some(30_000_000)));
+        instance.call(&mut Bumper, &[500_000]).unwrap_err();
+        instance.memory().as_bytes().to_vec()
+    };
+    assert!(memory_after(&Interpreter) == memory_after(&Jit::exact()));
+}
+
 #[test]
 fn a_long_function_recurses_as_deep_as_in_the_interpreter() {
     let body = "a[0] = a[3] + n / d; a[3] = a[1] + n / d;".repeat(100);

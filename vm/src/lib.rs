@@ -89,7 +89,7 @@ pub mod backend {
     pub use crate::bytecode::{
         ENTRY_FRAME, FIRST_ARGUMENT, FunctionId, Layout, argument_offset, constant_target,
     };
-    pub use crate::interp::{Partner, ThreadedCode};
+    pub use crate::interp::{PASS_COST, Partner, ThreadedCode};
     pub use crate::ir::*;
     pub use crate::runtime::{Activation, Executable, SHORT_COPY};
     pub use crate::sync::{Stopwatch, lock};

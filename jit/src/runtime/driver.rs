@@ -34,11 +34,10 @@ pub(super) fn run(
 
     let body = |yielder: &Yielder<(), Abort>, ()| {
         let mailbox = activation.base().wrapping_add(activation.layout().scratch() as usize).cast();
-        Driver { relay, library, activation, yielder, mailbox, owner: Owner::default() }.enter(
-            code,
-            sp,
-            stack_limit,
-        )
+        let owner = Owner::default();
+        let mut driver =
+            Driver { relay, library, activation, yielder, mailbox, owner, interpreted: 0 };
+        driver.enter(code, sp, stack_limit)
     };
     // SAFETY: the coroutine ends before what it borrows does.
     let mut guest = unsafe { Coroutine::with_stack_unchecked(stack, body) };
@@ -62,6 +61,8 @@ pub(super) struct Driver<'a, 'host> {
     yielder: &'a Yielder<(), Abort>,
     mailbox: *mut Mailbox,
     owner: Owner,
+    /// How many calls it has passed to the interpreter.
+    interpreted: u32,
 }
 
 impl Driver<'_, '_> {
@@ -158,7 +159,14 @@ impl Driver<'_, '_> {
         let id = tiering.module().function_id(target).ok_or(FaultKind::BadCall(target))?;
         match tiering.code(id) {
             Some(code) => Ok(code as u64),
-            None => self.lend(|activation| relay.interpret(activation, id, sp)),
+            None => {
+                // Such a call is slow for its fuel, and most end before the interpreter's first offer.
+                self.interpreted = self.interpreted.wrapping_add(1);
+                if self.interpreted.is_multiple_of(tiering::CALLS_PER_TICK) {
+                    tiering.advance(1)?;
+                }
+                self.lend(|activation| relay.interpret(activation, id, sp))
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! A module's machine code, and the slots through which it is called.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
@@ -13,6 +14,20 @@ use crate::codegen::abi::{Callbacks, Slot, Stub};
 use crate::codegen::{Compiler, Links, MachineCode, Symbol};
 use crate::mir::IsWarm;
 
+/// Where a piece of code starts to run a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Entry {
+    pub(super) function: FunctionId,
+    /// The head of the loop at which it takes over from the interpreter, if it is not called.
+    pub(super) head: Option<CodeAddress>,
+}
+
+impl From<FunctionId> for Entry {
+    fn from(function: FunctionId) -> Self {
+        Self { function, head: None }
+    }
+}
+
 pub(super) struct Library {
     compiler: Arc<Compiler>,
     memory: Mutex<CodeMemory>,
@@ -22,6 +37,8 @@ pub(super) struct Library {
     /// See [`Links`] for these two.
     slots: Box<[Slot]>,
     slot_offsets: Box<[u32]>,
+    /// The code that takes over a call at the head of each loop.
+    loops: Mutex<HashMap<CodeAddress, usize>>,
 }
 
 impl Library {
@@ -45,7 +62,8 @@ impl Library {
             slot_offsets[function.entry.index()] = number * size_of::<Slot>() as u32;
         }
         let slots = (0..=functions.len()).map(|_| Slot::new(dispatch)).collect();
-        Ok(Self { memory: Mutex::new(memory), perf_map, stubs, slots, slot_offsets, compiler })
+        let (memory, loops) = (Mutex::new(memory), Mutex::default());
+        Ok(Self { memory, perf_map, stubs, slots, slot_offsets, loops, compiler })
     }
 
     pub(super) fn stub(&self, stub: Stub) -> usize {
@@ -63,54 +81,60 @@ impl Library {
             .filter(|&code| code != self.stub(Stub::Dispatch))
     }
 
+    /// The code for an on-stack replacement at the head of a loop, if that has been compiled.
+    pub(super) fn osr_entry(&self, head: CodeAddress) -> Option<usize> {
+        lock(&self.loops).get(&head).copied()
+    }
+
     /// Adds the guest frames that wait for a return address, innermost first.
     pub(super) fn frames(&self, address: usize, frames: &mut Vec<CodeAddress>) {
         frames.extend(lock(&self.memory).frames(address));
     }
 
-    /// The code calls directly what has been installed, and these `companions`.
+    /// The code calls directly what has been installed, and these `companions`, which are sorted.
     pub(super) fn compile(
         &self,
-        id: FunctionId,
-        resume: Option<BlockId>,
-        companions: &[FunctionId],
+        Entry { function, head }: Entry,
+        companions: &[Entry],
         is_warm: IsWarm<'_>,
     ) -> Result<MachineCode, EngineError> {
         let slots = self.slots.as_ptr().expose_provenance();
         let slot_offsets = self.slot_offsets.as_ptr().expose_provenance();
-        let is_final = &|id| self.installed(id).is_some() || companions.binary_search(&id).is_ok();
-        self.compiler.function(id, resume, &Links { slots, slot_offsets, is_final, is_warm })
+        let is_final =
+            &|id| self.installed(id).is_some() || companions.binary_search(&id.into()).is_ok();
+        let blocks = &self.compiler.module().body(function).blocks;
+        let resume = head.map(|head| BlockId(blocks.partition_point(|b| b.start < head) as u32));
+        self.compiler.function(function, resume, &Links { slots, slot_offsets, is_final, is_warm })
     }
 
-    /// Sends calls of these functions to their code.
+    /// Sends those who come to these entries to their code.
     pub(super) fn install(
         &self,
-        ids: &[FunctionId],
+        entries: &[Entry],
         code: Vec<MachineCode>,
     ) -> Result<(), EngineError> {
-        let piece = |(&id, code)| {
-            let name = self.name(self.compiler.module().function(id).entry);
-            Piece { name, symbol: Some(Symbol::Function(id)), code }
+        let piece = |(&entry, code): (&Entry, _)| {
+            let symbol = entry.head.is_none().then_some(Symbol::Function(entry.function));
+            Piece { name: self.name(entry), symbol, code }
         };
-        for (&id, address) in ids.iter().zip(self.add(ids.iter().zip(code).map(piece).collect())?) {
-            self.slot(id).store(address, Ordering::Release);
+        let addresses = self.add(entries.iter().zip(code).map(piece).collect())?;
+        for (entry, address) in entries.iter().zip(addresses) {
+            match entry.head {
+                Some(head) => drop(lock(&self.loops).insert(head, address)),
+                None => self.slot(entry.function).store(address, Ordering::Release),
+            }
         }
         Ok(())
-    }
-
-    /// Makes the code that takes over at the head of a loop runnable.
-    pub(super) fn place(&self, head: CodeAddress, code: MachineCode) -> Result<usize, EngineError> {
-        Ok(self.add(vec![Piece { name: self.name(head), symbol: None, code }])?[0])
     }
 
     fn slot(&self, id: FunctionId) -> &Slot {
         &self.slots[id.index() + 1]
     }
 
-    fn name(&self, start: CodeAddress) -> String {
+    fn name(&self, Entry { function, head }: Entry) -> String {
         let module = self.compiler.module();
-        let entry = module.function_at(start).map_or(start, |function| function.entry);
-        format!("{} @{start}", module.function_name(entry))
+        let start = module.function(function).entry;
+        format!("{} @{}", module.function_name(start), head.unwrap_or(start))
     }
 
     /// Returns the address of each.

@@ -1,6 +1,6 @@
 //! Passes a run back and forth between the interpreter and compiled code.
 
-use qvmkit_vm::backend::{Activation, FunctionId, Partner};
+use qvmkit_vm::backend::{Activation, FunctionId, PASS_COST, Partner};
 use qvmkit_vm::{CodeAddress, Fault};
 
 use super::driver;
@@ -9,8 +9,6 @@ use crate::mir::MAX_REACH;
 
 /// Each pass to compiled code takes a host stack. Past so many, the interpreter keeps the run.
 const MOST_PASSES: u32 = 16;
-/// What a pass to the interpreter costs, in instructions.
-const PASS_HEAT: u32 = 100;
 
 #[derive(Clone, Copy)]
 pub(super) struct Relay<'a> {
@@ -40,7 +38,7 @@ impl Relay<'_> {
         sp: u32,
     ) -> Result<i32, Fault> {
         let interpreter = &self.tiering.interpreter;
-        interpreter.add_heat(function, PASS_HEAT);
+        interpreter.add_heat(function, PASS_COST);
         interpreter.call(activation, function, sp, (self.passes < MOST_PASSES).then_some(&self))
     }
 
@@ -71,12 +69,13 @@ impl Partner for Relay<'_> {
         head: CodeAddress,
         sp: u32,
     ) -> Result<Option<i32>, Fault> {
-        self.tiering.advance(tiering::SLICE)?;
+        self.tiering.advance(tiering::SIP)?;
         let frame = self.tiering.module().function_at(head).map_or(0, |function| function.frame);
         // The code cannot start the call afresh, so the frames of what it has inlined must fit.
         if sp < activation.layout().stack_floor + frame + MAX_REACH {
             return Ok(None);
         }
-        self.pass(activation, self.tiering.osr_entry(head)?, sp)
+        self.tiering.sample(head);
+        self.pass(activation, self.tiering.osr_entry(head), sp)
     }
 }

@@ -4,18 +4,20 @@
 //! code runs only a few times. So a function starts in the interpreter, which counts its heat. At
 //! regular reviews the hot functions are handed to other threads, and their code is installed when it
 //! is due. Time is counted in *ticks*, so that a run is repeatable.
+//!
+//! A call that stays long in the interpreter gets code of its own, which takes it over at the head of a
+//! loop. That comes before the code for further calls, which there may never be.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use qvmkit_vm::backend::{BlockId, FunctionId, Stopwatch, ThreadedCode, lock};
+use qvmkit_vm::backend::{FunctionId, Stopwatch, ThreadedCode, lock};
 use qvmkit_vm::{CodeAddress, EngineError, Intrinsics, Module};
 
 use super::batch::Batch;
 use super::code_memory::CodeMemory;
-use super::library::Library;
+use super::library::{Entry, Library};
 use super::{PerfMap, callbacks};
 use crate::codegen::{Compiler, is_compilable};
 
@@ -39,16 +41,24 @@ impl Policy {
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { small_module: 16_000, hot: 3000, review_period: 16, pace: 12 }
+        Self { small_module: 16_000, hot: 3000, review_period: 64, pace: 3 }
     }
 }
 
-/// The ticks of one call of `vmMain`, and of one slice of fuel. A tick is some 50 µs.
-pub(super) const CALL: u64 = 1;
-pub(super) const SLICE: u64 = 16;
+/// The ticks of one call of `vmMain`. A tick is some 12 µs.
+pub(super) const CALL: u64 = 4;
+/// The ticks between two of the interpreter's offers to hand a call over.
+pub(super) const SIP: u64 = 1;
+/// How many calls from compiled code the interpreter runs in a tick.
+pub(super) const CALLS_PER_TICK: u32 = 64;
+/// The ticks in which compiled code uses a slice of fuel.
+pub(super) const SLICE: u64 = 4;
 
-/// A function that has this share of the heat of a hot one is worth inlining.
-const WARM: u64 = 2;
+/// A function that has this share of the heat of a hot one is worth inlining. The share is small, since a
+/// caller is compiled once, and early, and one call that is left may keep all its locals in memory.
+const WARM: u64 = 100;
+/// A call that has this share of that heat by itself is likely to go on for as long again.
+const LONG_CALL: u64 = 2;
 /// About how many instructions are compiled together.
 const BATCH: u64 = 3000;
 
@@ -62,10 +72,10 @@ pub(super) struct Tiering {
     pub(super) waiting: Stopwatch,
     policy: Policy,
     ticks: AtomicU64,
-    /// The functions that the last review found hot, and the tick at which they are due.
+    /// The latest loop in which a long call has been seen.
+    hot_loop: Mutex<Option<CodeAddress>>,
+    /// What the last review found hot, and the tick at which its code is due.
     batch: Mutex<Option<(Arc<Batch>, u64)>>,
-    /// The code that takes over a call at the head of each loop.
-    loops: Mutex<HashMap<CodeAddress, usize>>,
 }
 
 impl Tiering {
@@ -76,12 +86,21 @@ impl Tiering {
     ) -> Result<Self, EngineError> {
         CodeMemory::probe()?;
         let interpreter = ThreadedCode::counting(compiler.module(), compiler.intrinsics());
-        let (compiler, (library, waiting, ticks, batch, loops)) =
+        let (compiler, (library, waiting, ticks, hot_loop, batch)) =
             (compiler.into(), Default::default());
-        let this =
-            Self { compiler, perf_map, library, interpreter, waiting, policy, ticks, batch, loops };
+        let this = Self {
+            compiler,
+            perf_map,
+            library,
+            interpreter,
+            waiting,
+            policy,
+            ticks,
+            hot_loop,
+            batch,
+        };
         if this.module().image().code.len() <= policy.small_module {
-            let all: Vec<_> = this.module().function_ids().collect();
+            let all: Vec<_> = this.module().function_ids().map(Entry::from).collect();
             let warm = vec![true; all.len()];
             this.install(&Batch::start(this.open_library()?, all, warm))?;
         }
@@ -106,6 +125,18 @@ impl Tiering {
         self.library()?.installed(id)
     }
 
+    /// The code for an on-stack replacement at the head of a loop, if that has been compiled.
+    pub(super) fn osr_entry(&self, head: CodeAddress) -> Option<usize> {
+        self.library()?.osr_entry(head)
+    }
+
+    /// Notes that the interpreter has been seen at the head of a loop.
+    pub(super) fn sample(&self, head: CodeAddress) {
+        if self.hot_loop_at(head).is_some() {
+            *lock(&self.hot_loop) = Some(head);
+        }
+    }
+
     pub(super) fn advance(&self, ticks: u64) -> Result<(), EngineError> {
         let now = self.ticks.fetch_add(ticks, Ordering::Relaxed) + ticks;
         // If another instance is holding a review, that will do.
@@ -122,25 +153,6 @@ impl Tiering {
         Ok(())
     }
 
-    /// The code for an on-stack replacement at the head of a loop, once its function has been compiled.
-    pub(super) fn osr_entry(&self, head: CodeAddress) -> Result<Option<usize>, EngineError> {
-        let module = self.module();
-        let function = module.function_at(head).filter(|function| function.entry != head);
-        let id = function.and_then(|function| module.function_id(function.entry));
-        let Some(id) = id.filter(|&id| self.code(id).is_some() && module.is_statement(head)) else {
-            return Ok(None);
-        };
-        let mut loops = lock(&self.loops);
-        if let Some(&code) = loops.get(&head) {
-            return Ok(Some(code));
-        }
-        let block = module.body(id).blocks.partition_point(|block| block.start < head);
-        let (library, block, warm) = (self.open_library()?, BlockId(block as u32), self.warm());
-        let code =
-            self.waiting.time(|| library.compile(id, Some(block), &[], &|id| warm[id.index()]))?;
-        Ok(Some(*loops.entry(head).or_insert(library.place(head, code)?)))
-    }
-
     fn open_library(&self) -> Result<&Arc<Library>, EngineError> {
         let open = || Library::new(self.compiler.clone(), &callbacks::ALL, self.perf_map.clone());
         let library = self.library.get_or_init(|| self.waiting.time(open).map(Arc::new));
@@ -148,31 +160,53 @@ impl Tiering {
     }
 
     fn install(&self, batch: &Batch) -> Result<(), EngineError> {
-        batch.install(self.open_library()?)?.iter().for_each(|&id| self.interpreter.hand_over(id));
+        for &Entry { function, head } in batch.install(self.open_library()?)? {
+            match head {
+                None => self.interpreter.hand_over(function),
+                Some(head) => self.interpreter.hand_over_loop(function, head),
+            }
+        }
         Ok(())
     }
 
-    /// The hottest functions. A batch is kept small, as none of it is used until all is ready.
+    /// The hottest code. A batch is kept small, as none of it is used until all is ready.
     fn next_batch(&self, now: u64) -> Result<Option<(Arc<Batch>, u64)>, EngineError> {
         let module = self.module();
+        let hot_loop = lock(&self.hot_loop).take().and_then(|head| self.hot_loop_at(head));
         let is_hot = |&id: &FunctionId| {
-            self.interpreter.heat(id) >= self.policy.hot * self.length(id)
+            self.is_hot(id, self.interpreter.heat(id))
                 && self.code(id).is_none()
-                && is_compilable(module, id)
+                && hot_loop.is_none_or(|entry| entry.function != id)
         };
         let mut hot: Vec<_> = module.function_ids().filter(is_hot).collect();
-        if hot.is_empty() {
-            return Ok(None);
-        }
         hot.sort_by_cached_key(|&id| Reverse(self.runs(id)));
         let mut instructions = 0;
-        hot.retain(|&id| {
+        let entries = hot_loop.into_iter().chain(hot.into_iter().map(Entry::from));
+        let entries = Vec::from_iter(entries.take_while(|entry| {
             let has_room = instructions < BATCH;
-            instructions += if has_room { self.length(id) } else { 0 };
+            instructions += if has_room { self.length(entry.function) } else { 0 };
             has_room
-        });
+        }));
+        if entries.is_empty() {
+            return Ok(None);
+        }
         let due = now + instructions / self.policy.pace;
-        Ok(Some((Batch::start(self.open_library()?, hot, self.warm()), due)))
+        Ok(Some((Batch::start(self.open_library()?, entries, self.warm()), due)))
+    }
+
+    /// The entry at `head`, if it is worth compiling.
+    fn hot_loop_at(&self, head: CodeAddress) -> Option<Entry> {
+        let module = self.module();
+        let start = module.function_at(head)?.entry;
+        let function = module.function_id(start)?;
+        let is_long = self.is_hot(function, self.interpreter.heat_of_call(function) * LONG_CALL);
+        let can_resume = head != start && module.is_statement(head);
+        (is_long && can_resume && self.osr_entry(head).is_none())
+            .then_some(Entry { function, head: Some(head) })
+    }
+
+    fn is_hot(&self, id: FunctionId, heat: u64) -> bool {
+        heat >= self.policy.hot * self.length(id) && is_compilable(self.module(), id)
     }
 
     /// How many times the interpreter has run the function's own length.

@@ -10,6 +10,8 @@ use crate::runtime::{Activation, Fault, FaultKind};
 /// The handlers get fuel a sip at a time, and so return here often. Should the optimiser leave one
 /// of their tail calls a call, a loop through that op then cannot fill the host's stack.
 const SIP: i64 = 1 << 14;
+/// What a call between the interpreter and its partner costs, in instructions.
+pub const PASS_COST: u32 = 100;
 
 pub(super) fn run(
     code: &ThreadedCode,
@@ -35,7 +37,7 @@ pub(super) fn run(
         target: 0,
         parked,
     };
-    let mut driver = Driver { activation, state, partner, saved_temps: Vec::new() };
+    let mut driver = Driver { activation, state, partner, sip: SIP, saved_temps: Vec::new() };
     let result = driver.run();
     driver.return_fuel();
     result.map_err(|fault| fault.through(&code.module, driver.stack()))
@@ -45,6 +47,8 @@ struct Driver<'a, 'host> {
     activation: &'a mut Activation<'host>,
     state: State<'a>,
     partner: Option<&'a dyn Partner>,
+    /// What is left of the sip while the fuel is with the activation.
+    sip: i64,
     saved_temps: Vec<u8>,
 }
 
@@ -73,9 +77,10 @@ impl<'a> Driver<'a, '_> {
                 self.return_fuel();
                 if *self.activation.fuel() < 0 {
                     self.activation.refuel()?;
-                    if let Some(flow) = self.offer_rest(op.at())? {
-                        return Ok(flow);
-                    }
+                }
+                self.sip = SIP;
+                if let Some(flow) = self.offer_rest(op.at())? {
+                    return Ok(flow);
                 }
                 self.take_fuel();
                 self.state.fuel -= i64::from(op.b);
@@ -84,7 +89,7 @@ impl<'a> Driver<'a, '_> {
             Stop::Call => {
                 let (code, target) = (self.state.code, CodeAddress(target));
                 let id = code.module.function_id(target).ok_or(FaultKind::BadCall(target))?;
-                let Some(result) = self.offer_call(id)? else {
+                let Some(result) = self.offer_call(FunctionId(op.c), id)? else {
                     self.state.calls.push(self.state.parked.ip);
                     self.state.parked.ip = code.translated(id);
                     return RUN_AGAIN;
@@ -125,11 +130,13 @@ impl<'a> Driver<'a, '_> {
         result
     }
 
-    fn offer_call(&mut self, id: FunctionId) -> Result<Option<i32>, Fault> {
+    fn offer_call(&mut self, caller: FunctionId, id: FunctionId) -> Result<Option<i32>, Fault> {
         let Some(partner) = self.partner.filter(|_| self.state.code.is_handed_over(id)) else {
             return Ok(None);
         };
         self.return_fuel();
+        self.sip -= i64::from(PASS_COST);
+        self.state.code.add_heat(caller, PASS_COST);
         let result = partner.call(self.activation, id, self.state.parked.sp());
         self.take_fuel();
         result
@@ -159,12 +166,13 @@ impl<'a> Driver<'a, '_> {
     }
 
     fn take_fuel(&mut self) {
-        self.state.fuel = SIP.min(*self.activation.fuel());
+        self.state.fuel = self.sip.min(*self.activation.fuel());
         *self.activation.fuel() -= self.state.fuel;
     }
 
     fn return_fuel(&mut self) {
-        *self.activation.fuel() += std::mem::take(&mut self.state.fuel);
+        self.sip = std::mem::take(&mut self.state.fuel);
+        *self.activation.fuel() += self.sip;
     }
 
     /// The instruction that each guest function is at, innermost first.

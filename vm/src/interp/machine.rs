@@ -42,7 +42,7 @@ pub(super) enum Stop {
     Next,
     /// `vmMain` has returned the accumulator.
     Finished,
-    /// The fuel is overdrawn.
+    /// The sip of fuel is overdrawn, or the block is one that a partner may take over.
     Refuel,
     /// A call is aimed at a trap, at a function that is not yet translated or has been handed over, or
     /// at nothing.

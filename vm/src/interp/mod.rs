@@ -17,12 +17,13 @@ mod steps;
 mod translate;
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, Ordering};
 use std::time::Duration;
 
+pub use self::driver::PASS_COST;
 use self::machine::Op;
 pub use self::partner::Partner;
-use crate::bytecode::FunctionId;
+use crate::bytecode::{CodeAddress, FunctionId};
 use crate::module::Module;
 use crate::runtime::{Activation, Engine, EngineError, Executable, Fault, Intrinsics, Program};
 use crate::sync::Stopwatch;
@@ -58,7 +59,11 @@ pub struct ThreadedCode {
 struct Profile {
     /// About how many instructions have been interpreted. Threads may lose each other's counts.
     heat: AtomicU64,
+    /// The heat when the latest call started.
+    heat_before_call: AtomicU64,
     is_handed_over: AtomicBool,
+    /// The head of a loop, or 0, where none can be.
+    handed_over_loop: AtomicU32,
 }
 
 impl ThreadedCode {
@@ -87,6 +92,17 @@ impl ThreadedCode {
         self.profiles[id.index()].heat.load(Ordering::Relaxed)
     }
 
+    /// The part of its heat that has come since the interpreter last started a call of it.
+    pub fn heat_of_call(&self, id: FunctionId) -> u64 {
+        let before = self.profiles[id.index()].heat_before_call.load(Ordering::Relaxed);
+        self.heat(id).saturating_sub(before)
+    }
+
+    #[inline]
+    fn start_call(&self, id: FunctionId) {
+        self.profiles[id.index()].heat_before_call.store(self.heat(id), Ordering::Relaxed);
+    }
+
     /// Counts a cost of the function's other than its instructions.
     #[inline]
     pub fn add_heat(&self, id: FunctionId, instructions: u32) {
@@ -99,6 +115,15 @@ impl ThreadedCode {
     pub fn hand_over(&self, id: FunctionId) {
         self.profiles[id.index()].is_handed_over.store(true, Ordering::Relaxed);
         self.entry(id).store(std::ptr::null_mut(), Ordering::Release);
+    }
+
+    /// Has the rest of a call offered to the partner whenever it comes to `head`, in place of any loop
+    /// that was handed over before. The function loses its heat, and so must earn any further code.
+    pub fn hand_over_loop(&self, id: FunctionId, head: CodeAddress) {
+        let profile = &self.profiles[id.index()];
+        profile.heat.store(0, Ordering::Relaxed);
+        profile.heat_before_call.store(0, Ordering::Relaxed);
+        profile.handed_over_loop.store(head.0, Ordering::Relaxed);
     }
 
     /// Interprets one call, with all that it calls and no `partner` takes over. The arguments are
@@ -138,6 +163,11 @@ impl ThreadedCode {
 
     fn entry(&self, id: FunctionId) -> &AtomicPtr<Op> {
         &self.entries[self.module.function(id).entry.index()]
+    }
+
+    #[inline]
+    fn is_loop_handed_over(&self, id: FunctionId, head: CodeAddress) -> bool {
+        self.profiles[id.index()].handed_over_loop.load(Ordering::Relaxed) == head.0
     }
 
     fn is_handed_over(&self, id: FunctionId) -> bool {

@@ -14,7 +14,9 @@ pub trait Partner {
         sp: u32,
     ) -> Result<Option<i32>, Fault>;
 
-    /// Offers it the rest of a call, from the block at `head`, whenever a slice of fuel has run out.
+    /// Offers it the rest of a call, from the block at `head`, each time that some 16,000
+    /// instructions have been interpreted, and at a loop that has been
+    /// [handed over](super::ThreadedCode::hand_over_loop).
     fn resume(
         &self,
         activation: &mut Activation<'_>,

@@ -149,8 +149,20 @@ steps! {
         pay(op, r, state)
     }
 
-    /// Adds `b` to the heat of function `a`.
+    /// Follows a [`Pay`] of `b`, and adds that to the heat of function `a`.
     Count |op, r, state| {
+        state.code.add_heat(FunctionId(op.a), op.b);
+        if state.code.is_loop_handed_over(FunctionId(op.a), op.at()) {
+            // Whoever runs the block pays for it again.
+            state.fuel += i64::from(op.b);
+            return Flow::Break(Stop::Refuel);
+        }
+        r.advance()
+    }
+
+    /// Starts a call of function `a`, and adds `b` to its heat.
+    CountCall |op, r, state| {
+        state.code.start_call(FunctionId(op.a));
         state.code.add_heat(FunctionId(op.a), op.b);
         r.advance()
     }
@@ -164,7 +176,7 @@ steps! {
         pay(op, r, state)
     }
 
-    /// Calls the address in `a`.
+    /// Calls the address in `a`. If heat is counted, `c` is the function that makes the call.
     Call<A> |op, r, state| {
         let target = r.get::<A>(op.a, false);
         let entry = state.code.entries.get(target as usize);

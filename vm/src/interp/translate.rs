@@ -57,9 +57,15 @@ impl Translator<'_> {
         } else if block.fuel > 0 {
             self.out.push(select::plain::<steps::Pay>(0, block.fuel, block.start));
         }
-        let heat = if id == BlockId(0) { self.function.length() } else { block.fuel };
-        if let Some(function) = self.counted.filter(|_| heat > 0) {
-            self.out.push(select::plain::<steps::Count>(function.0, heat, block.start));
+        match self.counted {
+            Some(FunctionId(function)) if id == BlockId(0) => {
+                let heat = self.function.length();
+                self.out.push(select::plain::<steps::CountCall>(function, heat, block.start));
+            }
+            Some(FunctionId(function)) if block.fuel > 0 => {
+                self.out.push(select::plain::<steps::Count>(function, block.fuel, block.start));
+            }
+            _ => {}
         }
         let mut statements = block.statements.iter().peekable();
         while let Some(statement) = statements.next() {
@@ -130,7 +136,7 @@ impl Translator<'_> {
                 .unwrap_or_else(|| select::call(Place::Const(!number), at)),
             Callee::Computed(target) => select::call(self.out.operand(target, false), at),
         };
-        self.out.push(op);
+        self.out.push(Op { c: self.counted.map_or(0, |caller| caller.0), ..op });
     }
 
     fn exit(&mut self, exit: &Exit, at: CodeAddress, next: BlockId) {
