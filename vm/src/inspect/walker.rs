@@ -95,10 +95,23 @@ impl Guest<'_> {
         self.memory.word(Address(self.sp() + argument_offset(index)))
     }
 
+    /// Most operands are leaves or slots, and those take no call.
+    #[inline(always)]
     pub(super) fn value(&self, expr: &Expr) -> u32 {
         match expr {
             Expr::Const(bits) => *bits,
-            Expr::Local(offset) => self.sp().wrapping_add_signed(*offset),
+            Expr::Local(offset) => self.local(*offset),
+            Expr::Load(Width::Word, address) if let Expr::Local(offset) = **address => {
+                self.memory.word(Address(self.local(offset)))
+            }
+            _ => self.evaluate(expr),
+        }
+    }
+
+    fn evaluate(&self, expr: &Expr) -> u32 {
+        match expr {
+            Expr::Const(bits) => *bits,
+            Expr::Local(offset) => self.local(*offset),
             Expr::Temp(temp) => self.top().temps[temp.index()],
             Expr::Load(width, address) => {
                 self.memory.word(Address(self.value(address)))
@@ -109,6 +122,10 @@ impl Guest<'_> {
                 op.apply(self.value(&operands[0]), self.value(&operands[1]))
             }
         }
+    }
+
+    fn local(&self, offset: i32) -> u32 {
+        self.sp().wrapping_add_signed(offset)
     }
 }
 
@@ -250,7 +267,12 @@ impl<'a, O: Observer> Walker<'a, '_, O> {
 
     fn store(&mut self, width: Width, address: &Expr, value: &Expr) {
         let (address, bytes) = (Address(self.value(address)), self.value(value).to_le_bytes());
-        self.activation.instance.memory_mut().store(address, &bytes[..width as usize]);
+        let memory = self.activation.instance.memory_mut();
+        match width {
+            // With a constant length it is one instruction, and no call of `memcpy`.
+            Width::Word => memory.store(address, &bytes),
+            _ => memory.store(address, &bytes[..width as usize]),
+        }
     }
 
     fn call(&mut self, callee: &Callee, result: Option<Temp>) -> Result<(), Fault> {

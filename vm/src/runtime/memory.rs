@@ -103,6 +103,7 @@ impl Memory {
     }
 
     /// Does what a `STORE` of this many bytes would.
+    #[inline]
     pub(crate) fn store(&mut self, address: Address, bytes: &[u8]) {
         let start = self.wrap(address);
         self.bytes[start..][..bytes.len()].copy_from_slice(bytes);
