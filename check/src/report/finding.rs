@@ -110,11 +110,11 @@ pub enum Kind {
     Sound,
     /// cgame predicts a pickup wrongly.
     Pickup,
-    /// cgame draws a bullet, a pellet or a beam elsewhere than the server fires it.
+    /// cgame draws a shot elsewhere than the server fires it, or its impact twice or never.
     Shot,
     /// A rider shakes, or something jumps when a snapshot arrives.
     Motion,
-    /// cgame does not understand a command or a configstring.
+    /// cgame does not understand a command, an event or a configstring.
     Message,
     /// The player's state holds a NaN.
     Nan,

@@ -16,6 +16,11 @@ fn stored(name: &str) -> PathBuf {
     testdata("released/0.1.0").join(name)
 }
 
+fn of_all_releases(list: &str) -> String {
+    let paths = [stored(list), testdata("released/later").join(list)];
+    paths.map(|path| fs::read_to_string(path).unwrap()).concat()
+}
+
 #[test]
 fn a_stored_scenario_plays() {
     let scenario = stored("scenario.toml");
@@ -54,7 +59,7 @@ fn a_stored_debug_file_has_no_contract() {
 #[test]
 fn every_released_command_line_is_accepted() {
     let parse = |line: &str| Run::of(command().args(line.split(' ')).arg("--help"));
-    for line in fs::read_to_string(stored("commands.txt")).unwrap().lines() {
+    for line in of_all_releases("commands.txt").lines() {
         let run = parse(line);
         assert_eq!(run.status, Some(0), "qvm {line}: {}", run.stderr);
     }
@@ -87,7 +92,12 @@ fn every_released_json_key_is_written_with_its_type() {
         add_keys("check", &report, &mut keys);
     }
     let (old, new) = (tree().both(&[PLAIN]), tree().both(&[ACCEL]));
+    let (example, demo) = (tempfile::tempdir().unwrap(), new.path().join("match.dm_68"));
+    qvmkit_testkit::copy_tree(&testdata("rockets"), example.path());
     let others = [
+        ("check", qvm!("check", new.path(), "--explore=1", "--record", demo, "--json")),
+        ("replay", qvm!("replay", demo, new.path(), "--against", old.path(), "--json")),
+        ("test", qvm!("test", example.path(), "--json")),
         ("against", qvm!("check", new.path(), "--against", old.path(), "--json")),
         ("info", qvm!("info", testdata("bench/kernels.qvm"), "--json")),
         ("conformance", qvm!("conformance", "opcode/load1", "--json")),
@@ -95,7 +105,7 @@ fn every_released_json_key_is_written_with_its_type() {
         ("bench", qvm!("bench", new.path(), "--runs=1", "--engine=interp", "--json")),
     ];
     others.iter().for_each(|(name, run)| add_keys(name, &run.json(), &mut keys));
-    let released = fs::read_to_string(stored("json-keys.txt")).unwrap();
+    let released = of_all_releases("json-keys.txt");
     // Elsewhere than on Linux, it is `null`.
     let is_due = |key: &&str| cfg!(target_os = "linux") || !key.contains("peak_memory");
     let missing: Vec<_> = released.lines().filter(is_due).filter(|k| !keys.contains(*k)).collect();
@@ -105,7 +115,8 @@ fn every_released_json_key_is_written_with_its_type() {
 /// Adds the path and type of each value under `path`.
 fn add_keys(path: &str, value: &Value, keys: &mut BTreeSet<String>) {
     /// The keys of these objects are data.
-    const MAPS: [&str; 5] = [".weapons", ".entities", ".trajectories", ".moves", ".skipped"];
+    const MAPS: [&str; 7] =
+        [".weapons", ".entities", ".trajectories", ".moves", ".skipped", ".effects", ".serverinfo"];
     let kind = match value {
         Value::Null => return,
         Value::Bool(_) => "boolean",
