@@ -68,7 +68,7 @@ pub struct Jit {
 impl Jit {
     /// The fastest mode. It keeps locals and arguments in registers wherever well-defined C could
     /// not tell. So the stack in guest memory may differ from the interpreter's, and with it what a
-    /// module finds in a local that it has not written.
+    /// module finds in a local that it has not written, or in a struct that crosses the end of memory.
     pub fn new() -> Self {
         Self::default()
     }

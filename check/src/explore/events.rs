@@ -10,7 +10,7 @@ use std::sync::Arc;
 use qvmkit_match::Player;
 use qvmkit_protocol::{EntityNumber, EntityState, Message};
 use qvmkit_syscalls::{HostError, Side};
-use qvmkit_vm::backend::{BinaryOp, Callee, Effect, Expr, Width};
+use qvmkit_vm::backend::{BinaryOp, Callee, Effect, Expr, Statement, Width};
 use qvmkit_vm::{CodeAddress, Module};
 
 use super::stage::Stage;
@@ -24,6 +24,7 @@ use crate::{Report, stock};
 
 /// The instructions of a function that only raises an event.
 const LONGEST_RAISER: usize = 400;
+const ADVICE: &str = "Give each a case in cgame, or do not raise it.";
 
 pub(super) fn unknown_to_cgame(stage: &Stage, report: &Report) -> Option<Observation> {
     // Then the match has met one, or the two number their events differently.
@@ -41,61 +42,49 @@ pub(super) fn unknown_to_cgame(stage: &Stage, report: &Report) -> Option<Observa
         .iter()
         .map(|(event, _)| format!("Event {event} is raised in {}.", place(game, raised[event])));
     let (what, scene) = ("unknown-events".to_owned(), "start".to_owned());
-    let evidence = Occurrence { what, scene, time: 0, count: stops.len() as u64 };
-    let seen = Observation::new(
-        Kind::Message,
-        Impact::Noticeable,
-        summary,
-        Evidence::Occurrence(evidence),
-    );
-    Some(
-        seen.details(places)
-            .caused_by(Cause::Fault, "Give each a case in cgame, or do not raise it."),
-    )
+    let evidence =
+        Evidence::Occurrence(Occurrence { what, scene, time: 0, count: stops.len() as u64 });
+    let seen = Observation::new(Kind::Message, Impact::Noticeable, summary, evidence);
+    Some(seen.details(places).caused_by(Cause::Fault, ADVICE))
 }
 
 /// Each with a call that raises it.
 fn raised(game: &Module) -> BTreeMap<i32, CodeAddress> {
+    let (listing, raisers) = (Listing(game), raisers(game));
+    let callers =
+        listing.callers(|callee| callee.code().is_some_and(|at| raisers.contains_key(&at)));
+    let bodies = (&callers & &listing.reachable()).into_iter().filter_map(|at| body(game, at));
+    let is_call = |statement: &Statement| matches!(statement.effect, Effect::Call { .. });
+    let blocks = bodies.flat_map(|body| &body.blocks);
+    let calls = blocks.flat_map(|block| block.statements.split_inclusive(is_call));
+    let event = |statements: &[Statement]| {
+        let (call, passing) = statements.split_last()?;
+        let Effect::Call { callee: Callee::Function(id), .. } = call.effect else { return None };
+        let argument = Expr::Local(*raisers.get(&game.function(id).entry)?);
+        passing.iter().find_map(|statement| match &statement.effect {
+            Effect::Store { address, value: Expr::Const(event @ 1..=255), .. }
+                if *address == argument =>
+            {
+                Some((event.cast_signed(), call.at))
+            }
+            _ => None,
+        })
+    };
+    calls.filter_map(event).collect()
+}
+
+/// The functions that raise an event, each with the place of that argument in its caller's frame.
+fn raisers(game: &Module) -> BTreeMap<CodeAddress, i32> {
     let linkers = Listing(game).trap_callers(Side::Game, "trap_LinkEntity");
     let short = game.functions().iter().filter(|function| function.range().len() < LONGEST_RAISER);
-    let raisers = BTreeMap::from_iter(short.filter_map(|function| {
+    let raisers = short.filter_map(|function| {
         let statements = body(game, function.entry)?.blocks.iter().flat_map(|it| &it.statements);
         let links = linkers.contains(&function.entry);
-        let mut locals = statements.filter_map(|statement| event_local(&statement.effect, links));
-        // Its parameters lie in its caller's frame.
-        let argument = locals.find_map(|local| local.checked_sub_unsigned(function.frame))?;
+        let locals = statements.filter_map(|statement| event_local(&statement.effect, links));
+        let argument = locals.max()?.checked_sub_unsigned(function.frame)?;
         (argument >= 0).then_some((function.entry, argument))
-    }));
-    let callers =
-        Listing(game).callers(|callee| callee.code().is_some_and(|at| raisers.contains_key(&at)));
-    let mut raised = BTreeMap::new();
-    for entry in &callers & &Listing(game).reachable() {
-        for block in body(game, entry).into_iter().flat_map(|body| &body.blocks) {
-            let mut arguments = BTreeMap::new();
-            for statement in &block.statements {
-                match statement.effect {
-                    Effect::Store {
-                        address: Expr::Local(at), value: Expr::Const(bits), ..
-                    } => {
-                        arguments.insert(at, bits.cast_signed());
-                    }
-                    Effect::Call { ref callee, .. } => {
-                        let Callee::Function(id) = *callee else {
-                            arguments.clear();
-                            continue;
-                        };
-                        let at = raisers.get(&game.function(id).entry);
-                        let event = at.and_then(|at| arguments.get(at));
-                        raised.extend(event.map(|&event| (event, statement.at)));
-                        arguments.clear();
-                    }
-                    _ => {}
-                }
-            }
-        }
-    }
-    raised.retain(|event, _| (1..=u8::MAX.into()).contains(event));
-    raised
+    });
+    raisers.collect()
 }
 
 /// The local from which a store makes an event. A new entity's counts only where that is also linked.

@@ -26,8 +26,8 @@ const SAME_SPEED: f32 = 0.08;
 
 #[derive(Clone, Default)]
 pub(super) struct Forerunners {
-    /// With the weapon of each.
-    looks: BTreeMap<Look, i32>,
+    /// By weapon, with how often each was drawn at one of its missiles. A trail's puff sometimes is.
+    looks: BTreeMap<i32, BTreeMap<Look, u32>>,
     /// The player's missiles of late, as far as their first trajectory goes.
     flights: VecDeque<Flight>,
     /// What was drawn, until the server's missiles have had the time to fly there.
@@ -62,12 +62,13 @@ impl Oracle for Forerunners {
             self.follow(view, snapshot);
         }
         let scene = view.client().scene();
-        for drawn in scene.entities().iter().filter(|drawn| drawn.is_in_the_world()) {
-            if let Some(&weapon) = self.looks.get(&look(drawn))
-                && scene.positions().all(|origin| origin.distance(drawn.origin) > SAME_UNITS)
-            {
-                self.drawn.push_back((view.moment(time), weapon, drawn.origin));
-            }
+        let is_apart =
+            |at: &Vec3| scene.positions().all(|origin| origin.distance(*at) > SAME_UNITS);
+        for (&weapon, looks) in &self.looks {
+            let usual = looks.iter().max_by_key(|&(_, count)| count).map(|(&look, _)| look);
+            let alike = scene.entities().iter().filter(|drawn| Some(look(drawn)) == usual);
+            let places = alike.filter(|drawn| drawn.is_in_the_world()).map(|drawn| drawn.origin);
+            self.drawn.extend(places.filter(is_apart).map(|at| (view.moment(time), weapon, at)));
         }
         let wait = 3 * view.round_trip();
         while let Some(drawn) = self.drawn.pop_front_if(|(moment, ..)| moment.time < time - wait) {
@@ -102,9 +103,9 @@ impl Forerunners {
             let Some(entity) = view.server.entity(state.number) else { continue };
             let Class::Missile { weapon } = Class::of(&entity) else { continue };
             let shown = scene.position(state.number);
-            let bodies = scene.entities().iter().filter(|drawn| Some(drawn.origin) == shown);
-            // A trail's puff may be where the missile is, but is drawn after it.
-            self.looks.extend(bodies.take(1).map(|drawn| (look(drawn), weapon)));
+            if let Some(body) = scene.entities().iter().find(|drawn| Some(drawn.origin) == shown) {
+                *self.looks.entry(weapon).or_default().entry(look(body)).or_default() += 1;
+            }
 
             let now = (snapshot.time, entity.current_origin);
             let is_new = state.pos.time > snapshot.time - 2 * view.round_trip();

@@ -3,7 +3,7 @@
 //! An impact is known by its mark, as cgame picks the sound by chance. The [`Bystander`] tells which
 //! there are. Marks pair up by their size and time; where they land is for [`shots`](super::shots).
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 
 use qvmkit_match::Event;
 use qvmkit_protocol::EntityState;
@@ -20,16 +20,24 @@ use crate::subject::Class;
 
 /// A mark belongs to an entity that is this near.
 const NEAR: f32 = 32.0;
+/// Each side may round the place of an impact.
+const SAME_PLACE: f32 = 8.0;
+/// For so long, gibs go on landing.
+const SHOWER_MS: i32 = 1500;
 
 #[derive(Clone, Default)]
 pub(super) struct Impacts {
     bystander: Option<Bystander>,
+    /// All those of cgame's last frame.
+    marks: Vec<Mark>,
     /// What the bystander has shown, and cgame not yet.
     sent: VecDeque<Hit>,
     /// And the other way round.
     shown: VecDeque<Hit>,
-    /// The sizes of each weapon's marks. cgame makes others by chance, such as those of blood.
-    sizes: BTreeSet<(i32, u32)>,
+    /// The sizes of each weapon's marks, each with the place of the last one.
+    sizes: BTreeMap<(i32, u32), Vec3>,
+    /// When cgame last made one of another size. Gibs leave showers of those, of any size at all.
+    debris: Option<i32>,
     /// By weapon.
     tallies: BTreeMap<(i32, Flaw), Tally>,
 }
@@ -57,7 +65,9 @@ impl Oracle for Impacts {
             }
             Event::Arrived => self.ask_bystander(view),
             Event::Drawn(time) if self.bystander.is_some() => {
-                let marks = impacts(view.client().scene());
+                let scene = view.client().scene();
+                let before = std::mem::replace(&mut self.marks, scene.marks().to_vec());
+                let marks = impacts(scene, &before);
                 self.shown.extend(marks.map(|mark| Hit::new(mark, view, time, &[])));
                 self.pair_up();
                 self.judge(view, time);
@@ -72,8 +82,7 @@ impl Oracle for Impacts {
             if flaw == Flaw::Missing {
                 record.coverage.count("impacts", tallies.clone().map(|(_, it)| it.compared).sum());
             }
-            // A pellet or two may pass what has stopped the server's.
-            let notable = tallies.filter(|(_, it)| it.failed >= 2 && it.failed * 3 >= it.compared);
+            let notable = tallies.filter(|(_, tally)| is_notable(tally));
             record.observations.extend(notable.filter_map(|(&(weapon, _), tally)| {
                 let (what, summary, advice) = flaw.words(weapon);
                 let what = format!("{what}-impacts/weapon-{weapon}");
@@ -97,7 +106,7 @@ impl Impacts {
         };
         for mark in marks {
             let hit = Hit::new(mark, view, view.server.time(), &news);
-            self.sizes.insert((hit.weapon, hit.size));
+            self.sizes.insert((hit.weapon, hit.size), hit.place);
             self.sent.push_back(hit);
         }
     }
@@ -126,11 +135,19 @@ impl Impacts {
         while let Some(hit) = self.sent.pop_front_if(is_due) {
             fail(hit.weapon, Flaw::Missing, hit.moment);
         }
+        let is_debris = |hit: &Hit| self.sizes.keys().all(|&(_, size)| size != hit.size);
         while let Some(hit) = self.shown.pop_front_if(is_due) {
-            let known = self.sizes.contains(&(hit.weapon, hit.size)).then_some(hit.weapon);
-            if let Some(weapon) = missile_at(view, hit.place).or(known) {
-                fail(weapon, Flaw::Extra, hit.moment);
-            }
+            self.debris = if is_debris(&hit) { Some(hit.moment.time) } else { self.debris };
+            let is_in_shower =
+                self.debris > Some(hit.moment.time - SHOWER_MS) || self.shown.iter().any(is_debris);
+            let mut alike = self.sizes.iter().filter(|((_, size), _)| *size == hit.size);
+            let weapon = match alike.find(|(_, last)| last.distance(hit.place) < SAME_PLACE) {
+                Some((&(weapon, _), _)) => Some(weapon),
+                None if is_in_shower => None,
+                None if self.sizes.contains_key(&(hit.weapon, hit.size)) => Some(hit.weapon),
+                None => missile_at(view, hit.place),
+            };
+            weapon.into_iter().for_each(|weapon| fail(weapon, Flaw::Extra, hit.moment.clone()));
         }
     }
 }
@@ -164,11 +181,17 @@ impl Flaw {
     }
 }
 
-/// The weapon of a missile that the server still has at this place, as one that sticks.
+/// A pellet or two may pass what has stopped the server's, and a beam may burn a little longer.
+fn is_notable(&Tally { failed, compared, .. }: &Tally) -> bool {
+    (failed >= 3 && failed * 3 >= compared) || (failed == 2 && compared <= 4)
+}
+
+/// The weapon of a missile of the player's that the server still has at this place, as one that sticks.
 fn missile_at(view: View<'_>, place: Vec3) -> Option<i32> {
     let entities = view.player.snapshot().into_iter().flat_map(|snapshot| &snapshot.entities);
-    let near = entities.filter_map(|state| view.server.entity(state.number));
-    near.filter(|entity| entity.current_origin.distance(place) < NEAR).find_map(|entity| {
+    let sent = entities.filter_map(|state| view.server.entity(state.number));
+    let own = sent.filter(|entity| entity.owner == view.own_entity());
+    own.filter(|entity| entity.current_origin.distance(place) < NEAR).find_map(|entity| {
         let Class::Missile { weapon } = Class::of(&entity) else { return None };
         Some(weapon)
     })

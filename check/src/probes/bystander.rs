@@ -8,6 +8,7 @@ use std::sync::Arc;
 use qvmkit_protocol::{ClientNumber, EntityState, MAX_CLIENTS, Message, Snapshot};
 use qvmkit_syscalls::{Client, Mark, Scene};
 use qvmkit_vm::Fault;
+use qvmkit_world::Vec3;
 
 use crate::stock;
 
@@ -48,11 +49,7 @@ impl Bystander {
         self.client.draw(snapshot.time - 1)?;
         let usual = self.client.scene().marks().to_vec();
         self.show(message, ping)?;
-        let is_usual = |mark: &Mark| {
-            let is_it = |other: &Mark| other.centre.distance(mark.centre) < other.width;
-            usual.iter().any(|other| (other.width - mark.width).abs() < 0.5 && is_it(other))
-        };
-        Ok((impacts(self.client.scene()).filter(|mark| !is_usual(mark)).collect(), news))
+        Ok((impacts(self.client.scene(), &usual).collect(), news))
     }
 
     fn show(&mut self, message: &Message, ping: i32) -> Result<(), Fault> {
@@ -73,11 +70,16 @@ impl Bystander {
     }
 }
 
-/// The marks of a frame, but for shadows: those lie straight below an entity.
-pub(crate) fn impacts(scene: &Scene) -> impl Iterator<Item = Mark> {
-    scene.marks().iter().copied().filter(|mark| {
-        let mut offsets = scene.positions().map(|origin| origin - mark.centre);
-        !offsets.any(|offset| offset.truncate().length() < 1.0 && offset.z > 1.0)
+/// The marks of a frame, but for shadows: those lie straight below an entity, or were among the marks
+/// of the frame `before`.
+pub(crate) fn impacts(scene: &Scene, before: &[Mark]) -> impl Iterator<Item = Mark> {
+    scene.marks().iter().copied().filter(move |mark| {
+        let is_above =
+            |at: Vec3| (at - mark.centre).truncate().length() < 1.0 && at.z > mark.centre.z + 1.0;
+        let is_it = |old: &Mark| {
+            (old.width - mark.width).abs() < 0.5 && old.centre.distance(mark.centre) < old.width
+        };
+        mark.centre.is_finite() && !scene.positions().any(is_above) && !before.iter().any(is_it)
     })
 }
 
