@@ -3,7 +3,8 @@
 //! An impact is known by its mark, as cgame picks the sound by chance. The [`Bystander`] tells which
 //! there are. Marks pair up by their size and time; where they land is for [`shots`](super::shots).
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
 
 use qvmkit_match::Event;
 use qvmkit_protocol::EntityState;
@@ -40,6 +41,8 @@ pub(super) struct Impacts {
     debris: Option<i32>,
     /// By weapon.
     tallies: BTreeMap<(i32, Flaw), Tally>,
+    /// The scenes in which each of those has failed.
+    scenes: BTreeMap<(i32, Flaw), BTreeSet<Arc<str>>>,
 }
 
 #[derive(Clone)]
@@ -82,7 +85,7 @@ impl Oracle for Impacts {
             if flaw == Flaw::Missing {
                 record.coverage.count("impacts", tallies.clone().map(|(_, it)| it.compared).sum());
             }
-            let notable = tallies.filter(|(_, tally)| is_notable(tally));
+            let notable = tallies.filter(|(key, tally)| self.is_notable(key, tally));
             record.observations.extend(notable.filter_map(|(&(weapon, _), tally)| {
                 let (what, summary, advice) = flaw.words(weapon);
                 let what = format!("{what}-impacts/weapon-{weapon}");
@@ -94,6 +97,12 @@ impl Oracle for Impacts {
 }
 
 impl Impacts {
+    /// Once in a while, a pellet or two pass what has stopped the server's, or a beam burns a little longer.
+    fn is_notable(&self, key: &(i32, Flaw), tally: &Tally) -> bool {
+        let has_recurred = self.scenes.get(key).is_some_and(|scenes| scenes.len() > 1);
+        (tally.failed >= 3 || has_recurred) && tally.failed * 3 >= tally.compared
+    }
+
     fn ask_bystander(&mut self, view: View<'_>) {
         let (Some(bystander), Some(delivery)) = (&mut self.bystander, view.player.delivery())
         else {
@@ -129,7 +138,8 @@ impl Impacts {
     /// Counts those that have waited for their match as long as any can take.
     fn judge(&mut self, view: View<'_>, now: i32) {
         let is_due = |hit: &mut Hit| hit.moment.time < now - 2 * view.round_trip();
-        let mut fail = |weapon, flaw, moment| {
+        let mut fail = |weapon, flaw, moment: Moment| {
+            self.scenes.entry((weapon, flaw)).or_default().insert(moment.scene.clone());
             self.tallies.entry((weapon, flaw)).or_default().fail(moment, String::new);
         };
         while let Some(hit) = self.sent.pop_front_if(is_due) {
@@ -179,11 +189,6 @@ impl Flaw {
             ),
         }
     }
-}
-
-/// A pellet or two may pass what has stopped the server's, and a beam may burn a little longer.
-fn is_notable(&Tally { failed, compared, .. }: &Tally) -> bool {
-    (failed >= 3 && failed * 3 >= compared) || (failed == 2 && compared <= 4)
 }
 
 /// The weapon of a missile of the player's that the server still has at this place, as one that sticks.
