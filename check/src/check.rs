@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use qvmkit_mods::Foreign;
 use qvmkit_syscalls::{Level, Server, Setup, Side, blames_module};
-use qvmkit_vm::{Engine, Module, Program};
+use qvmkit_vm::{Engine, Interpreter, Module, Program};
 
 use crate::contract::Contract;
 use crate::driver::Plan;
@@ -182,12 +182,26 @@ impl Check {
         maps: &Maps,
         report: &mut Report,
     ) -> Result<(), CheckError> {
-        explore::glance(self, scenario, maps.levels(&self.setup, 1)?, report);
+        explore::glance(&self.unnoted()?, scenario, maps.levels(&self.setup, 1)?, report);
         if let Some(search) = &self.search {
             search.run(self, old, scenario, maps.levels(&self.setup, MOST_SEARCHED_MAPS)?, report);
         }
         self.count_code(report);
         Ok(())
+    }
+
+    /// For matches that the user has not asked for, which must not show in a profile or in warnings.
+    fn unnoted(&self) -> Result<Self, CheckError> {
+        let mut check = self.clone();
+        for (side, Prepared { program, .. }) in
+            [(Side::Game, &mut check.game), (Side::Cgame, &mut check.cgame)]
+        {
+            if program.takes_notes() {
+                let plain = Interpreter.prepare(program.module(), &self.setup.intrinsics(side));
+                *program = plain.map_err(CheckError::new)?;
+            }
+        }
+        Ok(check)
     }
 
     fn count_code(&self, report: &mut Report) {

@@ -131,3 +131,20 @@ fn a_thing_that_is_drawn_at_its_snapshots_time_jumps() {
     )];
     says(&tree().both(&[STEPPED]).check(&["--json"]).json()["findings"], "motion/");
 }
+
+#[test]
+fn strict_says_nothing_of_the_values_that_the_check_itself_gives_a_cvar() {
+    const DIVIDES: Change = &[
+        edit(MOVEMENT, EACH_MOVE, "static int share; share = 1 / (setting.value - 1); @"),
+        edit("game/level.c", "level.time = time;", "@ REGISTER(\"g_scale\", \"2\", 0);"),
+    ];
+    let (built, warning) =
+        (tree().both(&[CVAR, DIVIDES]).with_debug_files(), "does not fit in an integer");
+    let strict = [
+        "--strict",
+        "--scenario",
+        concat!(env!("CARGO_MANIFEST_DIR"), "/testdata/rockets/tests/jump.toml"),
+    ];
+    assert!(!built.check(&strict).stderr.contains(warning));
+    built.check(&[&strict[..], &["--set", "g_scale=1"]].concat()).complains(warning);
+}

@@ -166,6 +166,10 @@ impl Span {
 }
 
 impl Executable for Arc<Profiled> {
+    fn takes_notes(&self) -> bool {
+        true
+    }
+
     fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault> {
         let span = Span::start();
         let mut counter =

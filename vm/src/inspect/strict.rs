@@ -87,6 +87,10 @@ struct Watched {
 }
 
 impl Executable for Watched {
+    fn takes_notes(&self) -> bool {
+        true
+    }
+
     fn execute(&self, activation: &mut Activation<'_>) -> Result<i32, Fault> {
         let depth = lock(&self.log).depth;
         let mut inspector = Inspector { watched: self, depth, indices: HashSet::new() };

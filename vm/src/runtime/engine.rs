@@ -41,6 +41,11 @@ pub trait Executable: Send + Sync {
         None
     }
 
+    /// See [`Program::takes_notes`].
+    fn takes_notes(&self) -> bool {
+        false
+    }
+
     /// See [`Program::compile_time`]. An engine that does all its work up front has none.
     fn compile_time(&self) -> Duration {
         Duration::ZERO
@@ -63,6 +68,12 @@ impl Program {
     /// The module that it was made from.
     pub fn module(&self) -> &Module {
         &self.module
+    }
+
+    /// Whether its engine tells the user of all that it runs, as a profiler does.
+    #[doc(hidden)]
+    pub fn takes_notes(&self) -> bool {
+        self.executable.takes_notes()
     }
 
     /// How long calls have waited so far for functions to be translated or compiled.
