@@ -28,6 +28,8 @@ pub(crate) struct Policy {
     small_module: usize,
     /// A function is hot when it has run its own length this many times.
     hot: u64,
+    /// The ticks before the first review. Starting Cranelift costs more than a shorter run could gain.
+    grace: u64,
     /// The ticks between reviews.
     review_period: u64,
     /// How many instructions another thread is expected to compile in a tick.
@@ -36,12 +38,12 @@ pub(crate) struct Policy {
 
 impl Policy {
     pub(crate) const IMPATIENT: Self =
-        Self { small_module: 0, hot: 2, review_period: 1, pace: u64::MAX };
+        Self { small_module: 0, hot: 2, grace: 0, review_period: 1, pace: u64::MAX };
 }
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { small_module: 16_000, hot: 3000, review_period: 64, pace: 3 }
+        Self { small_module: 16_000, hot: 3000, grace: 512, review_period: 64, pace: 3 }
     }
 }
 
@@ -141,6 +143,7 @@ impl Tiering {
         let now = self.ticks.fetch_add(ticks, Ordering::Relaxed) + ticks;
         // If another instance is holding a review, that will do.
         if now % self.policy.review_period < ticks
+            && now >= self.policy.grace
             && let Ok(mut batch) = self.batch.try_lock()
         {
             if let Some((due, _)) = batch.take_if(|&mut (_, due)| due <= now) {
