@@ -48,7 +48,8 @@ fn a_search_runs_nearly_all_of_the_movement_code_and_finds_no_error() {
 fn every_engine_sees_the_same_on_a_real_map() {
     let (built, data) = (tree().both(&[ACCEL]), data().to_str().unwrap());
     let [first, others @ ..] = ENGINES.map(|engine| {
-        built.gets_with(&["--data", data, "--map", "oa_dm1", "--engine", engine], "agree", &[])
+        let flags = ["--json", "--data", data, "--map", "oa_dm1", "--engine", engine];
+        built.check(&flags).exits(0).json()
     });
     assert_eq!(others, [first.clone(), first]);
 }
