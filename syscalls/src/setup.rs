@@ -49,7 +49,7 @@ impl Setup {
             seed: 1,
             has_loading_screen: true,
             clock: Clock::default(),
-            limits: Limits::default(),
+            limits: Limits::default().with_brief_traps(),
             output: None,
             tracer: None,
             stopwatch: None,
@@ -95,7 +95,7 @@ impl Setup {
 
     /// Limits each call into a module.
     pub fn with_limits(self, limits: Limits) -> Self {
-        Self { limits, ..self }
+        Self { limits: limits.with_brief_traps(), ..self }
     }
 
     /// Passes on what modules print as they print it, instead of keeping the last of it.

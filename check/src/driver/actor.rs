@@ -164,7 +164,7 @@ impl Actor {
         for state in snapshot.iter().flat_map(|snapshot| &snapshot.entities) {
             if state.pos.kind != stock::TR_STATIONARY
                 && let Some(entity) = game.server().entity(state.number)
-                && let Class::Missile { weapon } = Class::of(&entity)
+                && let Class::Missile { weapon } = Class::of(entity)
             {
                 self.inventory.launchers.insert(weapon);
             }

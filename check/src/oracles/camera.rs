@@ -106,12 +106,12 @@ impl Camera {
             let is_moving = [state.pos.kind, state.apos.kind] != [stock::TR_STATIONARY; 2];
             // A mover's origin need not lie in it.
             let middle = entity.abs_min.midpoint(entity.abs_max);
-            figures.push(match Class::of(&entity) {
+            figures.push(match Class::of(entity) {
                 Class::Player if state.number.0 < MAX_CLIENTS as i32 => {
                     (state.number.0, Figure::Player, sighting)
                 }
                 Class::Missile { .. } if state.pos.kind != stock::TR_STATIONARY => {
-                    let launch = || self.launch(view.subject(&entity).to_string(), view);
+                    let launch = || self.launch(view.subject(entity).to_string(), view);
                     let flight = earlier.get(&state.number).copied().unwrap_or_else(launch);
                     self.flying.insert(state.number, flight);
                     let path = flight.map(|index| &mut self.footage.flights[index].sightings);

@@ -76,12 +76,12 @@ impl Effects {
             let Some(entity) = view.server.entity(state.number) else { continue };
             let (owner, distance) =
                 (entity.owner, entity.current_origin.distance(snapshot.player.origin));
-            match Class::of(&entity) {
+            match Class::of(entity) {
                 Class::Player => {
                     self.players.extend(player(view, state.number).map(|it| (state.number, it)));
                 }
                 Class::Item if distance < ITEM_RANGE => {
-                    self.items.insert(state.number, view.subject(&entity).name);
+                    self.items.insert(state.number, view.subject(entity).name);
                 }
                 Class::Missile { .. }
                     if owner != view.own_entity() && state.pos.kind != stock::TR_STATIONARY =>
@@ -143,7 +143,7 @@ impl Effects {
     fn note_pickup(&mut self, view: View<'_>, think: &Think) {
         let is_gone = |&number: &EntityNumber, _: &mut String| {
             let now = view.server.entity(number);
-            now.is_none_or(|now| now.linked == 0 || Class::of(&now) != Class::Item)
+            now.is_none_or(|now| now.linked == 0 || Class::of(now) != Class::Item)
         };
         let gone = Vec::from_iter(self.items.extract_if(.., is_gone));
         if let Ok([(_, name)]) = <[_; 1]>::try_from(gone) {

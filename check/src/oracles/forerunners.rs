@@ -101,7 +101,7 @@ impl Forerunners {
         for state in snapshot.entities.iter().filter(|state| state.pos.kind != stock::TR_STATIONARY)
         {
             let Some(entity) = view.server.entity(state.number) else { continue };
-            let Class::Missile { weapon } = Class::of(&entity) else { continue };
+            let Class::Missile { weapon } = Class::of(entity) else { continue };
             let shown = scene.position(state.number);
             if let Some(body) = scene.entities().iter().find(|drawn| Some(drawn.origin) == shown) {
                 *self.looks.entry(weapon).or_default().entry(look(body)).or_default() += 1;

@@ -197,7 +197,7 @@ fn missile_at(view: View<'_>, place: Vec3) -> Option<i32> {
     let sent = entities.filter_map(|state| view.server.entity(state.number));
     let own = sent.filter(|entity| entity.owner == view.own_entity());
     own.filter(|entity| entity.current_origin.distance(place) < NEAR).find_map(|entity| {
-        let Class::Missile { weapon } = Class::of(&entity) else { return None };
+        let Class::Missile { weapon } = Class::of(entity) else { return None };
         Some(weapon)
     })
 }

@@ -98,15 +98,15 @@ impl Missiles {
         for state in snapshot.entities.iter().filter(|state| state.pos.kind != stock::TR_STATIONARY)
         {
             let Some(entity) = view.server.entity(state.number) else { continue };
-            let Class::Missile { weapon: number } = Class::of(&entity) else { continue };
+            let Class::Missile { weapon: number } = Class::of(entity) else { continue };
             let weapon = self.weapons.entry(number).or_default();
             let mut rewrites = 0;
             match earlier.get(&state.number).filter(|flight| flight.last.weapon == state.weapon) {
                 Some(flight) => {
-                    let is_rewritten = weapon.fly(view.server, &entity, &flight.last, state);
+                    let is_rewritten = weapon.fly(view.server, entity, &flight.last, state);
                     rewrites = flight.rewrites + u64::from(is_rewritten);
                 }
-                None => weapon.launch(view, snapshot, &entity),
+                None => weapon.launch(view, snapshot, entity),
             }
             weapon.most_rewrites = weapon.most_rewrites.max(rewrites);
             self.flying.insert(state.number, Flight { last: *state, rewrites });

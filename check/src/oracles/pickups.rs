@@ -106,7 +106,7 @@ impl Pickups {
                 view.server.entity(state.number).filter(|entity| Class::of(entity) == Class::Item)
             {
                 self.items.entry(state.number).or_insert_with(|| Item {
-                    name: view.subject(&entity).name,
+                    name: view.subject(entity).name,
                     state: *state,
                     since: snapshot.time,
                     was_drawn: false,

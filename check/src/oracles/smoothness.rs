@@ -48,7 +48,7 @@ impl Oracle for Smoothness {
             else {
                 continue;
             };
-            let what = match Class::of(&entity) {
+            let what = match Class::of(entity) {
                 Class::Player if state.number.0 < qvmkit_protocol::MAX_CLIENTS as i32 => {
                     self.place_player(view, state, shown);
                     // A player has no trajectory to follow until the next snapshot is there.

@@ -51,8 +51,15 @@ impl Oracle for Sounds {
                 witness.add_usercmd(usercmd);
                 self.note_buttons(usercmd, view.server.frame_time());
             }
-            (Event::Arrived, Some(_)) => self.listen_to_witness(view),
+            (Event::Arrived, Some(witness)) if let Some(delivery) = view.player.delivery() => {
+                let has_all_events = witness.show(&delivery.message, view.player.network().lag);
+                self.overflow =
+                    if has_all_events { self.overflow } else { Some(view.server.time()) };
+            }
             (Event::Drawn(time), Some(_)) => {
+                if time == view.server.time() {
+                    self.listen_to_witness(view, time);
+                }
                 hear(&mut self.families, CGAME, view.client(), view, time);
                 self.judge(view, time);
             }
@@ -127,19 +134,10 @@ impl Sounds {
         }
     }
 
-    fn listen_to_witness(&mut self, view: View<'_>) {
-        let (Some(witness), Some(delivery)) = (&mut self.witness, view.player.delivery()) else {
-            return;
-        };
-        let time = view.server.time();
-        match witness.draw(&delivery.message, view.player.network().lag) {
-            Ok(has_all_events) => {
-                self.overflow = if has_all_events { self.overflow } else { Some(time) };
-                hear(&mut self.families, WITNESS, witness.client(), view, time);
-            }
-            // If that is no fault of the witness's, cgame itself stops next.
-            Err(_) => self.witness = None,
-        }
+    fn listen_to_witness(&mut self, view: View<'_>, time: i32) {
+        let listen = |client: &Client| hear(&mut self.families, WITNESS, client, view, time);
+        // If it stops through no fault of its own, cgame itself has stopped too.
+        self.witness.take_if(|witness| witness.testify(listen).is_err());
     }
 
     /// Counts the sounds that have waited for their match as long as any can take.

@@ -34,7 +34,7 @@ impl KnownTrajectories {
         let (number, trajectory) = (snapshot.entities.iter().flat_map(trajectories))
             .filter(|(_, trajectory)| !self.0.contains(&trajectory.kind))
             .max_by_key(|(_, trajectory)| trajectory.kind)?;
-        let subject = view.subject(&view.server.entity(number)?);
+        let subject = view.subject(view.server.entity(number)?);
         Some(NewTrajectory {
             subject,
             trajectory,

@@ -32,7 +32,7 @@ impl Oracle for Truncations {
     fn observe(&mut self, view: View<'_>, event: Event<'_>) {
         let Event::Arrived = event else { return };
         for cut in view.truncations() {
-            let entity = cut.entity.and_then(|number| view.server.entity(number));
+            let entity = cut.entity.and_then(|number| view.server.entity(number)).copied();
             let is_player = entity.is_none_or(|entity| Class::of(&entity) == Class::Player);
             if stock::overflows(cut, is_player) || self.found.contains_key(&(cut.field, is_player))
             {

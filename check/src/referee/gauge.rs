@@ -105,7 +105,7 @@ impl Cast {
             let all = (0..server.entity_count() as i32).map(EntityNumber);
             let members = all.filter(|&number| {
                 let linked = server.entity(number).filter(|entity| entity.linked != 0);
-                linked.is_some_and(|entity| spelling(&namer.subject(server, &entity).name) == *name)
+                linked.is_some_and(|entity| spelling(&namer.subject(server, entity).name) == *name)
             });
             class.follow(members.collect(), server);
         }

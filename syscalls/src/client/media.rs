@@ -11,7 +11,7 @@ use crate::abi::{EntityNumber, GlConfig, MAX_ENTITIES, Orientation, RefEntity, V
 use crate::error::Misuse;
 use crate::limits;
 use crate::text::lossy;
-use crate::traps::{MediaCall, Text};
+use crate::traps::{MediaCall, Ptr, Text};
 
 /// What cgame has registered a file as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,7 +101,7 @@ impl Media {
             ClearScene() => self.waiting.clear(),
             AddEntity(entity) => record(&mut self.waiting, drawable(entity.read(memory))?),
             RenderScene(view) => self.render(view.read(memory)),
-            GetGlConfig(out) => out.write(memory, &GlConfig::headless()),
+            GetGlConfig(out) => write_gl_config(out, memory),
             LerpTag(out, ..) => out.write(memory, &Orientation::IDENTITY),
             // With no bounds, the position that cgame gives for a mover is the mover's origin.
             ModelBounds(_, mins, maxs) => {
@@ -141,6 +141,12 @@ impl Media {
         }
         self.waiting.clear();
     }
+}
+
+/// The struct is large, and would be in the stack frame of every trap.
+#[inline(never)]
+fn write_gl_config(out: Ptr<GlConfig>, memory: &mut Memory) {
+    out.write(memory, &GlConfig::headless());
 }
 
 fn audible(entity: EntityNumber) -> Result<EntityNumber, Misuse> {

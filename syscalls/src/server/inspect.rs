@@ -20,9 +20,10 @@ impl Server {
     }
 
     /// An entity as the game has it now.
-    pub fn entity(&self, number: EntityNumber) -> Option<SharedEntity> {
+    #[inline]
+    pub fn entity(&self, number: EntityNumber) -> Option<&SharedEntity> {
         let entity = self.host.space.data.entity(self.memory(), self.slot(number)?).ok()?;
-        Some(*entity.get(self.memory()))
+        Some(entity.get(self.memory()))
     }
 
     /// The same with the game's private fields, as they lie in its memory.

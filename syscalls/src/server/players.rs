@@ -140,7 +140,8 @@ impl Server {
             // That number ends the list on the wire.
             Some(*state).filter(|state| state.number != EntityNumber::NONE)
         };
-        let entities = sight.slots().iter().filter_map(state_of).collect();
+        let mut entities = Vec::with_capacity(sight.slots().len());
+        entities.extend(sight.slots().iter().filter_map(state_of));
         Some(Snapshot { time, flags, hidden_areas: sight.hidden_areas, player, entities })
     }
 

@@ -1,10 +1,10 @@
 //! Console variables.
 
-use std::collections::HashMap;
 use std::mem::{self, offset_of};
 use std::ops::RangeInclusive;
 
 use bitflags::bitflags;
+use foldhash::HashMap;
 use qvmkit_vm::{Address, Memory};
 
 use crate::abi::VmCvar;

@@ -63,7 +63,7 @@ impl Activation<'_> {
     /// The host may run the module again, and that call overwrites the scratch space.
     #[inline]
     pub fn trap(&mut self, number: u32, sp: u32) -> Result<i32, Fault> {
-        self.instance.meter.read_clock()?;
+        self.instance.meter.count_trap()?;
         let before = (self.base(), self.layout().size);
         let mut caller = Caller { instance: self.instance, sp, nesting: self.nesting };
         let result = self.host.trap(number, &mut caller);

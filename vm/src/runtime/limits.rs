@@ -2,7 +2,7 @@
 //!
 //! Engines count fuel down at function entries and loop heads. They get it a slice at a time, and
 //! the clock is read between slices, so one counter serves both limits. A trap costs no fuel but can
-//! be slow, so the clock is also read at each: a coarse one, which takes a few nanoseconds.
+//! be slow, so the clock is also read at each, unless the host says that its traps are brief.
 
 use std::time::Duration;
 
@@ -15,12 +15,15 @@ const SLICE: i64 = 1 << 20;
 /// An engine may copy or fill this many bytes by itself. More must go through its
 /// [`Activation`](super::Activation), which reads the clock.
 pub const SHORT_COPY: u32 = 4096;
+/// The clock is read at one in so many brief traps. Most take less time than reading it does.
+const BRIEF_TRAPS: u8 = 32;
 
 /// How long one call of `vmMain` may run, with all the calls nested in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     time: Option<Duration>,
     fuel: Option<u64>,
+    traps_per_reading: u8,
 }
 
 impl Limits {
@@ -40,11 +43,18 @@ impl Limits {
     pub fn with_fuel(self, fuel: Option<u64>) -> Self {
         Self { fuel, ..self }
     }
+
+    /// For a host that serves any trap within a small part of a second.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_brief_traps(self) -> Self {
+        Self { traps_per_reading: BRIEF_TRAPS, ..self }
+    }
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { time: Some(Self::DEFAULT_TIME), fuel: None }
+        Self { time: Some(Self::DEFAULT_TIME), fuel: None, traps_per_reading: 1 }
     }
 }
 
@@ -59,12 +69,15 @@ pub(super) struct Meter {
     /// The rest of the current slice, while no engine holds it.
     pub(super) slice: i64,
     reserve: i64,
+    /// Until the clock is read.
+    traps_left: u8,
 }
 
 impl Meter {
     pub(super) fn new(program: &Program, limits: Limits) -> Self {
         let (program, started) = (program.clone(), Instant::recent());
-        Self { limits, program, started, compiled_before: Duration::ZERO, slice: 0, reserve: 0 }
+        let (compiled_before, slice, reserve) = Default::default();
+        Self { limits, program, started, compiled_before, slice, reserve, traps_left: 1 }
     }
 
     pub(super) fn start(&mut self) {
@@ -93,7 +106,16 @@ impl Meter {
     }
 
     #[inline]
-    pub(super) fn read_clock(&self) -> Result<(), Fault> {
+    pub(super) fn count_trap(&mut self) -> Result<(), Fault> {
+        self.traps_left -= 1;
+        if self.traps_left > 0 {
+            return Ok(());
+        }
+        self.traps_left = self.limits.traps_per_reading;
+        self.read_clock()
+    }
+
+    fn read_clock(&self) -> Result<(), Fault> {
         let Some(limit) = self.limits.time else { return Ok(()) };
         let elapsed = Duration::from(Instant::now_without_cache_update() - self.started);
         let compiling = || self.program.compile_time() - self.compiled_before;

@@ -138,9 +138,15 @@ impl Map {
 
     /// Tries a move against a shape that has been moved. As in the engine, the normal of the plane
     /// that was hit is given in the world's coordinates, and its distance in the shape's.
+    #[inline]
     pub fn trace_placed(&self, sweep: &Sweep, shape: Shape, placement: Placement) -> Trace {
         let centred = sweep.centred();
-        if self.is_out_of_reach(shape, placement.origin, &centred) {
+        let (offset, path) = (placement.origin - centred.start, centred.end - centred.start);
+        let hull = centred.bounds.maxs.abs().element_sum();
+        let along = || offset.dot(path) / path.length_squared().max(f32::MIN_POSITIVE);
+        if self.is_out_of_reach(shape, offset, hull + path.abs().element_sum())
+            || self.is_out_of_reach(shape, offset - path * along().clamp(0.0, 1.0), hull)
+        {
             return Trace { fraction: 1.0, end: sweep.point_at(1.0), ..Trace::default() };
         }
         let frame = Frame::new(shape, placement);
@@ -165,27 +171,23 @@ impl Map {
     }
 
     /// What a shape that has been moved holds at a point.
+    #[inline]
     pub fn contents_at_placed(&self, point: Vec3, shape: Shape, placement: Placement) -> Contents {
-        let sweep = Sweep::ray(point, point, Contents::ALL);
-        if self.is_out_of_reach(shape, placement.origin, &sweep) {
+        if self.is_out_of_reach(shape, placement.origin - point, 0.0) {
             return Contents::NONE;
         }
         self.contents_at(Frame::new(shape, placement).localize(point), shape)
     }
 
-    /// Whether a centred sweep is sure to miss a model, however that is turned. cgame tries each of
-    /// its moves against every mover, and nearly all are far away.
+    /// Whether what reaches so far is sure to miss a model at this offset, however that is turned. cgame
+    /// tries each of its moves against every mover, and nearly all are far away.
     #[inline]
-    fn is_out_of_reach(&self, shape: Shape, origin: Vec3, sweep: &Sweep) -> bool {
+    fn is_out_of_reach(&self, shape: Shape, offset: Vec3, reach: f32) -> bool {
         /// Far more than the clearance, and than rounding comes to within a map.
         const MARGIN: f32 = 16.0;
         let Shape::Model(model) = shape else { return false };
-        let (offset, path) = (origin - sweep.start, sweep.end - sweep.start);
-        let along =
-            (offset.dot(path) / path.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
-        let hull = sweep.bounds.maxs.abs().element_sum();
-        let reach = self.models[model.index()].radius + hull + MARGIN;
+        let reach = self.models[model.index()].radius + reach + MARGIN;
         // With a NaN anywhere, this is false.
-        (offset - path * along).length_squared() > reach * reach
+        offset.length_squared() > reach * reach
     }
 }

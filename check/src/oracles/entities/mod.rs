@@ -66,11 +66,11 @@ impl Oracle for Entities {
 
 impl Entities {
     fn compare(&mut self, view: View<'_>, snapshot: &Snapshot) {
-        self.twins.confirm();
+        self.twins.confirm(snapshot.time);
         self.results.coverage.snapshots += 1;
         for state in &snapshot.entities {
             if let Some(entity) = view.server.entity(state.number) {
-                self.follow(view, state, &entity);
+                self.follow(view, state, entity);
             }
         }
         for (_, track) in self.tracks.extract_if(.., |_, track| track.last_time != snapshot.time) {

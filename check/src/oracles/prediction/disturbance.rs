@@ -230,7 +230,7 @@ impl Surroundings {
                 true if is_brush && entity.current_origin == Vec3::ZERO => {
                     (Role::BrushTrigger, 0.0)
                 }
-                true if Class::of(&entity) == Class::Item => (Role::Item, stock::ITEM_MARGIN),
+                true if Class::of(entity) == Class::Item => (Role::Item, stock::ITEM_MARGIN),
                 true => (Role::Trigger, stock::ITEM_MARGIN),
                 false if is_brush => (Role::Obstacle, stock::OBSTACLE_MARGIN),
                 false => continue,
@@ -257,8 +257,8 @@ impl Surroundings {
     }
 
     pub(super) fn contact(&self, server: &Server, player: ClientNumber, think: &Think) -> Contact {
-        let entity = server.entity(player.entity()).unwrap_or_default();
-        let body = Bounds::new(entity.mins, entity.maxs);
+        let entity = server.entity(player.entity());
+        let body = entity.map_or(Bounds::POINT, |entity| Bounds::new(entity.mins, entity.maxs));
         let (from, to) = (think.before.origin, think.after.origin);
         let swept = Bounds::new(from.min(to) + body.mins, from.max(to) + body.maxs);
         let mut contact = Contact {
