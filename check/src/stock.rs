@@ -90,6 +90,8 @@ pub(crate) const USUAL_FIXED_STEP_MS: i32 = 8;
 pub(crate) const LONGEST_FIXED_STEP_MS: i32 = 33;
 /// A little short of where the view stops, in 65,536ths of a turn.
 pub(crate) const STEEP_PITCH: u16 = 15_000;
+/// A little more than a player steps up.
+pub(crate) const HIGHEST_STEP: f32 = 24.0;
 /// More than a step up, or a mod's ledge grab, adds to a move.
 pub(crate) const LONGEST_LEAP: f32 = 64.0;
 /// Covers the traces for steps and ledges, and a mover's travel over a short lag.

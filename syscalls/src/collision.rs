@@ -27,7 +27,7 @@ impl Ray {
 
 pub(crate) fn note_ray(rays: &mut Vec<Ray>, sweep: &Sweep) {
     /// Longer than any move, and shorter than any beam.
-    const LONG: f32 = 500.0;
+    const LONG: f32 = 250.0;
     let ray = Ray { start: sweep.start, end: sweep.end, mask: sweep.mask.0 };
     if sweep.bounds == Bounds::POINT
         && (LONG..f32::INFINITY).contains(&ray.length())

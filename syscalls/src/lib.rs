@@ -56,7 +56,7 @@ mod traps;
 mod userinfo;
 
 pub use abi::Side;
-pub use client::{AssetKind, Client, KEPT_USERCMDS, LoopingSound, Mark, Scene, Sound, Ui};
+pub use client::{AssetKind, Client, KEPT_USERCMDS, LoopingSound, Mark, Reading, Scene, Sound, Ui};
 pub use collision::Ray;
 pub use error::{ClientLimit, HostError, blames_module};
 pub use level::{Level, LevelError};

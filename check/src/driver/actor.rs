@@ -66,6 +66,8 @@ pub(super) enum Task {
     Play(Arc<Part>),
     /// Plays the part with this weapon, if it is to be had.
     PlayWith(u8, Arc<Part>),
+    /// Takes the view of the part's first step, as shots are compared only once that is steady.
+    Aim(Arc<Part>),
     Arm,
     /// Gives the commands for arming, and then compares the player with how it was.
     Cheat,
@@ -248,9 +250,10 @@ impl Actor {
                 let is_wanted = !matches!(part.weapons, Some(Weapons::Missiles))
                     || self.inventory.launchers.contains(&weapon.into());
                 if is_wanted && !plan.workarounds.weapons.contains(&weapon) {
-                    return vec![GoTo(part.spot), Arm, TakeUp(weapon, part)];
+                    return vec![GoTo(part.spot), Aim(part.clone()), Arm, TakeUp(weapon, part)];
                 }
             }
+            Aim(part) => part.steps.first().into_iter().for_each(|step| self.aim(step)),
             Arm if self.is_armed => {}
             // A cheat may spawn an item where the game last had the player, so let it catch up.
             Arm => return vec![Task::wait(plan.command_ms), Cheat],
@@ -355,10 +358,14 @@ impl Actor {
         tasks
     }
 
-    fn begin(&mut self, step: &Step) -> Vec<Task> {
+    fn aim(&mut self, step: &Step) {
         for (angle, given) in self.view.iter_mut().zip([step.pitch, step.yaw]) {
             *angle = given.map_or(*angle, |Finite(degrees)| degrees);
         }
+    }
+
+    fn begin(&mut self, step: &Step) -> Vec<Task> {
+        self.aim(step);
         let keys = Keys {
             buttons: step.buttons.iter().fold(0, |held, button| held | button.mask()),
             moves: [step.forward, step.right, step.up].map(|amount| amount.get() as i8),

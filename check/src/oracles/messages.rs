@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use qvmkit_match::Event;
 use qvmkit_protocol::MAX_CONFIGSTRINGS;
-use qvmkit_syscalls::AssetKind;
+use qvmkit_syscalls::{AssetKind, Reading};
 
 use super::tally::Tally;
 use super::{Oracle, Record, View};
@@ -19,6 +19,8 @@ pub(super) struct Messages {
     commands: [Vec<String>; 2],
     /// By verb.
     unknown: BTreeMap<String, Tally>,
+    /// By verb, the first command that was long enough to hold a row of a table.
+    tables: BTreeMap<String, (Reading, Tally)>,
     has_drawn: bool,
     mistaken: Tally,
     unread: Tally,
@@ -35,6 +37,7 @@ impl Oracle for Messages {
             }
             (Event::Drawn(time), _) => {
                 self.read_prints(view, time);
+                self.compare_rows(view, time);
                 if !std::mem::replace(&mut self.has_drawn, true) {
                     self.compare_assets(view, time);
                 }
@@ -56,6 +59,11 @@ impl Oracle for Messages {
                 "Give cgame a handler for it. If its source has one, cgame.qvm is older than that.",
             )
         });
+        let tables = self.tables.iter().map(|(verb, (_, tally))| {
+            let summary =
+                format!("cgame reads the rows of the command `{verb}` out of step with the game");
+            (tally, format!("rows/{verb}"), summary, "Give a row the same fields in both modules.")
+        });
         let mistaken =
             "cgame takes the game's sounds for models, or its models for sounds".to_owned();
         let unread =
@@ -64,7 +72,7 @@ impl Oracle for Messages {
         let assets = [(&self.mistaken, "mistaken-assets".to_owned(), mistaken, NUMBERS)];
         let unread =
             is_unread.then_some((&self.unread, "unread-configstrings".to_owned(), unread, NUMBERS));
-        for (tally, what, summary, advice) in commands.chain(assets).chain(unread) {
+        for (tally, what, summary, advice) in commands.chain(tables).chain(assets).chain(unread) {
             let is_stale = advice == NUMBERS && contract.is_broken();
             let seen = tally.observation(Kind::Message, Impact::Noticeable, &what, summary);
             record
@@ -94,6 +102,21 @@ impl Messages {
                     .entry(verb.to_owned())
                     .or_default()
                     .fail(view.moment(time), || format!("\"{}\"", line.trim()));
+            }
+        }
+    }
+
+    /// cgame may pass over some words at the end. If it is more with more rows, its rows are too short.
+    fn compare_rows(&mut self, view: View<'_>, time: i32) {
+        const LEAST_WORDS: usize = 8;
+        let readings = view.client().scene().readings().iter();
+        for now in readings.filter(|reading| reading.read >= LEAST_WORDS) {
+            let new = || (now.clone(), Tally::default());
+            let (first, tally) = self.tables.entry(now.verb.clone()).or_insert_with(new);
+            let [sent, read] = [first.sent.abs_diff(now.sent), first.read.abs_diff(now.read)];
+            if sent != read && sent.min(read) > 0 {
+                let remark = || format!("of {sent} more words, cgame reads {read}");
+                tally.fail(view.moment(time), remark);
             }
         }
     }

@@ -16,6 +16,7 @@ mod missiles;
 mod numbers;
 mod pickups;
 pub(crate) mod prediction;
+mod presence;
 mod record;
 mod riding;
 mod samples;
@@ -23,6 +24,7 @@ mod shots;
 mod smoothness;
 mod sounds;
 mod tally;
+mod teleports;
 pub(crate) mod trajectories;
 pub(crate) mod truncations;
 
@@ -79,6 +81,8 @@ pub(crate) fn all(is_first: bool) -> Vec<Box<dyn Oracle>> {
             Box::new(sounds::Sounds::default()),
             Box::new(impacts::Impacts::default()),
             Box::new(forerunners::Forerunners::default()),
+            Box::new(presence::Presence::default()),
+            Box::new(teleports::Teleports::default()),
             Box::new(messages::Messages::default()),
             Box::new(missiles::Missiles::default()),
             Box::new(record::Routes::default()),

@@ -151,11 +151,14 @@ impl Pickups {
         if !has_lag || !stock::is_in_play(player) || view.context.was_surprised(touched..=now) {
             return;
         }
+        let index = item.state.model_index;
         self.taken += 1;
         self.predicted += u64::from(item.predicted.is_some());
         match &item.predicted {
             Some(moment) if item.is_drawn => self.note(view, Flaw::Lingering, item, moment.clone()),
             Some(_) => {}
+            // The server has sent the event as one that is not to be predicted.
+            None if player.external_event != 0 && player.external_event_parm == index => {}
             None => self.note(view, Flaw::Late, item, view.moment(now)),
         }
     }

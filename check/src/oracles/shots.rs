@@ -1,9 +1,11 @@
 //! Does cgame draw pellets, bullets and beams where the server fires them?
 //!
 //! Both sides trace their shots. A line of cgame's is taken for a shot if it starts at the player, is as
-//! long as one of the server's, and is of a sort that cgame traces only while the player fires.
+//! long as one of the server's or lies along one, and is of a sort that cgame traces only while the
+//! player fires.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::ops::RangeInclusive;
 
 use qvmkit_match::Event;
 use qvmkit_syscalls::Ray;
@@ -22,6 +24,9 @@ const REACH: f32 = 96.0;
 const RANGE: f32 = 500.0;
 /// Each side may round the muzzle to whole numbers.
 const SAME_UNITS: f32 = 3.5;
+/// Few maps have room for a longer shot.
+const ENDLESS: f32 = 4096.0;
+const LEAST_RANGES: u64 = 5;
 
 #[derive(Clone, Default)]
 pub(super) struct Shots {
@@ -34,8 +39,18 @@ pub(super) struct Shots {
     changes: VecDeque<i32>,
     /// What cgame traces even when nothing is fired, such as to find who is in the crosshair.
     idle: BTreeSet<Sort>,
+    is_crouching: bool,
     /// By weapon.
-    tallies: BTreeMap<(i32, Sort), Tally>,
+    tallies: BTreeMap<(i32, Sort, Flaw), Tally>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Flaw {
+    Aim,
+    /// A fault of its own only where the aim is right for a player who stands.
+    CrouchingAim,
+    /// The server has a line along it, but none as long.
+    Range,
 }
 
 /// The mask of a trace, and about how long it is.
@@ -51,6 +66,9 @@ impl Oracle for Shots {
         match event {
             Event::Think(_) | Event::Frame => {
                 let player = view.server.player(view.player.number()).unwrap_or_default();
+                if let Event::Think(think) = event {
+                    self.is_crouching = think.command.up < 0;
+                }
                 let stance = (player.origin, player.view_angles, player.view_height);
                 if std::mem::replace(&mut self.stance, stance) != stance {
                     self.changes.push_back(player.command_time);
@@ -74,21 +92,32 @@ impl Oracle for Shots {
     }
 
     fn conclude(&mut self, _: &Contract, record: &mut Record) {
-        for ((weapon, _), tally) in
-            self.tallies.iter().filter(|((_, sort), _)| !self.idle.contains(sort))
-        {
+        self.tallies.retain(|(_, sort, _), _| !self.idle.contains(sort));
+        for (&(weapon, sort, flaw), tally) in &self.tallies {
+            let of = |flaw| self.tallies.get(&(weapon, sort, flaw));
+            let is_notable = match flaw {
+                Flaw::Aim => true,
+                Flaw::CrouchingAim => of(Flaw::Aim).is_none_or(|standing| standing.failed == 0),
+                // What is traced again up to its impact has another length each time.
+                Flaw::Range => {
+                    tally.failed >= LEAST_RANGES
+                        && of(Flaw::Aim).or(of(Flaw::CrouchingAim)).is_none()
+                }
+            };
             record.coverage.count("shots", tally.compared);
-            let summary = format!(
-                "cgame draws the shots of weapon {weapon} elsewhere than the server fires them"
-            );
-            let seen = tally.observation(
-                Kind::Shot,
-                Impact::Noticeable,
-                &format!("weapon-{weapon}"),
-                summary,
-            );
+            let (suffix, how) = match flaw {
+                Flaw::Aim => ("", "elsewhere than the server fires them"),
+                Flaw::CrouchingAim => {
+                    ("/crouching", "elsewhere than the server fires them when the player crouches")
+                }
+                Flaw::Range => ("/range", "with another range than the server gives them"),
+            };
+            let what = format!("weapon-{weapon}{suffix}");
+            let summary = format!("cgame draws the shots of weapon {weapon} {how}");
+            let seen = tally.observation(Kind::Shot, Impact::Noticeable, &what, summary);
             let advice =
-                "Give both sides the same muzzle, spread and seed, best in the shared code.";
+                "Give both sides the same muzzle, range, spread and seed, best in the shared code.";
+            let seen = seen.filter(|_| is_notable);
             record.observations.extend(seen.map(|seen| seen.caused_by(Cause::Unknown, advice)));
         }
     }
@@ -113,8 +142,12 @@ impl Shots {
             let nearest = shots
                 .map(|&(time, shot)| (time, distance(&ray, &shot)))
                 .min_by(|a, b| a.1.total_cmp(&b.1));
-            let Some((time, error)) = nearest else { continue };
-            let tally = self.tallies.entry((weapon, sort(&ray))).or_default();
+            let Some((time, error)) = nearest else {
+                self.judge_range(&ray, weapon, moment, &around);
+                continue;
+            };
+            let flaw = if self.is_crouching { Flaw::CrouchingAim } else { Flaw::Aim };
+            let tally = self.tallies.entry((weapon, sort(&ray), flaw)).or_default();
             // A beam may follow the view a ping late, or ahead of the server's last shot.
             let between = moment.time - view.round_trip()..=time.max(moment.time);
             if error <= SAME_UNITS {
@@ -131,6 +164,24 @@ impl Shots {
         let is_old = |time: i32| time < now - 4 * before;
         while self.fired.pop_front_if(|(time, _)| is_old(*time)).is_some() {}
         while self.changes.pop_front_if(|time| is_old(*time)).is_some() {}
+    }
+
+    fn judge_range(
+        &mut self,
+        ray: &Ray,
+        weapon: i32,
+        moment: Moment,
+        around: &RangeInclusive<i32>,
+    ) {
+        let shots = self.fired.iter().filter(|(time, _)| around.contains(time));
+        let mut along = shots.map(|(_, shot)| shot).filter(|shot| shot.mask == ray.mask);
+        let Some(shot) = along.find(|shot| distance(ray, shot) <= SAME_UNITS) else { return };
+        let lengths = [shot.length(), ray.length()];
+        if lengths.iter().any(|&length| length < ENDLESS) {
+            let [server, cgame] = wording::amounts(lengths.map(f64::from));
+            let remark = || format!("the server's reach {server} units, and cgame's {cgame}");
+            self.tallies.entry((weapon, sort(ray), Flaw::Range)).or_default().fail(moment, remark);
+        }
     }
 }
 

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use qvmkit_match::Event;
-use qvmkit_protocol::{EntityNumber, EntityState};
+use qvmkit_protocol::{EntityNumber, PlayerState};
 use qvmkit_world::Vec3;
 
 use super::tally::Tally;
@@ -27,9 +27,10 @@ pub(super) struct Smoothness {
     paths: BTreeMap<EntityNumber, Vec<(i32, Vec3)>>,
     /// Those that left the line before the last snapshot. A bounce, a hit or a teleport does so once.
     strays: BTreeSet<EntityNumber>,
-    /// By what moves.
-    jerks: BTreeMap<&'static str, Tally>,
+    /// By what moves, and for missiles by weapon.
+    jerks: BTreeMap<(&'static str, Class), Tally>,
     players: Tally,
+    followed: Tally,
 }
 
 impl Oracle for Smoothness {
@@ -40,6 +41,7 @@ impl Oracle for Smoothness {
             scene.position(number).map(|at| path.push((time, at))).is_some()
         });
         let Some(snapshot) = view.drawn_snapshot(event) else { return };
+        self.place_followed(view, &snapshot.player);
         let (paths, strays) = (std::mem::take(&mut self.paths), std::mem::take(&mut self.strays));
         for state in snapshot.entities.iter().filter(|state| state.pos.kind != stock::TR_STATIONARY)
         {
@@ -48,9 +50,10 @@ impl Oracle for Smoothness {
             else {
                 continue;
             };
-            let what = match Class::of(entity) {
+            let class = Class::of(entity);
+            let what = match class {
                 Class::Player if state.number.0 < qvmkit_protocol::MAX_CLIENTS as i32 => {
-                    self.place_player(view, state, shown);
+                    place(&mut self.players, view, (state.pos.base, state.pos.delta), shown);
                     // A player has no trajectory to follow until the next snapshot is there.
                     if view.player.network().lead > 0 {
                         continue;
@@ -62,7 +65,7 @@ impl Oracle for Smoothness {
                 Class::Item => "items",
                 Class::Player | Class::Other => continue,
             };
-            let tally = self.jerks.entry(what).or_default();
+            let tally = self.jerks.entry((what, class)).or_default();
             for (time, error) in
                 paths.get(&state.number).map(|path| errors(path)).unwrap_or_default()
             {
@@ -84,7 +87,7 @@ impl Oracle for Smoothness {
             "frames between snapshots",
             self.jerks.values().map(|tally| tally.compared).sum(),
         );
-        let jerks = self.jerks.iter().map(|(what, tally)| {
+        let jerks = self.jerks.iter().map(|((what, _), tally)| {
             let summary = format!("{what} jump when a snapshot arrives, rather than move smoothly");
             (
                 tally,
@@ -101,26 +104,41 @@ impl Oracle for Smoothness {
             misplaced,
             "Look at how cgame interpolates and extrapolates players.",
         );
-        for (tally, what, summary, advice) in jerks.chain([players]) {
+        let followed = (
+            &self.followed,
+            "followed-player".to_owned(),
+            "a spectator sees the player that it follows elsewhere than the server has it"
+                .to_owned(),
+            "Tell cgame that it is following, so that it predicts nothing from its own commands.",
+        );
+        let mut known = BTreeSet::new();
+        for (tally, what, summary, advice) in jerks.chain([players, followed]) {
             let seen = tally.observation(Kind::Motion, Impact::Noticeable, &what, summary);
-            let seen = seen
-                .filter(|_| tally.failed >= LEAST_FAILURES && tally.failed * 3 > tally.compared);
+            let is_notable = tally.failed >= LEAST_FAILURES && tally.failed * 3 > tally.compared;
+            let seen = seen.filter(|_| is_notable && known.insert(what));
             record.observations.extend(seen.map(|seen| seen.caused_by(Cause::ClientOnly, advice)));
         }
     }
 }
 
 impl Smoothness {
-    /// A player is sent as of its last usercmd, and cgame may make up for the time since.
-    fn place_player(&mut self, view: View<'_>, sent: &EntityState, shown: Vec3) {
-        const ROUNDING: f32 = 2.0;
-        let slack = ROUNDING + sent.pos.delta.length() * view.round_trip() as f32 / 1000.0;
-        match shown.distance(sent.pos.base) {
-            error if error > slack => self.players.fail(view.moment(view.server.time()), || {
-                format!("by {} units", wording::amount(error))
-            }),
-            _ => self.players.pass(),
+    fn place_followed(&mut self, view: View<'_>, sent: &PlayerState) {
+        let other = Some(EntityNumber(sent.client)).filter(|&it| it != view.own_entity());
+        if let Some(shown) = other.and_then(|number| view.client().scene().position(number)) {
+            place(&mut self.followed, view, (sent.origin, sent.velocity), shown);
         }
+    }
+}
+
+/// A player is sent as of its last usercmd, and cgame may make up for the time since.
+fn place(tally: &mut Tally, view: View<'_>, (origin, velocity): (Vec3, Vec3), shown: Vec3) {
+    const ROUNDING: f32 = 2.0;
+    let slack = ROUNDING + velocity.length() * view.round_trip() as f32 / 1000.0;
+    match shown.distance(origin) {
+        error if error > slack => tally.fail(view.moment(view.server.time()), || {
+            format!("by {} units", wording::amount(error))
+        }),
+        _ => tally.pass(),
     }
 }
 

@@ -31,6 +31,10 @@ pub(super) struct Sounds {
     /// When the snapshots last had no room for all that the player did: for its events, or for a
     /// trigger that was pulled, or let go, for less than a frame.
     overflow: Option<i32>,
+    /// When cgame last had no usercmd to predict. A real client makes one for each frame.
+    idle: Option<i32>,
+    /// The time of the last usercmd.
+    newest: i32,
     /// Those of the last usercmd, and since when.
     buttons: (i32, i32),
 }
@@ -49,6 +53,7 @@ impl Oracle for Sounds {
             (Event::Entered, _) => self.witness = Some(Witness::new(view.client())),
             (Event::Input(usercmd), Some(witness)) => {
                 witness.add_usercmd(usercmd);
+                self.newest = usercmd.time;
                 self.note_buttons(usercmd, view.server.frame_time());
             }
             (Event::Arrived, Some(witness)) if let Some(delivery) = view.player.delivery() => {
@@ -59,6 +64,9 @@ impl Oracle for Sounds {
             (Event::Drawn(time), Some(_)) => {
                 if time == view.server.time() {
                     self.listen_to_witness(view, time);
+                }
+                if view.player.snapshot().is_some_and(|it| it.player.command_time >= self.newest) {
+                    self.idle = Some(time);
                 }
                 hear(&mut self.families, CGAME, view.client(), view, time);
                 self.judge(view, time);
@@ -75,6 +83,9 @@ impl Oracle for Sounds {
             let mut by_scene = BTreeMap::<_, Vec<(&str, &Tally)>>::new();
             for (name, Family { tallies, .. }) in &self.families {
                 let tally = &tallies[who];
+                if is_chance(tallies) {
+                    continue;
+                }
                 if let Some((first, _)) = tally.first.as_ref().filter(|_| is_notable(tally)) {
                     by_scene.entry(&first.scene).or_default().push((name, tally));
                 }
@@ -125,6 +136,12 @@ fn is_notable(tally: &Tally) -> bool {
     tally.failed * 10 > tally.compared || tally.failed >= 5
 }
 
+/// Whether each has played it alone about as often as the other, as happens when it is left to chance.
+fn is_chance(tallies: &[Tally; 2]) -> bool {
+    let [ours, theirs] = tallies.each_ref().map(|tally| tally.failed);
+    ours.min(theirs) >= 3 && ours.abs_diff(theirs).pow(2) <= 9 * (ours + theirs)
+}
+
 impl Sounds {
     fn note_buttons(&mut self, UserCmd { buttons, time, .. }: UserCmd, frame_time: i32) {
         let (held, since) = self.buttons;
@@ -143,10 +160,11 @@ impl Sounds {
     /// Counts the sounds that have waited for their match as long as any can take.
     fn judge(&mut self, view: View<'_>, now: i32) {
         let round_trip = view.round_trip();
-        let overflow = self.overflow;
-        let is_excused = |time: i32| {
+        let (overflow, idle) = (self.overflow, self.idle);
+        let is_excused = |who: usize, time: i32| {
             let around = time - 2 * round_trip..=time + round_trip;
             overflow.is_some_and(|overflow| overflow >= *around.start())
+                || (who == WITNESS && idle >= Some(time))
                 || view.context.was_surprised(around)
         };
         let is_due = |played: &mut Moment| played.time < now - 2 * round_trip;
@@ -173,8 +191,10 @@ impl Sounds {
                 };
                 family.unmatched[1 - who].pop_front_if(is_it).is_some()
             });
-            if let Some(family) =
-                self.families.get_mut(&name).filter(|_| !is_variant && !is_excused(moment.time))
+            if let Some(family) = self
+                .families
+                .get_mut(&name)
+                .filter(|_| !is_variant && !is_excused(who, moment.time))
             {
                 family.tallies[who].fail(moment, String::new);
             }

@@ -120,6 +120,8 @@ pub enum Kind {
     Nan,
     /// The match does not do what its scenario expects.
     Expectation,
+    /// cgame does not draw something that it was sent.
+    Invisible,
 }
 
 /// How much a finding matters. Later variants matter more.
@@ -520,6 +522,7 @@ impl Kind {
             Self::Pickup => "pickup",
             Self::Shot => "shot",
             Self::Motion => "motion",
+            Self::Invisible => "invisible",
             Self::Message => "message",
             Self::Nan => "nan",
             Self::Expectation => "expectation",

@@ -54,6 +54,12 @@ impl RefEntity {
         const FIRST_PERSON: i32 = 4;
         self.render_flags & (THIRD_PERSON | FIRST_PERSON) == 0
     }
+
+    /// Whether it is in the world, and is a sprite, a beam or a model that has been registered.
+    pub fn is_visible(&self) -> bool {
+        const MODEL: i32 = 0;
+        self.is_in_the_world() && (self.kind != MODEL || self.model != 0)
+    }
 }
 
 /// `refdef_t`: the camera of a scene.
@@ -80,6 +86,12 @@ impl View {
     pub(crate) fn shows_world(&self) -> bool {
         const NO_WORLD_MODEL: i32 = 1;
         self.flags & NO_WORLD_MODEL == 0
+    }
+
+    /// Whether the renderer blanks it, as cgame has it do within a teleporter.
+    pub fn is_in_hyperspace(&self) -> bool {
+        const HYPERSPACE: i32 = 4;
+        self.flags & HYPERSPACE != 0
     }
 }
 

@@ -5,9 +5,11 @@ use qvmkit_vm::{Address, Caller, Fault, Host, Memory};
 use super::collision::TempModel;
 use super::connection::Connection;
 use super::media::Media;
+use super::scene::{Reading, record};
 use crate::error::Stop;
 use crate::services::Services;
-use crate::traps::{ClientCall, CollisionCall, MediaCall, Monitor, Serve, dispatch};
+use crate::text::lossy;
+use crate::traps::{ClientCall, CollisionCall, ConsoleCall, MediaCall, Monitor, Serve, dispatch};
 use crate::{Setup, Side};
 
 /// Enough that cgame loads player models at once.
@@ -58,6 +60,12 @@ impl Serve for CgameHost {
         if let Some(call) = ClientCall::decode(Self::SIDE, number, caller)? {
             return self.serve_client(call, caller.memory_mut()).map(Some);
         }
+        if let Ok(Some(ConsoleCall::Argv(index, _))) =
+            ConsoleCall::decode(Self::SIDE, number, caller)
+            && let Some(reading) = self.media.scene.readings.last_mut()
+        {
+            reading.read = reading.read.max(index.max(0) as usize + 1);
+        }
         self.services.serve(Self::SIDE, number, caller)
     }
 }
@@ -78,7 +86,7 @@ impl CgameHost {
     #[inline(always)]
     fn serve_client(&mut self, call: ClientCall, memory: &mut Memory) -> Result<i32, Stop> {
         use ClientCall::*;
-        let Self { connection, services, snapshot_buffers: buffers, .. } = self;
+        let Self { connection, services, media, snapshot_buffers: buffers, .. } = self;
         match call {
             ConsoleCommand(text) => services.queue.append(text.get(memory))?,
             ClientCommand(text) => connection.send(text.get(memory))?,
@@ -95,7 +103,10 @@ impl CgameHost {
                 return Ok(connection.write_snapshot(number, out.bytes().get_mut(memory))?.into());
             }
             GetServerCommand(number) => {
-                return connection.run_command(number, services).map(i32::from);
+                let is_for_cgame = connection.run_command(number, services)?;
+                let (verb, sent) = (lossy(services.words.get(0)), services.words.len());
+                record(&mut media.scene.readings, Reading { verb, sent, read: 0 });
+                return Ok(is_for_cgame.into());
             }
             GetCommandNumber() => return Ok(connection.usercmds.newest()),
             GetUserCmd(number, out) => {

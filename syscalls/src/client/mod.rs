@@ -16,7 +16,7 @@ use qvmkit_vm::{Address, CodeAddress, Fault, Instance, Memory, Module, Program, 
 pub use self::connection::KEPT_USERCMDS;
 use self::host::CgameHost;
 pub use self::media::AssetKind;
-pub use self::scene::{LoopingSound, Mark, Scene, Sound};
+pub use self::scene::{LoopingSound, Mark, Reading, Scene, Sound};
 pub use self::ui::Ui;
 use crate::abi::{RefEntity, UserCmd};
 use crate::error::{HostError, Stop};

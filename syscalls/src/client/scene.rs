@@ -42,6 +42,18 @@ pub struct Mark {
     pub width: f32,
 }
 
+/// How far cgame has read one of the server's commands.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reading {
+    /// The first word.
+    pub verb: String,
+    /// How many words there are.
+    pub sent: usize,
+    /// How many there would have to be for all that it has asked for.
+    pub read: usize,
+}
+
 /// What cgame showed in one frame, in the order of its calls.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scene {
@@ -52,6 +64,7 @@ pub struct Scene {
     pub(super) view: Option<View>,
     pub(super) rays: Vec<Ray>,
     pub(super) marks: Vec<Mark>,
+    pub(super) readings: Vec<Reading>,
     /// They are too many to keep.
     trimmings: u64,
 }
@@ -97,6 +110,11 @@ impl Scene {
         &self.marks
     }
 
+    /// The server's commands that it has run.
+    pub fn readings(&self) -> &[Reading] {
+        &self.readings
+    }
+
     /// A hash of the lights, polygons and HUD pictures, without the colours of the last two.
     pub fn trimmings(&self) -> u64 {
         self.trimmings
@@ -127,6 +145,7 @@ impl Scene {
         self.entities.clear();
         self.rays.clear();
         self.marks.clear();
+        self.readings.clear();
         (self.view, self.trimmings) = (None, 0);
     }
 }

@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 
 use qvmkit_match::{Delivery, Think};
 use qvmkit_protocol::{ClientNumber, EntityNumber, EntityState, PlayerState, UserCmd};
+use qvmkit_syscalls::abi::SharedEntity;
 use qvmkit_syscalls::{KEPT_USERCMDS, Server};
 use qvmkit_world::{Bounds, Contents, Map, Shape, Sweep, Vec3};
 
@@ -70,9 +71,8 @@ pub(super) fn between(last: &PlayerState, now: &PlayerState) -> Option<Disturban
 
 /// What has happened during a command, around the shared code's part in it.
 pub(super) fn in_think(previous: Option<UserCmd>, think: &Think) -> Option<Disturbance> {
-    const YAW: usize = 1;
     let Think { command, before, after } = think;
-    if is_leap(before, after, after.origin) || before.delta_angles[YAW] != after.delta_angles[YAW] {
+    if is_teleport(before, after) {
         Some(Disturbance::Teleported)
     } else if rules(before) != rules(after) {
         Some(Disturbance::Rules)
@@ -82,6 +82,12 @@ pub(super) fn in_think(previous: Option<UserCmd>, think: &Think) -> Option<Distu
         let lost_flags = before.pm_flags & !after.pm_flags;
         (released != 0 && lost_flags != 0).then_some(Disturbance::Release)
     }
+}
+
+/// Whether the player has been moved far, or turned by force.
+pub(crate) fn is_teleport(before: &PlayerState, after: &PlayerState) -> bool {
+    const YAW: usize = 1;
+    is_leap(before, after, after.origin) || before.delta_angles[YAW] != after.delta_angles[YAW]
 }
 
 /// Whether a place is further from where the player was than it can have moved in the meantime.
@@ -186,6 +192,8 @@ enum Role {
     Obstacle,
     /// cgame has it exactly, for as long as it has not moved since this time.
     Mover(i32),
+    /// Another player. The same goes for its sides, but its height is sent rounded.
+    Body(i32),
     Item,
     /// cgame predicts it if it is in the snapshot, as a jump pad is.
     BrushTrigger,
@@ -199,8 +207,9 @@ pub(super) struct Contact {
     pub(super) disturbance: Option<Disturbance>,
     /// The one trigger touched that cgame may be able to predict.
     pub(super) trigger: Option<EntityNumber>,
-    /// When any mover that was near has last moved.
-    pub(super) mover_moved_at: Option<i32>,
+    /// When any mover or player that was near has last moved.
+    pub(super) moved_at: Option<i32>,
+    pub(super) is_near_player: bool,
     pub(super) is_near_items: bool,
 }
 
@@ -214,16 +223,26 @@ impl Surroundings {
             let is_brush = entity.is_brush_model != 0;
             let blocks =
                 contents.intersects(Contents::SOLID | Contents::BODY | Contents::PLAYER_CLIP);
+            let last = earlier.binary_search_by_key(&number, |thing| thing.number);
+            let last = last.ok().map(|at| &earlier[at]);
+            let extent = Bounds::new(entity.abs_min, entity.abs_max);
             let (role, margin) = match contents.intersects(Contents::TRIGGER) {
                 _ if blocks && is_brush && contents == Contents::ALL => {
                     let is_still = [entity.state.pos, entity.state.apos]
                         .iter()
                         .all(|path| path.kind == stock::TR_STATIONARY);
-                    let last = earlier
-                        .binary_search_by_key(&number, |thing| thing.number)
-                        .map(|at| earlier[at].role);
-                    let role = last.ok().filter(|role| is_still && matches!(role, Role::Mover(_)));
+                    let role = last.map(|thing| thing.role);
+                    let role = role.filter(|role| is_still && matches!(role, Role::Mover(_)));
                     (role.unwrap_or(Role::Mover(server.time())), stock::OBSTACLE_MARGIN)
+                }
+                _ if blocks && is_sent_exactly(entity) => {
+                    let is_still = |thing: &&Thing| {
+                        thing.bounds == extent.grown(stock::OBSTACLE_MARGIN)
+                            && matches!(thing.role, Role::Body(_))
+                    };
+                    // cgame clips against a player where it last drew that, which is a frame behind.
+                    let moved = Role::Body(server.time() + server.frame_time());
+                    (last.filter(is_still).map_or(moved, |it| it.role), stock::OBSTACLE_MARGIN)
                 }
                 _ if blocks => (Role::Obstacle, stock::OBSTACLE_MARGIN),
                 // cgame takes a trigger's model to be in the world's coordinates.
@@ -235,8 +254,7 @@ impl Surroundings {
                 false if is_brush => (Role::Obstacle, stock::OBSTACLE_MARGIN),
                 false => continue,
             };
-            let bounds = Bounds::new(entity.abs_min, entity.abs_max).grown(margin);
-            self.things.push(Thing { number, bounds, role });
+            self.things.push(Thing { number, bounds: extent.grown(margin), role });
         }
     }
 
@@ -246,7 +264,8 @@ impl Surroundings {
             player.velocity.length() * stock::LONGEST_STEP_MS as f32 / 1000.0 + stock::LONGEST_LEAP;
         let near = Bounds::new(player.origin, player.origin).grown(reach);
         self.things.iter().any(|thing| {
-            matches!(thing.role, Role::Obstacle | Role::Mover(_)) && thing.bounds.touches(&near)
+            matches!(thing.role, Role::Obstacle | Role::Mover(_) | Role::Body(_))
+                && thing.bounds.touches(&near)
         })
     }
 
@@ -265,15 +284,18 @@ impl Surroundings {
             body,
             disturbance: None,
             trigger: None,
-            mover_moved_at: None,
+            moved_at: None,
+            is_near_player: false,
             is_near_items: false,
         };
         for thing in self.things.iter().filter(|thing| thing.bounds.touches(&swept)) {
             match thing.role {
-                Role::Obstacle => contact.disturbance = Some(Disturbance::Obstacle),
-                Role::Mover(time) => {
-                    contact.mover_moved_at = contact.mover_moved_at.max(Some(time))
+                Role::Mover(time) => contact.moved_at = contact.moved_at.max(Some(time)),
+                Role::Body(time) if is_beside(&swept, &thing.bounds) => {
+                    contact.moved_at = contact.moved_at.max(Some(time));
+                    contact.is_near_player = true;
                 }
+                Role::Obstacle | Role::Body(_) => contact.disturbance = Some(Disturbance::Obstacle),
                 Role::Item => contact.is_near_items = true,
                 Role::BrushTrigger if contact.trigger.is_none() => {
                     contact.trigger = Some(thing.number)
@@ -286,4 +308,16 @@ impl Surroundings {
         }
         contact
     }
+}
+
+/// Whether it is a player who stands at a place that rounding does not shift.
+fn is_sent_exactly(entity: &SharedEntity) -> bool {
+    let (place, motion) = (entity.current_origin.truncate(), entity.state.pos.delta.truncate());
+    Class::of(entity) == Class::Player && place == place.round() && motion.length() == 0.0
+}
+
+/// Whether a move is too far below the top of a body, and above its feet, to meet either.
+fn is_beside(swept: &Bounds, body_with_margin: &Bounds) -> bool {
+    let core = body_with_margin.grown(-stock::OBSTACLE_MARGIN - stock::HIGHEST_STEP);
+    swept.mins.z < core.maxs.z && swept.maxs.z > core.mins.z
 }

@@ -22,7 +22,7 @@ use qvmkit_world::Vec3;
 
 pub(crate) use self::diagnosis::of_cross_run;
 use self::disturbance::Disturbance;
-pub(crate) use self::disturbance::Surroundings;
+pub(crate) use self::disturbance::{Surroundings, is_teleport};
 pub(crate) use self::moves::Move;
 use self::moves::Moves;
 use self::results::Results;
@@ -242,12 +242,13 @@ impl Prediction {
             .or_else(|| disturbance::between_steps(step, &contact, think))
             .or_else(|| disturbance::in_map(map, contact.body, think));
         let mut moves = Moves::of(map, &contact.body, think);
+        moves.set(Move::Crowded, contact.is_near_player);
         moves.set(Move::Fixed, step.is_some());
         moves.set(Move::JumpPad, contact.trigger.is_some());
         for span in self.all_spans() {
             let is_unknown = contact.trigger.is_some_and(|known| !span.triggers.contains(&known));
             let unknown = is_unknown.then_some(Disturbance::Trigger);
-            let has_moved = contact.mover_moved_at.is_some_and(|time| time >= span.time);
+            let has_moved = contact.moved_at.is_some_and(|time| time >= span.time);
             let unknown = unknown.or(has_moved.then_some(Disturbance::Obstacle));
             span.disturbance = span.disturbance.or(disturbance).or(unknown);
             span.is_near_items |= contact.is_near_items;

@@ -24,6 +24,7 @@ macro_rules! moves {
 
 moves! {
     Teleporting "teleporting",
+    Crowded "next to another player",
     Running "running",
     Walking "walking",
     Stopping "stopping",
@@ -52,9 +53,10 @@ impl Move {
     /// Conditions that a mod's authors may never have played in, or cared about.
     const RARE: [Self; 3] = [Self::Special, Self::Slow, Self::Fixed];
 
-    /// Those that any match should compare. Few mods predict a teleport.
+    /// Those that any match should compare. Few mods predict a teleport, and only the arena has
+    /// places at which another player is sent exactly.
     pub(crate) fn expected() -> impl Iterator<Item = Self> {
-        Self::ALL.iter().copied().filter(|&kind| kind != Self::Teleporting)
+        Self::ALL.iter().copied().filter(|kind| !matches!(kind, Self::Teleporting | Self::Crowded))
     }
 }
 

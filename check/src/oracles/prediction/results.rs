@@ -146,7 +146,9 @@ impl Results {
             impact: match span.moves {
                 _ if span.is_run_in_frames || span.is_near_items => Impact::PerhapsLate,
                 moves if moves.has(Move::Teleporting) => Impact::Noticeable,
-                moves if moves.has(Move::Firing) => Impact::PerhapsMeant,
+                moves if moves.has(Move::Firing) || moves.has(Move::Crowded) => {
+                    Impact::PerhapsMeant
+                }
                 moves if moves.are_rare() => Impact::Rare,
                 moves if moves.has(Move::Speeding) => Impact::AtSpeed,
                 _ => Impact::Ordinary,

@@ -1,0 +1,131 @@
+//! Is each thing drawn that the server has sent?
+//!
+//! A cgame may leave out what is far off or out of view, and draw a thing a little off its place. So
+//! only what is near and ahead is looked for, and anything that is drawn close to it will do.
+
+use std::collections::BTreeMap;
+
+use qvmkit_match::Event;
+use qvmkit_protocol::{EntityNumber, EntityState, MAX_CLIENTS, Snapshot};
+use qvmkit_syscalls::abi::SharedEntity;
+use qvmkit_world::{Contents, Vec3};
+
+use super::tally::Tally;
+use super::{Oracle, Record, View};
+use crate::contract::Contract;
+use crate::diagnosis::wording;
+use crate::policy::Impact;
+use crate::report::{Cause, Kind};
+use crate::stock;
+use crate::subject::Class;
+
+const RANGE: f32 = 768.0;
+/// The cosine of the angle from the middle of the view, within which no cgame culls.
+const AHEAD: f32 = 0.85;
+const CLOSE: f32 = 48.0;
+/// An item is hidden for a ping when it is taken, and a missile when it hits.
+const LEAST_FAILURES: u64 = 20;
+
+#[derive(Clone, Default)]
+pub(super) struct Presence {
+    /// What is in range in the last snapshot.
+    things: BTreeMap<EntityNumber, Thing>,
+    /// By name.
+    tallies: BTreeMap<String, Tally>,
+}
+
+#[derive(Clone)]
+struct Thing {
+    name: String,
+    class: Class,
+    state: EntityState,
+    centre: Vec3,
+    /// The time of the first snapshot that had it.
+    since: i32,
+}
+
+impl Oracle for Presence {
+    fn observe(&mut self, view: View<'_>, event: Event<'_>) {
+        match (event, view.snapshot()) {
+            (Event::Arrived, Some(snapshot)) => self.receive(view, snapshot),
+            (Event::Drawn(time), Some(_)) => self.look(view, time),
+            (Event::Entered, _) => self.things.clear(),
+            _ => {}
+        }
+    }
+
+    fn conclude(&mut self, _: &Contract, record: &mut Record) {
+        record.coverage.count("things drawn", self.tallies.values().map(|it| it.compared).sum());
+        let is_missing = |(_, tally): &(&String, &Tally)| {
+            tally.failed >= LEAST_FAILURES && tally.failed * 2 > tally.compared
+        };
+        let missing = Vec::from_iter(self.tallies.iter().filter(is_missing));
+        let Some(&(first, tally)) = missing.first() else { return };
+        let names = wording::list(missing.iter().map(|(name, _)| name));
+        let summary = format!("cgame seldom or never draws {names}, which the server has sent");
+        let advice = "Give cgame a case for its type, and register its model.";
+        let seen = tally.observation(Kind::Invisible, Impact::Noticeable, first, summary);
+        record.observations.extend(seen.map(|seen| seen.caused_by(Cause::ClientOnly, advice)));
+    }
+}
+
+impl Presence {
+    fn receive(&mut self, view: View<'_>, snapshot: &Snapshot) {
+        let mut earlier = std::mem::take(&mut self.things);
+        for &state in &snapshot.entities {
+            let Some(entity) = view.server.entity(state.number) else { continue };
+            let (class, centre) = (Class::of(entity), entity.abs_min.midpoint(entity.abs_max));
+            if centre.distance(snapshot.player.origin) > RANGE || !has_a_look(class, entity) {
+                continue;
+            }
+            let same = earlier.remove(&state.number).filter(|thing| thing.class == class);
+            let (name, since) = match same {
+                Some(thing) => (thing.name, thing.since),
+                None => (view.subject(entity).name, snapshot.time),
+            };
+            self.things.insert(state.number, Thing { name, class, state, centre, since });
+        }
+    }
+
+    fn look(&mut self, view: View<'_>, time: i32) {
+        let Some(camera) = view.client().scene().view().filter(|it| !it.is_in_hyperspace()) else {
+            return;
+        };
+        let is_ahead = |thing: &&Thing| {
+            (thing.centre - camera.origin).normalize_or_zero().dot(camera.axis[0]) > AHEAD
+        };
+        for thing in self.things.values().filter(|thing| thing.since < time).filter(is_ahead) {
+            let tally = self.tallies.entry(thing.name.clone()).or_default();
+            match thing.is_drawn(view) {
+                true => tally.pass(),
+                false => tally.fail(view.moment(time), String::new),
+            }
+        }
+    }
+}
+
+impl Thing {
+    fn is_drawn(&self, view: View<'_>) -> bool {
+        if self.class == Class::Mover {
+            return view.client().drawn_model(self.state.model_index).is_some();
+        }
+        // It may be drawn as it was a ping ago, or as it will be.
+        let slack = CLOSE + self.state.pos.delta.length() * view.round_trip() as f32 / 1000.0;
+        let mut drawn = view.client().scene().entities().iter();
+        drawn.any(|drawn| drawn.origin.distance(self.centre) < slack && drawn.is_visible())
+    }
+}
+
+/// A mod may have invisible walls, and entities that only mark a place.
+fn has_a_look(class: Class, entity: &SharedEntity) -> bool {
+    let EntityState { number, pos, apos, .. } = entity.state;
+    match class {
+        Class::Item => true,
+        Class::Missile { .. } => pos.kind != stock::TR_STATIONARY,
+        Class::Mover => pos.kind != stock::TR_STATIONARY || apos.kind != stock::TR_STATIONARY,
+        Class::Player => {
+            number.0 < MAX_CLIENTS as i32 && Contents(entity.contents).intersects(Contents::BODY)
+        }
+        Class::Other => false,
+    }
+}
