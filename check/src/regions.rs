@@ -68,6 +68,21 @@ impl Regions {
         [game.copied().collect(), cgame.copied().collect()]
     }
 
+    /// The game's own functions that do with shared code what cgame predicts, as to pick an item up.
+    pub(crate) fn counterparts(&self) -> Functions {
+        /// A shared function with more callers is a tool, such as one that measures a vector.
+        const FEW: usize = 3;
+        let [game, cgame] = self.modules.each_ref().map(Listing);
+        let callers =
+            |side: Listing<'_>, entry| side.callers(|callee| callee.code() == Some(entry));
+        let predicting = self
+            .shared
+            .iter()
+            .filter(|&(&entry, _)| !callers(cgame, entry).is_disjoint(&self.prediction));
+        let users = predicting.map(|(_, &copy)| callers(game, copy));
+        users.filter(|users| users.len() <= FEW).flatten().collect()
+    }
+
     /// By name, for the regions that the mod is known to have.
     pub(crate) fn coverage(&self, taken: &Taken) -> BTreeMap<String, CodeCoverage> {
         let shared = self.shared.keys().copied().collect();

@@ -55,7 +55,8 @@ impl Corpus {
         for (side, old) in old.into_iter().flat_map(Check::modules).enumerate() {
             differing[side].extend(new_functions(modules[side], old));
         }
-        let (modules, central) = (modules.map(Module::clone), check.regions.functions());
+        let (modules, mut central) = (modules.map(Module::clone), check.regions.functions());
+        central[0].extend(check.regions.counterparts());
         Self { modules, taken: Taken::default(), central, differing, seeds: Vec::new() }
     }
 

@@ -3,8 +3,7 @@
 //! An impact is known by its mark, as cgame picks the sound by chance. The [`Bystander`] tells which
 //! there are. Marks pair up by their size and time; where they land is for [`shots`](super::shots).
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::sync::Arc;
+use std::collections::{BTreeMap, VecDeque};
 
 use qvmkit_match::Event;
 use qvmkit_protocol::EntityState;
@@ -23,6 +22,8 @@ use crate::subject::Class;
 const NEAR: f32 = 32.0;
 /// Each side may round the place of an impact.
 const SAME_PLACE: f32 = 8.0;
+/// Failures that are further apart are not of one shot or burst.
+const BURST_MS: i32 = 1000;
 /// For so long, gibs go on landing.
 const SHOWER_MS: i32 = 1500;
 
@@ -41,8 +42,8 @@ pub(super) struct Impacts {
     debris: Option<i32>,
     /// By weapon.
     tallies: BTreeMap<(i32, Flaw), Tally>,
-    /// The scenes in which each of those has failed.
-    scenes: BTreeMap<(i32, Flaw), BTreeSet<Arc<str>>>,
+    /// When each of those has last failed.
+    latest: BTreeMap<(i32, Flaw), i32>,
 }
 
 #[derive(Clone)]
@@ -99,7 +100,8 @@ impl Oracle for Impacts {
 impl Impacts {
     /// Once in a while, a pellet or two pass what has stopped the server's, or a beam burns a little longer.
     fn is_notable(&self, key: &(i32, Flaw), tally: &Tally) -> bool {
-        let has_recurred = self.scenes.get(key).is_some_and(|scenes| scenes.len() > 1);
+        let span = tally.first.as_ref().zip(self.latest.get(key));
+        let has_recurred = span.is_some_and(|((first, _), latest)| latest - first.time > BURST_MS);
         (tally.failed >= 3 || has_recurred) && tally.failed * 3 >= tally.compared
     }
 
@@ -139,7 +141,7 @@ impl Impacts {
     fn judge(&mut self, view: View<'_>, now: i32) {
         let is_due = |hit: &mut Hit| hit.moment.time < now - 2 * view.round_trip();
         let mut fail = |weapon, flaw, moment: Moment| {
-            self.scenes.entry((weapon, flaw)).or_default().insert(moment.scene.clone());
+            self.latest.insert((weapon, flaw), moment.time);
             self.tallies.entry((weapon, flaw)).or_default().fail(moment, String::new);
         };
         while let Some(hit) = self.sent.pop_front_if(is_due) {

@@ -88,11 +88,11 @@ impl Presence {
     }
 
     fn look(&mut self, view: View<'_>, time: i32) {
-        let Some(camera) = view.client().scene().view().filter(|it| !it.is_in_hyperspace()) else {
-            return;
-        };
+        let Some(camera) = view.client().scene().view() else { return };
+        // A mover's middle may be out of view while its edge is not.
         let is_ahead = |thing: &&Thing| {
-            (thing.centre - camera.origin).normalize_or_zero().dot(camera.axis[0]) > AHEAD
+            let direction = (thing.centre - camera.origin).normalize_or_zero();
+            thing.class == Class::Mover || direction.dot(camera.axis[0]) > AHEAD
         };
         for thing in self.things.values().filter(|thing| thing.since < time).filter(is_ahead) {
             let tally = self.tallies.entry(thing.name.clone()).or_default();

@@ -107,11 +107,10 @@ impl Teleports {
 
     fn look(&mut self, view: View<'_>, time: i32) {
         let scene = view.client().scene();
-        let Some(camera) = scene.view() else { return };
-        if camera.is_in_hyperspace() {
+        if scene.is_in_hyperspace() {
             // A spectator's teleports are the server's business.
             self.blanks.extend(self.last.filter(stock::is_in_play).map(|_| view.moment(time)));
-        } else if let Some(player) = scene.position(view.own_entity()) {
+        } else if let Some((camera, player)) = scene.view().zip(scene.position(view.own_entity())) {
             let behind = player.distance(camera.origin);
             for jump in self.jumps.iter_mut().filter(|jump| jump.passes(camera.origin)) {
                 jump.glide = jump.glide.max(behind);

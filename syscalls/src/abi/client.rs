@@ -88,8 +88,7 @@ impl View {
         self.flags & NO_WORLD_MODEL == 0
     }
 
-    /// Whether the renderer blanks it, as cgame has it do within a teleporter.
-    pub fn is_in_hyperspace(&self) -> bool {
+    pub(crate) fn is_in_hyperspace(&self) -> bool {
         const HYPERSPACE: i32 = 4;
         self.flags & HYPERSPACE != 0
     }

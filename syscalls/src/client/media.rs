@@ -134,6 +134,7 @@ impl Media {
     }
 
     fn render(&mut self, view: View) {
+        self.scene.is_in_hyperspace |= view.is_in_hyperspace();
         if view.shows_world() {
             self.scene.view.get_or_insert(view);
             let room = limits::SCENE_ITEMS - self.scene.entities.len();

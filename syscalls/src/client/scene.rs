@@ -62,6 +62,7 @@ pub struct Scene {
     pub(super) sounds: Vec<Sound>,
     pub(super) entities: Vec<RefEntity>,
     pub(super) view: Option<View>,
+    pub(super) is_in_hyperspace: bool,
     pub(super) rays: Vec<Ray>,
     pub(super) marks: Vec<Mark>,
     pub(super) readings: Vec<Reading>,
@@ -98,6 +99,11 @@ impl Scene {
     /// The camera from which the world was first drawn.
     pub fn view(&self) -> Option<&View> {
         self.view.as_ref()
+    }
+
+    /// Whether it had the view blanked instead, as within a teleporter.
+    pub fn is_in_hyperspace(&self) -> bool {
+        self.is_in_hyperspace
     }
 
     /// The long lines that cgame traced through the map.
@@ -146,7 +152,7 @@ impl Scene {
         self.rays.clear();
         self.marks.clear();
         self.readings.clear();
-        (self.view, self.trimmings) = (None, 0);
+        (self.view, self.is_in_hyperspace, self.trimmings) = (None, false, 0);
     }
 }
 
