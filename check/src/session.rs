@@ -152,9 +152,11 @@ impl Session {
 
     /// A mod need not have another game type, or be able to play it on this map.
     fn excuse_optional_scene(&mut self) {
-        let Some(scene) = self.driver.optional_scene() else { return };
+        let Some((scene, since)) = self.driver.optional_scene() else { return };
         let Audience { stops, drops, .. } = &mut self.audience;
-        let is_turned_down = |stop: &Stop| stop.side == Side::Game || stop.own_words().is_some();
+        let is_turned_down = |stop: &Stop| {
+            stop.time >= since && (stop.side == Side::Game || stop.own_words().is_some())
+        };
         if !stops.iter().all(is_turned_down)
             || (stops.is_empty() && !self.is_server_gone && self.driver.had_whole_cast())
         {

@@ -45,6 +45,8 @@ pub(crate) const GAME_TYPE: &str = "g_gametype";
 /// It fires, and a tap brings a dead player back.
 pub(crate) const BUTTON_ATTACK: i32 = 1;
 pub(crate) const LONGEST_DEATH_MS: i32 = 4000;
+/// Health and armour above their limits fall by so much each second.
+pub(crate) const DECAY: f64 = 1.0;
 pub(crate) const WEAPON_CHANGE_MS: i32 = 600;
 pub(crate) const LONGEST_RELOAD_MS: i32 = 3000;
 

@@ -3,12 +3,14 @@
 use qvmkit_syscalls::{Dismissal, Setup, Side};
 
 use crate::contract::Contract;
-use crate::diagnosis::{Requirement, wording};
+use crate::diagnosis::{Requirement, names_a_file, wording};
 use crate::session::{Phase, Session, Stop};
 use crate::stock;
 
 /// A mod may name a new cvar each time that it is started.
 const MOST_GUESSES: usize = 4;
+/// By then a target has joined its team, and been seen.
+const ARRIVAL_MS: i32 = 1000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Workarounds {
@@ -49,7 +51,7 @@ impl Workarounds {
             (_, Some(stop)) => more.avoid(stop, played, contract),
             (_, None) => {
                 let was_turned_away = refusal.is_some() || played.is_server_gone;
-                more.plays_alone |= was_turned_away && played.driver.has_had_company;
+                more.plays_alone |= was_turned_away && !played.driver.arrivals.is_empty();
             }
         }
         (more != *self).then_some(more)
@@ -77,8 +79,7 @@ impl Workarounds {
             self.cheats.push(cheat.clone());
         } else if let Some(weapon) = forced.and_then(|inventory| inventory.untried_weapon()) {
             self.weapons.push(weapon);
-        } else if is_deliberate && stop.trajectory.is_none() && played.driver.has_had_company {
-            // A mod may allow only one player here, or lack the files for a second.
+        } else if is_deliberate && stop.trajectory.is_none() && is_at_company(stop, played) {
             self.plays_alone |= contract.weight().is_none();
         }
     }
@@ -105,4 +106,14 @@ impl Workarounds {
         }
         notes
     }
+}
+
+/// A mod may allow only one player here, or lack the files for a second. But a cgame that stops later,
+/// at what that player does, is at fault.
+fn is_at_company(stop: &Stop, played: &Session) -> bool {
+    played.driver.arrivals.iter().filter(|&&joined| joined <= stop.time).any(|joined| {
+        stop.side == Side::Game
+            || stop.time - joined < ARRIVAL_MS
+            || stop.own_words().is_some_and(names_a_file)
+    })
 }

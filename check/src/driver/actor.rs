@@ -16,6 +16,8 @@ use crate::subject::Class;
 
 /// How long attack is held, and then let go, to respawn.
 const TAP_MS: i32 = 100;
+/// A stock game lets the dead back in a little less.
+const TARGET_MS: i32 = 2000;
 /// `weapon N` is tried this often, in case a snapshot is lost, and then `weapnext` once for each.
 const DIRECT_SELECTIONS: u8 = 2;
 const SELECTIONS: u8 = DIRECT_SELECTIONS + 16;
@@ -57,6 +59,8 @@ pub(super) enum Task {
     Until(Goal, i32),
     /// Waits until the weapon can fire.
     Reload,
+    /// Waits at most so many milliseconds for a target that was killed to be back in its place.
+    AwaitTarget(i32),
     /// Types what makes it immortal, if it is to be.
     Protect,
     /// Taps attack until it lives, for at most so many milliseconds.
@@ -133,6 +137,7 @@ struct Stage<'a> {
     /// The time up to which input is needed.
     horizon: i32,
     round_trip: i32,
+    has_dead_target: bool,
 }
 
 impl Actor {
@@ -174,10 +179,11 @@ impl Actor {
     }
 
     /// Works through its tasks until the next step has its input, or there are no more.
-    pub(super) fn act(&mut self, game: &mut Match, plan: &Plan) {
-        let Some(mut stage) = Stage::new(game, plan, self.client) else {
+    pub(super) fn act(&mut self, game: &mut Match, plan: &Plan, has_dead_target: bool) {
+        let Some(stage) = Stage::new(game, plan, self.client) else {
             return self.tasks.clear();
         };
+        let mut stage = Stage { has_dead_target, ..stage };
         while stage.player.clock() < stage.horizon
             && let Some(task) = self.tasks.pop_front()
         {
@@ -224,6 +230,14 @@ impl Actor {
                 return vec![Until(Goal::ReadyToFire, stock::LONGEST_RELOAD_MS)];
             }
             Reload => {}
+            AwaitTarget(ms @ 1..) if stage.has_dead_target => {
+                let last = (ms == TARGET_MS).then_some(RoundTrip);
+                return [Task::wait(TAP_MS), AwaitTarget(ms - TAP_MS)]
+                    .into_iter()
+                    .chain(last)
+                    .collect();
+            }
+            AwaitTarget(_) => {}
 
             Protect if self.is_mortal => {}
             Protect => return vec![Type(stock::GOD.to_owned())],
@@ -277,7 +291,8 @@ impl Actor {
             }
             Fire(weapon, part) if Goal::Holding(weapon).is_met(&state) => {
                 self.inventory.unselectable.extend(self.overriding);
-                return vec![Until(Goal::ReadyToFire, stock::LONGEST_RELOAD_MS), Steps(part, 0)];
+                let ready = Until(Goal::ReadyToFire, stock::LONGEST_RELOAD_MS);
+                return vec![ready, AwaitTarget(TARGET_MS), Steps(part, 0)];
             }
             Fire(..) => {}
             PutAway => {
@@ -415,6 +430,6 @@ impl<'a> Stage<'a> {
         let frames = 2 * game.server().frame_time();
         let player = game.player_mut(client)?;
         let round_trip = plan.command_ms + player.network().longest_lag() + frames;
-        Some(Self { plan, player, state, horizon, round_trip })
+        Some(Self { plan, player, state, horizon, round_trip, has_dead_target: false })
     }
 }

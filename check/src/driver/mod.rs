@@ -21,6 +21,7 @@ use self::actor::{Actor, Task};
 pub(crate) use self::inventory::Inventory;
 pub(crate) use self::plan::{LEAD, Plan, role_names};
 pub(crate) use self::stations::{is_playable, landmarks};
+use crate::stock;
 
 /// A player does nothing until cgame has had so many snapshots.
 pub(crate) const STARTING_FRAMES: i32 = 3;
@@ -36,10 +37,12 @@ pub(crate) struct Driver {
     restored: BTreeMap<String, String>,
     /// The roles whose players the game would not have, or has dropped.
     absent: BTreeSet<usize>,
-    /// Whether a target has been brought in.
-    pub(crate) has_had_company: bool,
+    /// When each target was brought in.
+    pub(crate) arrivals: Vec<i32>,
     /// The scene that it has come to.
     scene: Option<usize>,
+    /// When the last that is not optional was over.
+    optional_since: Option<i32>,
 }
 
 /// What happens next, once every actor has done its tasks.
@@ -66,7 +69,8 @@ impl Driver {
             actors: BTreeMap::new(),
             restored: BTreeMap::new(),
             absent: BTreeSet::new(),
-            has_had_company: false,
+            arrivals: Vec::new(),
+            optional_since: None,
             scene: None,
         }
     }
@@ -106,10 +110,9 @@ impl Driver {
         self.actors.get(&LEAD).map(|lead| &lead.inventory)
     }
 
-    /// The name of the scene that it has come to, if the match may end there.
-    pub(crate) fn optional_scene(&self) -> Option<&str> {
-        let rest = &self.plan.scenes[self.scene?..];
-        rest.iter().all(|scene| scene.is_optional).then(|| &*rest[0].name)
+    /// The name of the scene that it has come to, if the match may end there, and since when it may.
+    pub(crate) fn optional_scene(&self) -> Option<(&str, i32)> {
+        Some((&self.plan.scenes[self.scene?].name, self.optional_since?))
     }
 
     /// Gives the players their input for the next step. Returns false if the script is over, or the
@@ -125,7 +128,10 @@ impl Driver {
             if self.absent.contains(&LEAD) {
                 return Ok(false);
             }
-            self.actors.values_mut().for_each(|actor| actor.act(game, &self.plan));
+            let target = self.actors.get(&self.plan.target_role());
+            let target = target.and_then(|target| game.server().player(target.client));
+            let is_dead = target.is_some_and(|target| !stock::is_in_play(&target));
+            self.actors.values_mut().for_each(|actor| actor.act(game, &self.plan, is_dead));
             if !self.actors.values().all(Actor::is_idle) {
                 break;
             }
@@ -156,6 +162,9 @@ impl Driver {
         match cue {
             Cue::Scene(index) => {
                 self.scene = Some(index);
+                let is_optional = self.plan.scenes[index..].iter().all(|scene| scene.is_optional);
+                self.optional_since =
+                    is_optional.then(|| self.optional_since.unwrap_or(game.server().time()));
                 let cues = self.scene(index, game);
                 cues.into_iter().rev().for_each(|cue| self.cues.push_front(cue));
             }
@@ -241,7 +250,9 @@ impl Driver {
         game: &mut Match,
         observe: &mut impl FnMut(Tick<'_>),
     ) -> Result<(), Halt> {
-        self.has_had_company |= index == self.plan.target_role();
+        if index == self.plan.target_role() {
+            self.arrivals.push(game.server().time());
+        }
         let role = &self.plan.roles[index];
         match game.join(&self.cgame, &role.setup, &role.userinfo, role.network, observe)? {
             Some(client) => {

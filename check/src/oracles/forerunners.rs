@@ -32,6 +32,8 @@ pub(super) struct Forerunners {
     flights: VecDeque<Flight>,
     /// What was drawn, until the server's missiles have had the time to fly there.
     drawn: VecDeque<(Moment, i32, Vec3)>,
+    /// The places of the last frame. What stays at one is a trail.
+    places: Vec<Vec3>,
     /// By weapon.
     tallies: BTreeMap<i32, Tally>,
 }
@@ -64,11 +66,14 @@ impl Oracle for Forerunners {
         let scene = view.client().scene();
         let is_apart =
             |at: &Vec3| scene.positions().all(|origin| origin.distance(*at) > SAME_UNITS);
+        let earlier = std::mem::take(&mut self.places);
         for (&weapon, looks) in &self.looks {
             let usual = looks.iter().max_by_key(|&(_, count)| count).map(|(&look, _)| look);
             let alike = scene.entities().iter().filter(|drawn| Some(look(drawn)) == usual);
             let places = alike.filter(|drawn| drawn.is_in_the_world()).map(|drawn| drawn.origin);
-            self.drawn.extend(places.filter(is_apart).map(|at| (view.moment(time), weapon, at)));
+            self.places.extend(places.clone());
+            let moving = places.filter(|at| !earlier.contains(at)).filter(is_apart);
+            self.drawn.extend(moving.map(|at| (view.moment(time), weapon, at)));
         }
         let wait = 3 * view.round_trip();
         while let Some(drawn) = self.drawn.pop_front_if(|(moment, ..)| moment.time < time - wait) {

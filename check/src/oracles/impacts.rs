@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use qvmkit_match::Event;
-use qvmkit_protocol::EntityState;
+use qvmkit_protocol::{EntityState, MAX_CLIENTS, Snapshot};
 use qvmkit_syscalls::Mark;
 use qvmkit_world::Vec3;
 
@@ -52,6 +52,8 @@ struct Hit {
     place: Vec3,
     size: u32,
     weapon: i32,
+    /// Whether it lies behind another player, who stops a pellet of cgame's but not of the bystander's.
+    is_screened: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -145,7 +147,9 @@ impl Impacts {
             self.tallies.entry((weapon, flaw)).or_default().fail(moment, String::new);
         };
         while let Some(hit) = self.sent.pop_front_if(is_due) {
-            fail(hit.weapon, Flaw::Missing, hit.moment);
+            if !hit.is_screened {
+                fail(hit.weapon, Flaw::Missing, hit.moment);
+            }
         }
         let is_debris = |hit: &Hit| self.sizes.keys().all(|&(_, size)| size != hit.size);
         while let Some(hit) = self.shown.pop_front_if(is_due) {
@@ -171,7 +175,8 @@ impl Hit {
         let named = near.map(|state| state.weapon).find(|&weapon| weapon != 0);
         let in_hand = view.player.snapshot().map_or(0, |snapshot| snapshot.player.weapon);
         let (place, size) = (mark.centre, mark.width.round() as u32);
-        Self { moment: view.moment(time), place, size, weapon: named.unwrap_or(in_hand) }
+        let (weapon, is_screened) = (named.unwrap_or(in_hand), is_screened(view, place));
+        Self { moment: view.moment(time), place, size, weapon, is_screened }
     }
 }
 
@@ -191,6 +196,16 @@ impl Flaw {
             ),
         }
     }
+}
+
+fn is_screened(view: View<'_>, place: Vec3) -> bool {
+    let Some(Snapshot { player, entities, .. }) = view.player.snapshot() else { return false };
+    let way = place - player.origin;
+    let others = entities.iter().take_while(|state| state.number.0 < MAX_CLIENTS as i32);
+    others.map(|state| state.pos.base - player.origin).any(|other| {
+        (0.0..way.length_squared()).contains(&other.dot(way))
+            && other.reject_from(way).length() < 2.0 * NEAR
+    })
 }
 
 /// The weapon of a missile of the player's that the server still has at this place, as one that sticks.

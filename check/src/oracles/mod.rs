@@ -18,6 +18,7 @@ mod pickups;
 pub(crate) mod prediction;
 mod presence;
 mod record;
+mod reflexes;
 mod riding;
 mod samples;
 mod shots;
@@ -83,6 +84,7 @@ pub(crate) fn all(is_first: bool) -> Vec<Box<dyn Oracle>> {
             Box::new(forerunners::Forerunners::default()),
             Box::new(presence::Presence::default()),
             Box::new(teleports::Teleports::default()),
+            Box::new(reflexes::Reflexes::default()),
             Box::new(messages::Messages::default()),
             Box::new(missiles::Missiles::default()),
             Box::new(record::Routes::default()),

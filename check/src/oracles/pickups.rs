@@ -37,9 +37,13 @@ struct Item {
     state: EntityState,
     /// The time of the first snapshot that had it there. Until then, cgame draws it as it was before.
     since: i32,
-    was_drawn: bool,
+    /// How it was first drawn. A mod may leave a ghost in its place.
+    look: Option<Look>,
     /// In the last frame.
     is_drawn: bool,
+    has_vanished: bool,
+    /// Whether the server has given the player its event. A weapon may stay for others all the same.
+    is_granted: bool,
     /// When cgame first took it for picked up.
     predicted: Option<Moment>,
     /// When the player was first shown within its reach.
@@ -47,12 +51,17 @@ struct Item {
     is_judged: bool,
 }
 
+/// The model and the shader.
+type Look = (i32, i32);
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Flaw {
     /// cgame predicts it, and the server does not make it.
     Refused,
     /// cgame predicts it, and goes on drawing the item.
     Lingering,
+    /// cgame hides the item, and the server leaves it there.
+    Blinking,
     /// cgame does not predict it.
     Late,
 }
@@ -62,6 +71,12 @@ impl Oracle for Pickups {
         match (event, view.player.snapshot()) {
             (Event::Arrived, Some(snapshot)) => self.receive(view, snapshot),
             (Event::Drawn(time), Some(snapshot)) => self.look(view, &snapshot.player, time),
+            (Event::Think(think), _) => {
+                for item in self.items.values_mut() {
+                    item.is_granted |= new_parameters(&think.before, &think.after)
+                        .any(|index| index == item.state.model_index);
+                }
+            }
             (Event::Entered, _) => self.items.clear(),
             _ => {}
         }
@@ -109,8 +124,10 @@ impl Pickups {
                     name: view.subject(entity).name,
                     state: *state,
                     since: snapshot.time,
-                    was_drawn: false,
+                    look: None,
                     is_drawn: false,
+                    has_vanished: false,
+                    is_granted: false,
                     predicted: None,
                     touched: None,
                     is_judged: false,
@@ -123,18 +140,17 @@ impl Pickups {
         let (scene, Some(predicted)) = (view.client().scene(), &view.context.predicted) else {
             return;
         };
-        let room = predicted.events.len() as i32;
-        let new_events = (base.event_sequence.max(predicted.event_sequence - room)
-            ..predicted.event_sequence)
-            .map(|sequence| predicted.event_parms[sequence.rem_euclid(room) as usize]);
         for item in self.items.values_mut().filter(|item| item.since <= time) {
-            item.is_drawn = is_drawn(scene, &item.state);
-            item.was_drawn |= item.is_drawn;
-            if predicted.origin.distance(item.state.pos.base) < stock::PICKUP_REACH {
+            let is_in_reach = predicted.origin.distance(item.state.pos.base) < stock::PICKUP_REACH;
+            let has_event = new_parameters(base, predicted).any(|it| it == item.state.model_index);
+            if item.look.is_none() && item.predicted.is_none() && !has_event {
+                item.look = looks(scene, &item.state).next();
+            }
+            item.is_drawn = looks(scene, &item.state).any(|look| Some(look) == item.look);
+            if is_in_reach {
                 item.touched.get_or_insert(time);
-                if new_events.clone().any(|index| index == item.state.model_index)
-                    || (item.was_drawn && !item.is_drawn)
-                {
+                item.has_vanished |= item.look.is_some() && !item.is_drawn;
+                if has_event || item.has_vanished {
                     item.predicted.get_or_insert_with(|| view.moment(time));
                 }
             }
@@ -143,7 +159,7 @@ impl Pickups {
 
     fn judge_taken(&mut self, view: View<'_>, item: &Item, player: &PlayerState) {
         let now = view.server.time();
-        let Some(touched) = item.touched.filter(|_| item.was_drawn && !item.is_judged) else {
+        let Some(touched) = item.touched.filter(|_| item.look.is_some() && !item.is_judged) else {
             return;
         };
         // Without a lag of a few frames, the news is there as soon as a prediction would be.
@@ -170,8 +186,13 @@ impl Pickups {
             item.predicted.clone().filter(|moment| is_overdue(moment) && !item.is_judged)
         {
             item.is_judged = true;
-            if !view.context.was_surprised(moment.time - view.round_trip()..=player.command_time) {
-                self.note(view, Flaw::Refused, &item, moment);
+            let flaw = if item.is_granted { Flaw::Blinking } else { Flaw::Refused };
+            if (item.has_vanished || !item.is_granted)
+                && !view
+                    .context
+                    .was_surprised(moment.time - view.round_trip()..=player.command_time)
+            {
+                self.note(view, flaw, &item, moment);
             }
         }
         item
@@ -189,13 +210,22 @@ impl Pickups {
     }
 }
 
-/// Items bob up and down, but stay above their place.
-fn is_drawn(scene: &Scene, item: &EntityState) -> bool {
+/// Those of the events that a player has had since `base`, as far as it keeps them.
+fn new_parameters(base: &PlayerState, now: &PlayerState) -> impl Iterator<Item = i32> {
+    let room = now.events.len() as i32;
+    let sequences =
+        base.event_sequence.max(now.event_sequence.saturating_sub(room))..now.event_sequence;
+    sequences.map(move |sequence| now.event_parms[sequence.rem_euclid(room) as usize])
+}
+
+/// Of all that is drawn at an item. Items bob up and down, but stay above their place.
+fn looks(scene: &Scene, item: &EntityState) -> impl Iterator<Item = Look> {
     const BOB: f32 = 32.0;
-    scene.entities().iter().filter(|drawn| drawn.is_in_the_world()).any(|drawn| {
+    let there = scene.entities().iter().filter(|drawn| {
         let offset = drawn.origin - item.pos.base;
-        offset.truncate().length() < 1.0 && offset.z.abs() < BOB
-    })
+        drawn.is_in_the_world() && offset.truncate().length() < 1.0 && offset.z.abs() < BOB
+    });
+    there.map(|drawn| (drawn.model, drawn.custom_shader))
 }
 
 fn observation(flaw: Flaw, tally: &Tally, names: &BTreeSet<String>) -> Option<Observation> {
@@ -210,6 +240,11 @@ fn observation(flaw: Flaw, tally: &Tally, names: &BTreeSet<String>) -> Option<Ob
             "lingering",
             format!("cgame goes on drawing {names} after it has predicted picking it up"),
             "Hide the item in every frame whose prediction takes it.",
+        ),
+        Flaw::Blinking => (
+            "blinking",
+            format!("cgame hides {names} as the player takes it, and the server leaves it there"),
+            "Hide only the items that the server removes.",
         ),
         Flaw::Late => (
             "late",

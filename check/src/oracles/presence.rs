@@ -62,8 +62,9 @@ impl Oracle for Presence {
         let missing = Vec::from_iter(self.tallies.iter().filter(is_missing));
         let Some(&(first, tally)) = missing.first() else { return };
         let names = wording::list(missing.iter().map(|(name, _)| name));
-        let summary = format!("cgame seldom or never draws {names}, which the server has sent");
-        let advice = "Give cgame a case for its type, and register its model.";
+        let summary = format!("cgame seldom or never draws {names} where the server has it");
+        let advice =
+            "Give cgame a case for its type and register its model, and set its place in s.pos.";
         let seen = tally.observation(Kind::Invisible, Impact::Noticeable, first, summary);
         record.observations.extend(seen.map(|seen| seen.caused_by(Cause::ClientOnly, advice)));
     }
@@ -111,14 +112,17 @@ impl Thing {
         }
         // It may be drawn as it was a ping ago, or as it will be.
         let slack = CLOSE + self.state.pos.delta.length() * view.round_trip() as f32 / 1000.0;
-        let mut drawn = view.client().scene().entities().iter();
-        drawn.any(|drawn| drawn.origin.distance(self.centre) < slack && drawn.is_visible())
+        let (scene, is_close) =
+            (view.client().scene(), |at: Vec3| at.distance(self.centre) < slack);
+        // Whatever is drawn there is something else, if cgame has this elsewhere.
+        scene.position(self.state.number).is_none_or(is_close)
+            && scene.entities().iter().any(|drawn| is_close(drawn.origin) && drawn.is_visible())
     }
 }
 
 /// A mod may have invisible walls, and entities that only mark a place.
 fn has_a_look(class: Class, entity: &SharedEntity) -> bool {
-    let EntityState { number, pos, apos, .. } = entity.state;
+    let EntityState { number, kind, flags, model_index, pos, apos, .. } = entity.state;
     match class {
         Class::Item => true,
         Class::Missile { .. } => pos.kind != stock::TR_STATIONARY,
@@ -126,6 +130,6 @@ fn has_a_look(class: Class, entity: &SharedEntity) -> bool {
         Class::Player => {
             number.0 < MAX_CLIENTS as i32 && Contents(entity.contents).intersects(Contents::BODY)
         }
-        Class::Other => false,
+        Class::Other => kind == stock::ET_GENERAL && model_index != 0 && flags == 0,
     }
 }

@@ -62,8 +62,9 @@ impl Oracle for Riding {
             }
             Event::Think(think) => {
                 let ground = think.after.ground_entity;
-                let is_at_rest =
-                    ground < EntityNumber::WORLD && think.after.velocity.length() < 1.0;
+                let is_at_rest = ground < EntityNumber::WORLD
+                    && think.after.velocity.length() < 1.0
+                    && think.after.origin.distance(think.before.origin) < STEADY_UNITS;
                 let so_far = self.ride.filter(|&(mover, _)| mover == ground);
                 self.ride = is_at_rest.then(|| so_far.unwrap_or((ground, view.server.time())));
             }
@@ -119,7 +120,8 @@ impl Riding {
             *view.player.snapshot()?.entities.iter().find(|state| state.number == number)?;
         let (scene, drawn) = (view.client().scene(), view.client().drawn_model(mover.model_index)?);
         let origin = scene.position(view.own_entity())?;
-        let offset = origin - drawn.origin;
+        // The model itself may be made to tremble.
+        let offset = origin - scene.position(number)?;
         let forward = scene.view()?.axis[0];
         let place = Vec3::from(drawn.axis.map(|axis| axis.dot(offset)));
         Some(Pose { time, mover, place, origin, yaw: forward.y.atan2(forward.x).to_degrees() })

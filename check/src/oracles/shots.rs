@@ -30,8 +30,8 @@ const LEAST_RANGES: u64 = 5;
 
 #[derive(Clone, Default)]
 pub(super) struct Shots {
-    /// The server's, each with the time of its usercmd.
-    fired: VecDeque<(i32, Ray)>,
+    /// The server's.
+    fired: VecDeque<Shot>,
     /// cgame's, until the server has had the time to fire them.
     drawn: VecDeque<(Moment, Ray, i32)>,
     /// The place and the view that the server has the player at, and when they changed of late.
@@ -42,6 +42,14 @@ pub(super) struct Shots {
     is_crouching: bool,
     /// By weapon.
     tallies: BTreeMap<(i32, Sort, Flaw), Tally>,
+}
+
+#[derive(Clone, Copy)]
+struct Shot {
+    /// That of its usercmd.
+    time: i32,
+    ray: Ray,
+    is_crouched: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,7 +82,8 @@ impl Oracle for Shots {
                     self.changes.push_back(player.command_time);
                 }
                 let own = view.server.rays().iter().filter(|ray| from(player.origin, ray));
-                self.fired.extend(own.map(|&ray| (player.command_time, ray)));
+                let (time, is_crouched) = (player.command_time, self.is_crouching);
+                self.fired.extend(own.map(|&ray| Shot { time, ray, is_crouched }));
                 self.judge(view, player.command_time);
             }
             Event::Drawn(time) => {
@@ -133,23 +142,20 @@ impl Shots {
             self.drawn.pop_front_if(|(moment, ..)| moment.time + after <= now)
         {
             let around = moment.time - before..=moment.time + after;
-            if self.fired.back().is_none_or(|&(last, _)| last < moment.time - 3 * before) {
+            if self.fired.back().is_none_or(|last| last.time < moment.time - 3 * before) {
                 self.idle.insert(sort(&ray));
             }
-            let is_alike = |other: &Ray| (0.9..1.1).contains(&(other.length() / ray.length()));
-            let shots =
-                self.fired.iter().filter(|(time, other)| around.contains(time) && is_alike(other));
-            let nearest = shots
-                .map(|&(time, shot)| (time, distance(&ray, &shot)))
-                .min_by(|a, b| a.1.total_cmp(&b.1));
-            let Some((time, error)) = nearest else {
+            let is_alike = |shot: &&Shot| (0.9..1.1).contains(&(shot.ray.length() / ray.length()));
+            let shots = self.fired.iter().filter(|shot| around.contains(&shot.time));
+            let errors = shots.filter(is_alike).map(|&shot| (shot, distance(&ray, &shot.ray)));
+            let Some((shot, error)) = errors.min_by(|a, b| a.1.total_cmp(&b.1)) else {
                 self.judge_range(&ray, weapon, moment, &around);
                 continue;
             };
-            let flaw = if self.is_crouching { Flaw::CrouchingAim } else { Flaw::Aim };
+            let flaw = if shot.is_crouched { Flaw::CrouchingAim } else { Flaw::Aim };
             let tally = self.tallies.entry((weapon, sort(&ray), flaw)).or_default();
             // A beam may follow the view a ping late, or ahead of the server's last shot.
-            let between = moment.time - view.round_trip()..=time.max(moment.time);
+            let between = moment.time - view.round_trip()..=shot.time.max(moment.time);
             if error <= SAME_UNITS {
                 tally.pass();
             } else if !self.changes.iter().any(|change| between.contains(change)) {
@@ -162,7 +168,7 @@ impl Shots {
             }
         }
         let is_old = |time: i32| time < now - 4 * before;
-        while self.fired.pop_front_if(|(time, _)| is_old(*time)).is_some() {}
+        while self.fired.pop_front_if(|shot| is_old(shot.time)).is_some() {}
         while self.changes.pop_front_if(|time| is_old(*time)).is_some() {}
     }
 
@@ -173,8 +179,8 @@ impl Shots {
         moment: Moment,
         around: &RangeInclusive<i32>,
     ) {
-        let shots = self.fired.iter().filter(|(time, _)| around.contains(time));
-        let mut along = shots.map(|(_, shot)| shot).filter(|shot| shot.mask == ray.mask);
+        let shots = self.fired.iter().filter(|shot| around.contains(&shot.time));
+        let mut along = shots.map(|shot| &shot.ray).filter(|shot| shot.mask == ray.mask);
         let Some(shot) = along.find(|shot| distance(ray, shot) <= SAME_UNITS) else { return };
         let lengths = [shot.length(), ray.length()];
         if lengths.iter().any(|&length| length < ENDLESS) {

@@ -214,12 +214,23 @@ fn hear(
     time: i32,
 ) {
     let sounds = client.scene().sounds().iter().filter(|sound| sound.origin.is_none());
-    for name in sounds.filter_map(|sound| client.asset_name(sound.sound)) {
+    // When the other has played each of this frame's.
+    let mut earlier = BTreeMap::new();
+    for sound in sounds {
+        let Some(name) = client.asset_name(sound.sound) else { continue };
         let family = families.entry(name.replace(|c: char| c.is_ascii_digit(), "")).or_default();
         // In a burst, several are on their way at once, and they arrive in order.
         let waiting = &mut family.unmatched[1 - who];
         let oldest = waiting.iter().position(|played| played.time >= time - view.round_trip());
-        match oldest.and_then(|index| waiting.remove(index)).or_else(|| waiting.pop_back()) {
+        let partner = oldest.and_then(|index| waiting.remove(index)).or_else(|| waiting.pop_back());
+        // One snapshot has it twice, and cgame has predicted only one: the server has raised it again.
+        let heard = partner.as_ref().map_or(time, |played| played.time);
+        let first = earlier.insert((sound.sound, sound.entity), heard).filter(|_| who == WITNESS);
+        let lag = view.player.network().lag.max(2 * view.server.frame_time());
+        if first.is_some_and(|first| heard - first > lag * 2 / 3) {
+            family.tallies[CGAME].fail(view.moment(heard), String::new);
+        }
+        match partner {
             Some(_) => family.tallies.iter_mut().for_each(Tally::pass),
             None => family.unmatched[who].push_back(view.moment(time)),
         }

@@ -84,10 +84,10 @@ impl Media {
                 if origin.is_none() {
                     audible(entity)?;
                 }
-                record(&mut self.scene.sounds, Sound { sound, origin });
+                record(&mut self.scene.sounds, Sound { sound, entity: Some(entity), origin });
             }
             StartLocalSound(sound, _) => {
-                record(&mut self.scene.sounds, Sound { sound, origin: None })
+                record(&mut self.scene.sounds, Sound { sound, entity: None, origin: None })
             }
             StopLoop(entity) => drop(audible(entity)?),
             AddLight(at, intensity, red, green, blue)

@@ -28,6 +28,8 @@ pub struct LoopingSound {
 pub struct Sound {
     /// Its handle.
     pub sound: i32,
+    /// What makes it, unless it is the player's alone.
+    pub entity: Option<EntityNumber>,
     /// Where, unless it follows an entity or is the player's alone.
     pub origin: Option<Vec3>,
 }

@@ -16,7 +16,7 @@ pub(crate) fn tree() -> &'static Tree {
 pub(super) const OWN_FAULTS: &[&str] = &[
     "sound/extra/sound/items/n_health.wav",
     "pickup/late/team_CTF_blueflag",
-    "shot/weapon-6",
+    "shot/weapon-6/crouching",
     "motion/riding-round",
     "motion/view-riding-round",
 ];

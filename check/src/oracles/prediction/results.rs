@@ -100,10 +100,7 @@ impl Results {
             if self.current.as_ref().is_some_and(|&(_, start)| span.time > start) {
                 self.end_episode();
             }
-            if !span.is_retouched
-                && !span.is_near_items
-                && self.last_failure.is_none_or(|last| until - last > CALM_MS)
-            {
+            if !span.is_retouched && self.last_failure.is_none_or(|last| until - last > CALM_MS) {
                 self.compare_state(window, truth, scene);
             }
         }
@@ -169,13 +166,19 @@ impl Results {
             let bases = [&window.span.base, &window.newest];
             bases.iter().all(|base| aspect.is_changed_wrongly(base, state, truth))
         };
-        let mut aspects = Aspect::predicted().chain(Aspect::others().filter(is_cgames));
+        // cgame need not predict a pickup, nor the event that comes with it. What it does give must be right.
+        let is_near_items = window.span.is_near_items;
+        let own = Aspect::others().filter(is_cgames);
+        let own = own.filter(|aspect| !is_near_items || aspect.is_wrong_gain(state, truth));
+        let mut aspects = Aspect::predicted().filter(|_| !is_near_items).chain(own);
         let difference = aspects.find(|aspect| aspect.differs(truth, state));
         let could_change = [&window.span.base, truth]
             .iter()
             .all(|ps| stock::is_in_play(ps) && ps.weapon_time <= 0);
-        self.replays_weapons |=
-            window.selection == Selection::New && could_change && difference.is_none();
+        self.replays_weapons |= !is_near_items
+            && window.selection == Selection::New
+            && could_change
+            && difference.is_none();
         let Some(aspect) = difference else { return };
         let (time, weapon) = (window.until, truth.weapon);
         let (field, server, cgame) = (aspect.field(), aspect.value(truth), aspect.value(state));
@@ -184,7 +187,8 @@ impl Results {
         let incident = Incident { client: ClientNumber(truth.client as u8), time, aspect };
         // A server commonly changes a weapon's timing, or an animation, where cgame cannot see it.
         let is_wrong = is_cgames(&aspect)
-            && (Aspect::predicted().any(|own| own == aspect)
+            && (is_near_items
+                || Aspect::predicted().any(|own| own == aspect)
                 || !aspect.differs(&window.span.base, truth));
         let impact = if is_wrong { Impact::PerhapsMeant } else { Impact::PerhapsLate };
         self.unsettled.push((window.selection, impact, found, incident));

@@ -143,6 +143,14 @@ impl Aspect {
         }
     }
 
+    /// Whether it is a stat that is further off than a tick of the server's clock can take it.
+    pub(super) fn is_wrong_gain(self, predicted: &PlayerState, truth: &PlayerState) -> bool {
+        let stats = offset_of!(PlayerState, stats)..offset_of!(PlayerState, persistent);
+        matches!(self, Self::Field(offset) if stats.contains(&(offset as usize)))
+            && (self.value(predicted) - self.value(truth)).abs() > stock::DECAY
+            && truth.powerups.iter().all(|&until| until == 0)
+    }
+
     /// Whether cgame has changed it from what the snapshot has, and not as the server has. Flags count
     /// one by one.
     pub(super) fn is_changed_wrongly(
