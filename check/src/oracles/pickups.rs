@@ -42,7 +42,7 @@ struct Item {
     /// In the last frame.
     is_drawn: bool,
     has_vanished: bool,
-    /// Whether the server has given the player its event. A weapon may stay for others all the same.
+    /// Whether the server has raised its event as one that cgame predicts. It may stay all the same.
     is_granted: bool,
     /// When cgame first took it for picked up.
     predicted: Option<Moment>,
@@ -167,14 +167,13 @@ impl Pickups {
         if !has_lag || !stock::is_in_play(player) || view.context.was_surprised(touched..=now) {
             return;
         }
-        let index = item.state.model_index;
         self.taken += 1;
         self.predicted += u64::from(item.predicted.is_some());
         match &item.predicted {
             Some(moment) if item.is_drawn => self.note(view, Flaw::Lingering, item, moment.clone()),
             Some(_) => {}
-            // The server has sent the event as one that is not to be predicted.
-            None if player.external_event != 0 && player.external_event_parm == index => {}
+            // The server does not take it for predicted either.
+            None if !item.is_granted => {}
             None => self.note(view, Flaw::Late, item, view.moment(now)),
         }
     }

@@ -23,6 +23,8 @@ const RANGE: f32 = 768.0;
 /// The cosine of the angle from the middle of the view, within which no cgame culls.
 const AHEAD: f32 = 0.85;
 const CLOSE: f32 = 48.0;
+/// A rider would see itself sink into a mover that is drawn further from where cgame has it.
+const TREMBLE: f32 = 2.0;
 /// An item is hidden for a ping when it is taken, and a missile when it hits.
 const LEAST_FAILURES: u64 = 20;
 
@@ -107,15 +109,20 @@ impl Presence {
 
 impl Thing {
     fn is_drawn(&self, view: View<'_>) -> bool {
+        let scene = view.client().scene();
+        let position = scene.position(self.state.number);
         if self.class == Class::Mover {
-            return view.client().drawn_model(self.state.model_index).is_some();
+            let drawn = view.client().drawn_model(self.state.model_index);
+            return drawn
+                .is_some_and(|it| position.is_none_or(|at| at.distance(it.origin) < TREMBLE));
         }
         // It may be drawn as it was a ping ago, or as it will be.
         let slack = CLOSE + self.state.pos.delta.length() * view.round_trip() as f32 / 1000.0;
-        let (scene, is_close) =
-            (view.client().scene(), |at: Vec3| at.distance(self.centre) < slack);
-        // Whatever is drawn there is something else, if cgame has this elsewhere.
-        scene.position(self.state.number).is_none_or(is_close)
+        // Whether any other thing is in its place is for `entities`.
+        let is_marker = self.class == Class::Other && self.state.pos.kind == stock::TR_STATIONARY;
+        let place = position.filter(|_| !is_marker).unwrap_or(self.centre);
+        let is_close = |at: Vec3| at.distance(place) < slack;
+        position.is_none_or(is_close)
             && scene.entities().iter().any(|drawn| is_close(drawn.origin) && drawn.is_visible())
     }
 }

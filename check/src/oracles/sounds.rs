@@ -45,6 +45,8 @@ struct Family {
     unmatched: [VecDeque<Moment>; 2],
     /// Of what each has played alone.
     tallies: [Tally; 2],
+    /// How often the server has raised it again, after cgame had predicted it.
+    echoes: u32,
 }
 
 impl Oracle for Sounds {
@@ -223,12 +225,16 @@ fn hear(
         let waiting = &mut family.unmatched[1 - who];
         let oldest = waiting.iter().position(|played| played.time >= time - view.round_trip());
         let partner = oldest.and_then(|index| waiting.remove(index)).or_else(|| waiting.pop_back());
-        // One snapshot has it twice, and cgame has predicted only one: the server has raised it again.
+        // An echo is twice in one snapshot, and cgame has predicted only the first.
         let heard = partner.as_ref().map_or(time, |played| played.time);
         let first = earlier.insert((sound.sound, sound.entity), heard).filter(|_| who == WITNESS);
         let lag = view.player.network().lag.max(2 * view.server.frame_time());
         if first.is_some_and(|first| heard - first > lag * 2 / 3) {
-            family.tallies[CGAME].fail(view.moment(heard), String::new);
+            family.echoes += 1;
+            // Once or twice, two causes may meet.
+            if family.echoes > 2 {
+                family.tallies[CGAME].fail(view.moment(heard), String::new);
+            }
         }
         match partner {
             Some(_) => family.tallies.iter_mut().for_each(Tally::pass),

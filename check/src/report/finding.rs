@@ -112,7 +112,7 @@ pub enum Kind {
     Pickup,
     /// cgame draws a shot elsewhere than the server fires it, or its impact twice or never.
     Shot,
-    /// A rider shakes, or something jumps when a snapshot arrives.
+    /// A rider shakes, something jumps when a snapshot arrives, or the view is wrong at a teleport.
     Motion,
     /// cgame does not understand a command, an event or a configstring.
     Message,

@@ -90,8 +90,10 @@ fn so_it_is_where_the_match_never_shows_it() {
         MOVEMENT,
         EACH_MOVE,
         "static int last;
-            if (command->time == last && last - player->command_time == 16) player->velocity.x += 5;
-            last = command->time; @",
+            if (player->client == 0) {
+                if (command->time == last && last - player->command_time == 16) player->velocity.x += 5;
+                last = command->time;
+            } @",
     )];
     let first = finding(ONCE, "prediction", "hidden-state");
     says(&first["summary"], "predicts a command again");

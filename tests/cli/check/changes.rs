@@ -69,7 +69,7 @@ pub(crate) const SEEKING: Change = &[edit(
 )];
 
 pub(crate) const SILENT_GRENADE: Change =
-    &[edit("cgame/draw.c", "case ET_MISSILE: {", "@ if (entity->weapon == WP_GRENADE) break;")];
+    &[edit("cgame/draw.c", "trap_S_AddLoopingSound(", "if (entity->weapon != WP_GRENADE) @")];
 pub(crate) const WRONG_FALL: Change = &[edit(MOVEMENT, "-GRAVITY * t)", "-GRAVITY * t * 0.9f)")];
 pub(crate) const NO_FALL: Change =
     &[edit(MOVEMENT, "case TR_GRAVITY:", "case 7:").after("trajectory_velocity(")];

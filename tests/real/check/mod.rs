@@ -1,6 +1,7 @@
 //! `qvm check` on OpenArena, built by our compiler.
 
 pub(crate) mod changes;
+mod effects;
 mod guide;
 
 mod table {
