@@ -58,15 +58,8 @@ impl Oracle for Sounds {
                 self.newest = usercmd.time;
                 self.note_buttons(usercmd, view.server.frame_time());
             }
-            (Event::Arrived, Some(witness)) if let Some(delivery) = view.player.delivery() => {
-                let has_all_events = witness.show(&delivery.message, view.player.network().lag);
-                self.overflow =
-                    if has_all_events { self.overflow } else { Some(view.server.time()) };
-            }
+            (Event::Arrived, Some(_)) => self.listen_to_witness(view),
             (Event::Drawn(time), Some(_)) => {
-                if time == view.server.time() {
-                    self.listen_to_witness(view, time);
-                }
                 if view.player.snapshot().is_some_and(|it| it.player.command_time >= self.newest) {
                     self.idle = Some(time);
                 }
@@ -153,10 +146,19 @@ impl Sounds {
         }
     }
 
-    fn listen_to_witness(&mut self, view: View<'_>, time: i32) {
-        let listen = |client: &Client| hear(&mut self.families, WITNESS, client, view, time);
-        // If it stops through no fault of its own, cgame itself has stopped too.
-        self.witness.take_if(|witness| witness.testify(listen).is_err());
+    fn listen_to_witness(&mut self, view: View<'_>) {
+        let (Some(witness), Some(delivery)) = (&mut self.witness, view.player.delivery()) else {
+            return;
+        };
+        let time = view.server.time();
+        match witness.draw(&delivery.message, view.player.network().lag) {
+            Ok(has_all_events) => {
+                self.overflow = if has_all_events { self.overflow } else { Some(time) };
+                hear(&mut self.families, WITNESS, witness.client(), view, time);
+            }
+            // If that is no fault of the witness's, cgame itself stops next.
+            Err(_) => self.witness = None,
+        }
     }
 
     /// Counts the sounds that have waited for their match as long as any can take.

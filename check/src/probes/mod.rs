@@ -7,6 +7,5 @@ pub(crate) mod cross_run;
 pub(crate) mod layout;
 pub(crate) mod repeat;
 pub(crate) mod replay;
-mod shadow;
 pub(crate) mod twins;
 pub(crate) mod witness;

@@ -13,9 +13,8 @@ use std::sync::Arc;
 
 use qvmkit_protocol::{EntityNumber, EntityState, Message, Snapshot};
 use qvmkit_syscalls::abi::MAX_SNAPSHOT_ENTITIES;
-use qvmkit_syscalls::{Scene, Side};
+use qvmkit_syscalls::{Client, Scene, Side};
 
-use super::shadow::{Frame, Shadow};
 use crate::oracles::View;
 use crate::session::{Phase, Stop};
 use crate::stock;
@@ -31,11 +30,11 @@ pub(crate) enum Twin {
 #[derive(Clone, Default)]
 pub(crate) struct Twins {
     /// It is kept for as long as each snapshot has twins in it.
-    clone: Option<Shadow>,
-    /// What it drew of the last snapshot.
-    scene: Option<Scene>,
+    clone: Option<Client>,
     /// Those of the last snapshot: the kind, the missile, and the twin.
     sent: Vec<(Twin, EntityNumber, EntityState)>,
+    /// A stop that may not be the twins' doing, until cgame itself has drawn the same snapshot.
+    unconfirmed: Option<(Twin, Stop)>,
     /// The kinds that are sent no more, as they stop cgame.
     pub(crate) fatal: BTreeMap<Twin, Stop>,
     is_lead_suspected: bool,
@@ -63,51 +62,43 @@ impl Twins {
     /// This missile's twin in the last snapshot, and what the clone drew of that snapshot.
     pub(crate) fn of(&self, missile: EntityNumber, kind: Twin) -> Option<(&EntityState, &Scene)> {
         let (.., twin) = self.sent.iter().find(|sent| (sent.0, sent.1) == (kind, missile))?;
-        Some((twin, self.scene.as_ref()?))
+        Some((twin, self.clone.as_ref()?.scene()))
     }
 
     /// Has the clone draw the message that is arriving, with twins in place of its entities.
     pub(crate) fn probe(&mut self, view: View<'_>, message: &Message) {
         let Some(snapshot) = message.snapshot.as_deref() else { return };
-        self.sent = self.numbered(snapshot, view);
-        if self.sent.is_empty() {
+        self.choose(snapshot, view);
+        let Some(boldest) = self.sent.iter().map(|&(kind, ..)| kind).max() else {
             return self.forget_clone();
-        }
-        let entities = self.sent.iter().map(|&(.., twin)| twin).collect();
+        };
+        let clone = self.clone.get_or_insert_with(|| view.client().muted());
+        let (time, entities) = (snapshot.time, self.sent.iter().map(|&(.., twin)| twin).collect());
         let snapshot = Some(Arc::new(Snapshot { entities, ..*snapshot }));
         let message = Message { snapshot, ..message.clone() };
-        let (ping, time) = (view.player.network().lag, view.server.time());
-        let clone = self.clone.get_or_insert_with(|| Shadow::new(view.client().muted()));
-        clone.draw(Frame { usercmds: Vec::new(), message, ping, time });
+        if let Err(fault) = clone.preview(&message, view.player.network().lag, time) {
+            let (side, fault, phase) = (Side::Cgame, fault.into(), Phase::Playing);
+            let stop = Stop { side, fault, time, phase, command: None, trajectory: None };
+            self.unconfirmed = Some((boldest, stop));
+            self.forget_clone();
+        }
     }
 
-    /// Notes that cgame itself has drawn the last snapshot, so that a stop is the twins' doing.
-    pub(crate) fn confirm(&mut self, time: i32) {
-        let boldest = self.sent.iter().map(|&(kind, ..)| kind).max();
-        let Some((clone, kind)) = self.clone.as_ref().zip(boldest) else { return };
-        match clone.look(|client| client.scene().clone()) {
-            Ok(scene) => self.scene = scene,
-            Err(fault) => {
-                let (side, phase) = (Side::Cgame, Phase::Playing);
-                let stop = Stop { side, fault, time, phase, command: None, trajectory: None };
-                // A bolder kind may have been blamed for this one.
-                self.fatal.retain(|&other, _| other < kind);
-                self.fatal.insert(kind, stop);
-                self.forget_clone();
-            }
+    /// Notes that cgame itself has drawn the last snapshot.
+    pub(crate) fn confirm(&mut self) {
+        if let Some((kind, stop)) = self.unconfirmed.take() {
+            // A bolder kind may have been blamed for this one.
+            self.fatal.retain(|&other, _| other < kind);
+            self.fatal.insert(kind, stop);
         }
     }
 
     pub(crate) fn forget_clone(&mut self) {
-        (self.clone, self.scene) = (None, None);
+        self.clone = None;
     }
 
-    /// The twins for a snapshot, in the highest slots.
-    fn numbered(
-        &mut self,
-        snapshot: &Snapshot,
-        view: View<'_>,
-    ) -> Vec<(Twin, EntityNumber, EntityState)> {
+    /// Puts the twins in the highest slots.
+    fn choose(&mut self, snapshot: &Snapshot, view: View<'_>) {
         let wanted = self.wanted(snapshot, view);
         let room = MAX_SNAPSHOT_ENTITIES.min(wanted.len());
         let first_slot =
@@ -116,7 +107,7 @@ impl Twins {
         let place = |((kind, twin), number): ((Twin, EntityState), _)| {
             (kind, twin.number, EntityState { number, ..twin })
         };
-        wanted.into_iter().zip(slots).map(place).collect()
+        self.sent = wanted.into_iter().zip(slots).map(place).collect();
     }
 
     /// The twins that would tell something, each still under its missile's number.

@@ -40,12 +40,10 @@ pub(super) fn measure(
     let compile = prepare + prepared.0.iter().map(Program::compile_time).sum::<Duration>();
     let sample = Sample::own(Vec::new(), load, compile);
 
-    // On one thread, the host's time is what the modules leave of the whole.
-    let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-    let (_, warm) = timed(|| alone.install(|| prepared.play(setup.clone())))?;
+    let (_, warm) = timed(|| prepared.play(setup.clone()))?;
     let stopwatch = Arc::new(Stopwatch::new());
     ensure!(
-        alone.install(|| prepared.play(setup.with_stopwatch(stopwatch.clone())))? == digest,
+        prepared.play(setup.with_stopwatch(stopwatch.clone()))? == digest,
         "the match did not repeat"
     );
     let [game, cgame] = SIDES.map(|side| stopwatch.module_time(side));

@@ -27,8 +27,10 @@ pub(super) fn conclude(results: &Results, twins: &Twins, contract: &Contract, re
         }
     }
 
-    let all =
-        Vec::from_iter(results.misplacements.iter().map(|(&(kind, ..), found)| (kind, found)));
+    // An earlier client has met the same formula, though perhaps first on another thing.
+    let known = BTreeSet::from_iter(record.observations.iter().filter_map(trajectory_type));
+    let all = results.misplacements.iter().map(|(&(kind, ..), found)| (kind, found));
+    let all = Vec::from_iter(all.filter(|(kind, _)| !known.contains(kind)));
     for of_one_type in all.chunk_by(|a, b| a.0 == b.0) {
         let mut unexplained = Vec::from_iter(of_one_type.iter().map(|&(_, found)| found));
         while let Some(&first) = unexplained.first() {
@@ -41,6 +43,11 @@ pub(super) fn conclude(results: &Results, twins: &Twins, contract: &Contract, re
             record.observations.extend(explain(first, &subjects, contract));
         }
     }
+}
+
+fn trajectory_type(seen: &Observation) -> Option<i32> {
+    let Evidence::Divergence(divergence) = &seen.finding.evidence else { return None };
+    divergence.trajectory.as_ref().map(|trajectory| trajectory.kind)
 }
 
 fn untested_without(kind: Twin) -> String {

@@ -66,7 +66,7 @@ impl Oracle for Entities {
 
 impl Entities {
     fn compare(&mut self, view: View<'_>, snapshot: &Snapshot) {
-        self.twins.confirm(snapshot.time);
+        self.twins.confirm();
         self.results.coverage.snapshots += 1;
         for state in &snapshot.entities {
             if let Some(entity) = view.server.entity(state.number) {
