@@ -108,6 +108,8 @@ pub(crate) const ITEM_MARGIN: f32 = 24.0;
 /// Where missiles have this `eType`, an entity of [`ET_GENERAL`] with no model draws nothing.
 pub(crate) const ET_MISSILE: i32 = 3;
 pub(crate) const ET_GENERAL: i32 = 0;
+/// The bit of `eFlags` for what is sent, but is not to be drawn.
+pub(crate) const EF_NODRAW: i32 = 0x80;
 /// The `trType` of what stays where it is.
 pub(crate) const TR_STATIONARY: i32 = 0;
 /// `TR_GRAVITY`. Every cgame knows the types up to this one.

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use qvmkit_match::Event;
+use qvmkit_match::{Event, Think};
 use qvmkit_protocol::{EntityNumber, EntityState, PlayerState, Snapshot};
 use qvmkit_syscalls::Scene;
 
@@ -71,12 +71,7 @@ impl Oracle for Pickups {
         match (event, view.player.snapshot()) {
             (Event::Arrived, Some(snapshot)) => self.receive(view, snapshot),
             (Event::Drawn(time), Some(snapshot)) => self.look(view, &snapshot.player, time),
-            (Event::Think(think), _) => {
-                for item in self.items.values_mut() {
-                    item.is_granted |= new_parameters(&think.before, &think.after)
-                        .any(|index| index == item.state.model_index);
-                }
-            }
+            (Event::Think(think), _) => self.grant(view, think),
             (Event::Entered, _) => self.items.clear(),
             _ => {}
         }
@@ -136,18 +131,30 @@ impl Pickups {
         }
     }
 
+    /// Gives each of the server's events to an item: of several alike, to one that has gone.
+    fn grant(&mut self, view: View<'_>, Think { before, after, .. }: &Think) {
+        let is_there = |item: &&mut Item| {
+            let entity = view.server.entity(item.state.number);
+            entity.is_some_and(|entity| entity.linked != 0 && Class::of(entity) == Class::Item)
+        };
+        for index in new_parameters(before, after) {
+            let alike = self.items.values_mut().filter(|item| item.state.model_index == index);
+            let open = alike.filter(|item| !item.is_granted && item.is_in_reach(after));
+            open.min_by_key(is_there).into_iter().for_each(|item| item.is_granted = true);
+        }
+    }
+
     fn look(&mut self, view: View<'_>, base: &PlayerState, time: i32) {
         let (scene, Some(predicted)) = (view.client().scene(), &view.context.predicted) else {
             return;
         };
         for item in self.items.values_mut().filter(|item| item.since <= time) {
-            let is_in_reach = predicted.origin.distance(item.state.pos.base) < stock::PICKUP_REACH;
             let has_event = new_parameters(base, predicted).any(|it| it == item.state.model_index);
             if item.look.is_none() && item.predicted.is_none() && !has_event {
                 item.look = looks(scene, &item.state).next();
             }
             item.is_drawn = looks(scene, &item.state).any(|look| Some(look) == item.look);
-            if is_in_reach {
+            if item.is_in_reach(predicted) {
                 item.touched.get_or_insert(time);
                 item.has_vanished |= item.look.is_some() && !item.is_drawn;
                 if has_event || item.has_vanished {
@@ -206,6 +213,12 @@ impl Pickups {
         let (tally, names) = self.flaws.entry(key).or_default();
         tally.fail(moment, || item.name.clone());
         names.insert(item.name.clone());
+    }
+}
+
+impl Item {
+    fn is_in_reach(&self, player: &PlayerState) -> bool {
+        player.origin.distance(self.state.pos.base) < stock::PICKUP_REACH
     }
 }
 

@@ -3,12 +3,12 @@
 //! A cgame may leave out what is far off or out of view, and draw a thing a little off its place. So
 //! only what is near and ahead is looked for, and anything that is drawn close to it will do.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use qvmkit_match::Event;
 use qvmkit_protocol::{EntityNumber, EntityState, MAX_CLIENTS, Snapshot};
 use qvmkit_syscalls::abi::SharedEntity;
-use qvmkit_world::{Contents, Vec3};
+use qvmkit_world::{Contents, Entity, Vec3};
 
 use super::tally::Tally;
 use super::{Oracle, Record, View};
@@ -32,6 +32,8 @@ const LEAST_FAILURES: u64 = 20;
 pub(super) struct Presence {
     /// What is in range in the last snapshot.
     things: BTreeMap<EntityNumber, Thing>,
+    /// The classes of a real map. cgame loads no model for another item, which a cheat may have given.
+    classes: Option<BTreeSet<String>>,
     /// By name.
     tallies: BTreeMap<String, Tally>,
 }
@@ -51,7 +53,13 @@ impl Oracle for Presence {
         match (event, view.snapshot()) {
             (Event::Arrived, Some(snapshot)) => self.receive(view, snapshot),
             (Event::Drawn(time), Some(_)) => self.look(view, time),
-            (Event::Entered, _) => self.things.clear(),
+            (Event::Entered, _) => {
+                let level = view.server.level();
+                let class = |entity: Entity| entity.get("classname").map(str::to_owned);
+                let classes = || level.map().entities().into_iter().filter_map(class).collect();
+                self.classes = (!level.is_arena()).then(classes);
+                self.things.clear();
+            }
             _ => {}
         }
     }
@@ -86,7 +94,9 @@ impl Presence {
                 Some(thing) => (thing.name, thing.since),
                 None => (view.subject(entity).name, snapshot.time),
             };
-            self.things.insert(state.number, Thing { name, class, state, centre, since });
+            if class != Class::Item || self.classes.as_ref().is_none_or(|all| all.contains(&name)) {
+                self.things.insert(state.number, Thing { name, class, state, centre, since });
+            }
         }
     }
 
@@ -131,7 +141,8 @@ impl Thing {
 fn has_a_look(class: Class, entity: &SharedEntity) -> bool {
     let EntityState { number, kind, flags, model_index, pos, apos, .. } = entity.state;
     match class {
-        Class::Item => true,
+        _ if flags & stock::EF_NODRAW != 0 => false,
+        Class::Item => flags == 0,
         Class::Missile { .. } => pos.kind != stock::TR_STATIONARY,
         Class::Mover => pos.kind != stock::TR_STATIONARY || apos.kind != stock::TR_STATIONARY,
         Class::Player => {

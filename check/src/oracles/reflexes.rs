@@ -70,7 +70,7 @@ impl Reflexes {
         self.changes += 1;
         if has_new_keys && self.predicted.front().is_some_and(|&(_, speed)| speed == before.speed) {
             let first = || StateMismatch {
-                field: "speed".into(),
+                field: "speed",
                 scene: view.scene_name().to_string(),
                 time: command.time,
                 weapon: after.weapon,
