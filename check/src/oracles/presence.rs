@@ -142,7 +142,7 @@ fn has_a_look(class: Class, entity: &SharedEntity) -> bool {
     let EntityState { number, kind, flags, model_index, pos, apos, .. } = entity.state;
     match class {
         _ if flags & stock::EF_NODRAW != 0 => false,
-        Class::Item => flags == 0,
+        Class::Item => true,
         Class::Missile { .. } => pos.kind != stock::TR_STATIONARY,
         Class::Mover => pos.kind != stock::TR_STATIONARY || apos.kind != stock::TR_STATIONARY,
         Class::Player => {
